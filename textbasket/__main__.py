@@ -1,0 +1,3 @@
+from textbasket.cli.main import main
+
+main()

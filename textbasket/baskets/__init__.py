@@ -1,0 +1,1 @@
+"""Transactions: layouts, itemsets, rules and sequences."""

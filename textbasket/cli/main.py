@@ -1,0 +1,94 @@
+"""The `textbasket` command."""
+
+import os
+import sys
+import threading
+from typing import Any
+
+import click
+
+from textbasket.cli.console import ProgressDisplay, report_error
+from textbasket.cli.sample import sample
+from textbasket.cli.stages import stage_command
+from textbasket.core.errors import did_you_mean
+from textbasket.core.registry import provided
+from textbasket.execution.cleanup import abandon
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """The fixed commands, and one for each registered stage."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*provided("stages"), *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        if cmd_name in provided("stages"):
+            return stage_command(provided("stages")[cmd_name], cmd_name)
+        if not ctx.resilient_parsing:
+            hint = did_you_mean(cmd_name, self.list_commands(ctx))
+            ctx.fail(f"There is no command {cmd_name!r}.{hint}")
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        debug = "--debug" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            ctx.exit(report_error(error, debug))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        entries = [(one.subject, name, one.help) for name, one in provided("stages").items()]
+        entries += [("Other commands", name, one.help) for name, one in self.commands.items()]
+        width = max(len(name) for _, name, _ in entries)
+        subjects: dict[str, list[tuple[str, str]]] = {}
+        for subject, name, text in entries:
+            subjects.setdefault(subject, []).append((name.ljust(width), text.partition("\n")[0]))
+        for subject, rows in subjects.items():
+            with formatter.section(subject):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="textbasket")
+def cli() -> None:
+    """Text mining and association rules.
+
+    \b
+    Try it on the bundled samples:
+      textbasket sample shop.csv && textbasket rules shop.csv
+      textbasket sample news.jsonl && textbasket tfidf news.jsonl --per-doc 3
+    """
+
+
+cli.add_command(sample)
+
+
+def _run_command(outcome: dict[str, Any]) -> None:
+    try:
+        cli.main(prog_name="textbasket")
+    except SystemExit as ended:
+        outcome["status"] = ended.code
+
+
+def main() -> None:
+    """Run the command on a second thread, so that Ctrl-C can end even a long library call."""
+    outcome: dict[str, Any] = {"status": 1}
+    worker = threading.Thread(target=_run_command, args=[outcome], daemon=True)
+    display = ProgressDisplay()
+    try:
+        worker.start()
+        while worker.is_alive():
+            worker.join(0.1)
+            display.refresh()
+    except KeyboardInterrupt:
+        display.close()
+        abandon()
+        os._exit(_INTERRUPTED)
+    display.close()
+    sys.exit(outcome["status"])

@@ -1,0 +1,158 @@
+"""A stage's declaration as a click command."""
+
+import gc
+import os
+import re
+import sys
+from pathlib import Path
+from typing import IO, Any, cast
+
+import click
+
+from textbasket.cli.console import TerminalSink, show_notes
+from textbasket.core.errors import UsageError
+from textbasket.core.notes import counted, note
+from textbasket.core.options import REQUIRED, Parameter
+from textbasket.core.result import Result
+from textbasket.core.run import running
+from textbasket.core.stage import Stage
+from textbasket.writing.formats import BINARY_FORMATS, FORMATS, format_of, write
+
+_LAST_SECTIONS = {"Words": 1, "Columns": 2, "Reading": 3, "Output": 4, "Running": 5}
+
+
+class _Option(click.Option):
+    def __init__(self, flags: list[str], section: str, **settings: Any) -> None:
+        super().__init__(flags, **settings)
+        self.section = section
+
+
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(getattr(option, "section", "Running"), []).append(record)
+        for title in sorted(sections, key=lambda title: _LAST_SECTIONS.get(title, 0)):
+            with formatter.section(title):
+                formatter.write_dl(sections[title], col_max=26)
+
+
+def stage_command(stage: Stage[...], name: str) -> click.Command:
+    def callback(
+        source: tuple[str, ...],
+        output: Path | None,
+        format: str | None,
+        quiet: bool,
+        **options: Any,
+    ) -> None:
+        show_notes(quiet)
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        _run_stage(stage, [Path(one) for one in source], given, output, format)
+
+    tables = f"\n\nTables: {', '.join(stage.table_names)}." if stage.table_names[1:] else ""
+    return _Command(
+        name,
+        callback=callback,
+        params=[
+            click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),
+            *map(_declared_option, stage.parameters.values()),
+            *_output_options(),
+        ],
+        # click rewraps a paragraph unless it opens with this mark.
+        help=re.sub(r"\n\n(?=.*\n  )", "\n\n\b\n", stage.help) + tables,
+    )
+
+
+def _declared_option(parameter: Parameter) -> click.Option:
+    option, default = parameter.option, parameter.default
+    flags = [parameter.name, parameter.flag, *([option.short] if option.short else [])]
+    text = option.help + (" May be repeated." if parameter.repeats else "")
+    if parameter.is_switch:
+        flags[1] += f"/--no-{parameter.flag[2:]}" if default else ""
+        return _Option(flags, option.section, is_flag=True, default=None, help=text)
+    if default is REQUIRED:
+        text += "  [required]"
+    elif default not in (None, ()):
+        text += f"  [default: {default}]"
+    kind: Any = click.Path(readable=False) if option.reads or option.writes else str
+    if parameter.choices and not parameter.kinds:
+        kind = click.Choice(parameter.choices)
+    kinds = ({int: "N", float: "X", Path: "FILE"}.get(kind, "TEXT") for kind in parameter.kinds)
+    metavar = option.metavar or "|".join([*kinds, *parameter.choices])
+    return _Option(
+        flags, option.section, type=kind, multiple=parameter.repeats, metavar=metavar, help=text
+    )
+
+
+def _output_options() -> list[click.Option]:
+    return [
+        _Option(
+            ["--output", "-o"],
+            "Output",
+            type=click.Path(path_type=Path, readable=False),
+            metavar="FILE",
+            help="Write to this file, in the format of its extension.",
+        ),
+        _Option(
+            ["--format"],
+            "Output",
+            type=click.Choice(FORMATS),
+            metavar="NAME",
+            help=f"{', '.join(FORMATS)}. By default a table on a terminal, and CSV in a pipe.",
+        ),
+        _Option(["--quiet", "-q"], "Running", is_flag=True, help="Print no notes or progress."),
+        _Option(
+            ["--debug"],
+            "Running",
+            is_flag=True,
+            expose_value=False,
+            help="Show the traceback of an error.",
+        ),
+    ]
+
+
+def _run_stage(
+    stage: Stage[...],
+    sources: list[Path],
+    options: dict[str, Any],
+    output: Path | None,
+    format_name: str | None,
+) -> None:
+    from textbasket.reading.files import paths_read
+    from textbasket.writing.destination import check_destination, replacing
+
+    checked = stage.check(options)
+    inputs, outputs = stage.files(checked)
+    if output == Path("-"):
+        output = None
+    if output:
+        format_name = format_name or format_of(output)
+        outputs.append(output)
+    elif format_name in BINARY_FORMATS and sys.stdout.isatty():
+        raise UsageError(f"A terminal can't show {format_name}. Add -o FILE.{format_name}.")
+    for path in outputs:
+        check_destination(path, paths_read([*sources, *inputs]))
+    # Imports make many objects and no garbage, so collecting during them only costs time.
+    gc.set_threshold(200_000, 20, 100)
+    result = stage.run(sources, **options)
+    with running(checked):
+        if output and format_name:
+            with replacing(output) as sink:
+                write(result, sink, format_name)
+            note(f"Wrote {counted(len(result.table()), 'row')} to {output}.")
+        else:
+            _print(result, format_name or ("table" if sys.stdout.isatty() else "csv"))
+    gc.freeze()
+
+
+def _print(result: Result, format_name: str) -> None:
+    sink: IO[bytes] = sys.stdout.buffer
+    if sys.stdout.isatty():
+        sink = cast(IO[bytes], TerminalSink(trusted=format_name == "table"))
+    try:
+        write(result, sink, format_name)
+        sink.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Python flushes again on exit, so give it somewhere to.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

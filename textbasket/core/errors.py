@@ -1,0 +1,31 @@
+"""The errors that users see. Each message names the cause and the fix."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class TextbasketError(Exception):
+    """An error that the command line prints without a traceback."""
+
+    exit_status = 1
+
+
+class DataError(TextbasketError, ValueError):
+    """The input is missing, damaged or ambiguous."""
+
+
+class LimitError(TextbasketError):
+    """The input or the result is past a stated limit."""
+
+
+class UsageError(TextbasketError, ValueError):
+    """An option is unknown, out of range, or at odds with another."""
+
+    exit_status = 2
+
+
+def did_you_mean(wrong: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that names the nearest known word; or nothing."""
+    by_case = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(wrong.casefold(), by_case, n=1)
+    return f" Did you mean {by_case[close[0]]!r}?" if close else ""

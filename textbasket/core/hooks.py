@@ -1,0 +1,60 @@
+"""What a plugin can add. The built-ins come in through the same hooks."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import pluggy
+
+if TYPE_CHECKING:
+    from textbasket.core.stage import Stage
+    from textbasket.reading.files import File
+
+hookspec = pluggy.HookspecMarker("textbasket")
+hookimpl = pluggy.HookimplMarker("textbasket")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A file format.
+
+    `read(file, options)` gives a document's text if `gives` is "document". Otherwise it gives
+    a table: an iterable of dicts, a DataFrame or an Arrow table.
+    """
+
+    name: str
+    extensions: Sequence[str]
+    read: "Callable[[File, Any], Any]"
+    gives: Literal["table", "document"] = "table"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A rule measure.
+
+    `compute(both, antecedent, consequent, total)` takes float arrays that count the baskets with
+    both sides of each rule, with each side, and in all. It gives one value a rule.
+    """
+
+    name: str
+    compute: Callable[[Any, Any, Any, Any], Any]
+    description: str = ""
+    lower_is_better: bool = False
+
+
+@hookspec
+def textbasket_stages() -> "Iterable[Stage[...]]":
+    """Functions decorated with `@stage`."""
+    return ()
+
+
+@hookspec
+def textbasket_readers() -> Iterable[Reader]:
+    """File formats, chosen by extension."""
+    return ()
+
+
+@hookspec
+def textbasket_measures() -> Iterable[Measure]:
+    """Columns that `rules --measure` and `--sort` can add."""
+    return ()

@@ -1,0 +1,56 @@
+"""What a run tells the user besides its tables: what was read, dropped and chosen."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+logger = logging.getLogger("textbasket")
+_recorders: ContextVar[tuple[list[str], ...]] = ContextVar("recorders", default=())
+_muted: ContextVar[bool] = ContextVar("muted", default=False)
+
+
+def note(message: str, level: int = logging.INFO) -> None:
+    """Tell the user something: on standard error in the shell, through logging in Python."""
+    if _muted.get():
+        return
+    for recorder in _recorders.get():
+        recorder.append(message)
+    logger.log(level, "%s", message)
+
+
+def warn(message: str) -> None:
+    """A note that Python users see even when they have not set logging up."""
+    note(message, logging.WARNING)
+
+
+@contextmanager
+def recording() -> Iterator[list[str]]:
+    """Keep a copy of the notes made inside the block."""
+    notes: list[str] = []
+    token = _recorders.set((*_recorders.get(), notes))
+    try:
+        yield notes
+    finally:
+        _recorders.reset(token)
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Drop the notes of work that repeats what the user has been told already."""
+    token = _muted.set(True)
+    try:
+        yield
+    finally:
+        _muted.reset(token)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """'1 basket', '9,835 baskets'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

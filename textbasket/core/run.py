@@ -1,0 +1,58 @@
+"""The settings that every stage takes, and that the code below a stage can ask for."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Annotated, Any, TypeAlias, TypedDict
+
+from textbasket.core.options import Option
+
+Source: TypeAlias = Any
+"""A path, a glob, '-', several of those, a DataFrame, a list, or what a reader returned."""
+
+_output = partial(Option, section="Output")
+_running = partial(Option, section="Running")
+
+
+class RunOptions(TypedDict, total=False):
+    table: Annotated[str | None, _output("Give this table instead of the main one.", "NAME")]
+    top: Annotated[int | None, _output("Keep the first N rows.", "N", minimum=0)]
+    jobs: Annotated[int | None, _running("Threads to use; all by default.", "N", minimum=1)]
+    seed: Annotated[
+        int | None,
+        _running("Seed for random choices; 0 by default.", "N", minimum=0, maximum=2**32 - 1),
+    ]
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Run:
+    jobs: int = _cores()
+    seed: int = 0
+
+
+_current: ContextVar[Run] = ContextVar("run")
+
+
+def current_run() -> Run:
+    return _current.get(Run())
+
+
+@contextmanager
+def running(options: Mapping[str, Any]) -> Iterator[None]:
+    """Apply the run settings among the options. The others stay as an outer stage set them."""
+    names = [field.name for field in fields(Run)]
+    given = {name: options[name] for name in names if options.get(name) is not None}
+    token = _current.set(replace(current_run(), **given))
+    try:
+        yield
+    finally:
+        _current.reset(token)

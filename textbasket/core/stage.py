@@ -1,0 +1,131 @@
+"""One typed function as a command, a Python function and a recipe step."""
+
+import functools
+import inspect
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
+
+from textbasket.core.errors import UsageError, did_you_mean
+from textbasket.core.notes import recording
+from textbasket.core.options import REQUIRED, Parameter, check_options, declare, declare_group
+from textbasket.core.result import Result
+from textbasket.core.run import RunOptions, Source, running
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+P = ParamSpec("P")
+
+
+class Stage(Generic[P]):
+    """Call it for the main table, or call `tables` for all of them."""
+
+    def __init__(self, function: Callable[P, Any], subject: str, tables: Sequence[str]) -> None:
+        functools.update_wrapper(self, function)
+        self.function: Callable[..., Any] = function
+        self.name = function.__name__.rstrip("_").replace("_", "-")
+        self.help = inspect.getdoc(function) or ""
+        self.subject = subject
+        self.table_names = tuple(tables)
+        self._own = _own_parameters(function)
+        self.parameters = self._own | declare_group(RunOptions) | self._own
+
+    def __repr__(self) -> str:
+        return f"<textbasket stage {self.name}>"
+
+    def __call__(self, *args: P.args, **options: P.kwargs) -> "pd.DataFrame":
+        from textbasket.writing.frames import to_frame
+
+        return to_frame(self.run(*args, **options).table())
+
+    def tables(self, *args: P.args, **options: P.kwargs) -> "dict[str, pd.DataFrame]":
+        """Every table of one run, by name."""
+        from textbasket.writing.frames import to_frame
+
+        result = self.run(*args, **options)
+        return {name: to_frame(result.table(name)) for name in result.names}
+
+    def check(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Every option's checked value. Nothing is read."""
+        checked: dict[str, Any] = check_options(self.parameters, options, self.name)
+        table = checked["table"]
+        if table and self.table_names and table not in self.table_names:
+            raise UsageError(
+                f"{self.name} has no table {table!r}.{did_you_mean(table, self.table_names)} "
+                f"Its tables: {', '.join(self.table_names)}."
+            )
+        return checked
+
+    def files(self, checked: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
+        """The paths that the checked options name for reading, and those for writing."""
+        reads: list[Path] = []
+        writes: list[Path] = []
+        for name, parameter in self.parameters.items():
+            values = checked[name] if parameter.repeats else [checked[name]]
+            if parameter.option.reads or parameter.option.writes:
+                paths = [Path(value) for value in values if isinstance(value, str | Path)]
+                (writes if parameter.option.writes else reads).extend(paths)
+        return reads, writes
+
+    def run(self, source: Source, **options: Any) -> Result:
+        """The result as Arrow tables, with its notes."""
+        checked = self.check(options)
+        # Table and top apply to the result; the function must not pass them to an inner stage.
+        table, top = checked["table"], checked["top"]
+        own = {name: checked[name] for name in self._own if name not in ("table", "top")}
+        with running(checked), recording() as notes:
+            returned = self.function(source, **own)
+            if not isinstance(returned, Result):
+                named = isinstance(returned, Mapping)
+                returned = Result(returned if named else {self.name: returned})
+        returned.notes = notes
+        returned.choose(table, top)
+        return returned
+
+
+def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
+    declared = list(inspect.signature(function).parameters.values())[1:]
+    # Only options are resolved: the other annotations may name what is imported for mypy alone.
+    written = {one.name: one.annotation for one in declared if one.annotation is not one.empty}
+    hints = typing.get_type_hints(
+        SimpleNamespace(__annotations__=written), function.__globals__, include_extras=True
+    )
+    parameters: dict[str, Parameter] = {}
+    for one in declared:
+        hint = hints.get(one.name)
+        if one.kind is one.VAR_KEYWORD and typing.get_origin(hint) is typing.Unpack:
+            parameters |= declare_group(typing.get_args(hint)[0])
+        elif hint is None or one.kind in (one.VAR_KEYWORD, one.VAR_POSITIONAL):
+            raise TypeError(
+                f"The option {one.name!r} of {function.__name__} needs a type, as in "
+                "`size: int = 3` or `**options: Unpack[BasketOptions]`."
+            )
+        else:
+            default = REQUIRED if one.default is one.empty else one.default
+            parameters[one.name] = declare(one.name, hint, default)
+    return parameters
+
+
+@overload
+def stage(function: Callable[P, Any], /) -> Stage[P]: ...
+@overload
+def stage(
+    *, subject: str = ..., tables: Sequence[str] = ...
+) -> Callable[[Callable[P, Any]], Stage[P]]: ...
+def stage(
+    function: Callable[P, Any] | None = None,
+    *,
+    subject: str = "Plugins",
+    tables: Sequence[str] = (),
+) -> Any:
+    """Declare a stage.
+
+    The first parameter is the source, the others are options, and the docstring is the help.
+    The function returns a DataFrame or an Arrow table, a dict of those, or a `Result`.
+    `subject` is its heading in `--help`; `tables` names its tables, the main one first.
+    """
+    declare_stage = functools.partial(Stage, subject=subject, tables=tables)
+    return declare_stage(function) if function else declare_stage

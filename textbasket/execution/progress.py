@@ -1,0 +1,28 @@
+"""Long steps say how far they are. The command line decides whether to draw that."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False)
+class Step:
+    label: str
+    total: float | None
+    done: float = 0
+    started: float = field(default_factory=time.monotonic)
+
+
+steps_under_way: list[Step] = []
+
+
+@contextmanager
+def progress(label: str, total: float | None = None) -> Iterator[Step]:
+    """A step whose `done` the caller raises as it goes."""
+    step = Step(label, total)
+    steps_under_way.append(step)
+    try:
+        yield step
+    finally:
+        steps_under_way.remove(step)

@@ -1,0 +1,1 @@
+"""The built-in declarations. They import nothing heavy, so that --help is quick."""

@@ -1,0 +1,1 @@
+"""Documents: words, counts, phrases, topics and entities."""

@@ -1,0 +1,1 @@
+"""Tables to the terminal, to files and to pandas."""

@@ -1,0 +1,53 @@
+"""How values are shown to people, the same on a terminal, in a workbook and in a page."""
+
+import math
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.writing.cells import decoded, is_list, list_text, time_text
+
+_PERCENTAGES = re.compile(r"(.*_)?(support|confidence|share)")
+_MONEY = {"revenue", "mean_value", "median_value"}
+
+
+def flat(column: pa.ChunkedArray) -> pa.Array:
+    """The column with lists as text and labels written out."""
+    array = column.combine_chunks()
+    return list_text(array) if is_list(array.type) else decoded(array)
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def number_format(name: str, array: pa.Array) -> str:
+    """One format specification for a column of numbers, so that its decimal points line up."""
+    if pa.types.is_integer(array.type):
+        return "d" if name in ("year", "decade") else ",d"
+    if name in _MONEY:
+        return ",.2f"
+    finite = pc.abs(array.filter(pc.is_finite(array)))
+    positive = finite.filter(pc.greater(finite, 0))
+    typical = pc.quantile(positive)[0].as_py() or 1
+    if _PERCENTAGES.fullmatch(name):
+        return f".{min(max(1, -1 - math.floor(math.log10(typical))), 4)}%"
+    if name == "p_value" or typical < 1e-4:
+        return ".1e"
+    if pc.all(pc.equal(finite, pc.floor(finite))).as_py() and name != "lift":
+        return ",.0f"
+    return f",.{max(1 if typical >= 100 else 2, 2 - math.floor(math.log10(typical)))}f"
+
+
+def shown(name: str, column: pa.ChunkedArray) -> list[str]:
+    """Each value as a person would want to read it."""
+    array = flat(column)
+    if not is_number(array.type):
+        texts = time_text(array) if pa.types.is_timestamp(array.type) else array
+        return ["" if value is None else str(value) for value in texts.to_pylist()]
+    style = number_format(name, array)
+    return [
+        "" if value is None or value != value else "∞" if value == math.inf else f"{value:{style}}"
+        for value in array.to_pylist()
+    ]

@@ -1,0 +1,67 @@
+"""A table for reading."""
+
+import io
+import re
+from typing import IO
+
+import pyarrow as pa
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from textbasket.writing.display import is_number, shown
+from textbasket.writing.harmless import harmless
+
+FIRST_ROWS = 25
+_NARROWEST_TEXT = 18
+_GAP = 2
+
+
+def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> None:
+    """The first rows. Field metadata may set a column's `justify` and its rich `style`."""
+    head = table.slice(0, most_rows)
+    cells = {
+        name: [harmless(re.sub(r"\s+", " ", text)) for text in shown(name, head[name])]
+        for name in head.column_names
+    }
+    page = io.StringIO()
+    on_terminal = sink.isatty()
+    console = Console(file=page, force_terminal=on_terminal, width=None if on_terminal else 10_000)
+    fields = _fields_that_fit(head.schema, cells, console.width)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for field in fields:
+        hints = {key.decode(): value.decode() for key, value in (field.metadata or {}).items()}
+        numeric = is_number(field.type)
+        grid.add_column(
+            Text(harmless(field.name)),
+            justify=hints.get("justify", "right" if numeric else "left"),
+            style=hints.get("style"),
+            no_wrap=numeric,
+            overflow="fold",
+        )
+    for row in zip(*(cells[field.name] for field in fields), strict=True):
+        grid.add_row(*map(Text, row))
+    console.print(grid)
+    left_out = []
+    if len(head) < len(table):
+        left_out.append(f"The first {len(head):,} of {len(table):,} rows; --top N shows more.")
+    if hidden := head.column_names[len(fields) :]:
+        left_out.append(f"Too wide to show: {harmless(', '.join(hidden))}.")
+    if left_out:
+        console.print(Text(" ".join([*left_out, "-o FILE saves everything."]), style="dim"))
+    sink.write(re.sub(r" +\n", "\n", page.getvalue()).encode())
+
+
+def _fields_that_fit(schema: pa.Schema, cells: dict[str, list[str]], width: int) -> list[pa.Field]:
+    """The leading columns. Text may wrap, but a number is never cut."""
+    fields: list[pa.Field] = []
+    for field in schema:
+        widest = max(map(cell_len, [field.name, *cells[field.name]]))
+        width -= widest if is_number(field.type) else min(widest, _NARROWEST_TEXT)
+        if width < 0 and fields:
+            break
+        width -= _GAP
+        fields.append(field)
+    return fields
