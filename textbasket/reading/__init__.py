@@ -1,0 +1,1 @@
+"""Sources to Arrow tables of text, a part at a time."""

@@ -1,0 +1,105 @@
+"""A whole column as integer codes into its distinct texts.
+
+Anything slow, such as parsing a number or a date, is then done once a distinct text.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.reading.cells import trimmed
+
+BLANK = -1
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    codes: np.ndarray
+    """An int32 a row: its place in `values`, or BLANK."""
+    values: pa.Array
+    """Distinct, trimmed and never empty."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        return replace(self, codes=self.codes[rows])
+
+    def spread(self, per_value: np.ndarray, blank: object) -> np.ndarray:
+        """Something known of each distinct value, for each row."""
+        return np.asarray(np.append(per_value, np.array(blank, per_value.dtype))[self.codes])
+
+    def renamed(self, texts: pa.Array) -> "Column":
+        """With a new text for each value. Equal texts become one, and null ones blank."""
+        merged = texts.dictionary_encode()
+        if len(merged.dictionary) == len(texts):
+            return replace(self, values=texts)
+        codes = self.spread(merged.indices.fill_null(BLANK).to_numpy(), BLANK)
+        return Column(self.name, codes, merged.dictionary)
+
+    def counts(self) -> np.ndarray:
+        """How many rows have each value."""
+        counts = np.zeros(len(self.values) + 1, np.int64)
+        np.add.at(counts, self.codes, 1)
+        return counts[:-1]
+
+    def compacted(self) -> "Column":
+        """Without the values that no row has."""
+        used = np.zeros(len(self.values) + 1, bool)
+        used[self.codes] = True
+        used = used[:-1]
+        if used.all():
+            return self
+        codes = self.spread(np.cumsum(used, dtype=np.int32) - 1, BLANK)
+        return Column(self.name, codes, self.values.filter(used))
+
+    def labels(self) -> pa.DictionaryArray:
+        """As a result column."""
+        indices = pa.array(self.codes, mask=self.codes == BLANK)
+        return pa.DictionaryArray.from_arrays(indices, self.values, safe=False)
+
+
+def encode(name: str, texts: pa.Array) -> Column:
+    """One part's column."""
+    encoded = texts.dictionary_encode()
+    indices = encoded.indices.fill_null(BLANK) if texts.null_count else encoded.indices
+    column = Column(name, indices.to_numpy(), encoded.dictionary)
+    clean = trimmed(column.values)
+    empty = pc.equal(clean, "")
+    if clean.equals(column.values) and not empty.true_count:
+        return column
+    return column.renamed(pc.if_else(empty, None, clean))
+
+
+def concatenate(parts: Sequence[Column]) -> Column:
+    """The parts' columns as one, with values in order of first appearance."""
+    if len(parts) == 1:
+        return parts[0]
+    merged = pa.concat_arrays([part.values for part in parts]).dictionary_encode()
+    places = merged.indices.to_numpy()
+    codes = np.empty(sum(map(len, parts)), np.int32)
+    row = value = 0
+    for part in parts:
+        codes[row : row + len(part)] = part.spread(places[value : value + len(part.values)], BLANK)
+        row, value = row + len(part), value + len(part.values)
+    return Column(parts[0].name, codes, merged.dictionary)
+
+
+def combine(columns: Sequence[Column], separator: str = " ") -> Column:
+    """One value for each combination. A row with any blank is blank."""
+    first, *others = columns
+    for other in others:
+        pairs = first.codes.astype(np.int64) * len(other.values) + other.codes
+        blank = (first.codes == BLANK) | (other.codes == BLANK)
+        encoded = pa.array(pairs, mask=blank).dictionary_encode()
+        left, right = np.divmod(encoded.dictionary.to_numpy(), max(len(other.values), 1))
+        values = pc.binary_join_element_wise(
+            first.values.take(left), other.values.take(right), separator
+        )
+        codes = encoded.indices.fill_null(BLANK).to_numpy()
+        first = Column(f"{first.name} + {other.name}", codes, values)
+    return first

@@ -1,0 +1,63 @@
+"""Bytes to text, strictly, with an error that gives the line and the flag."""
+
+import codecs
+from collections.abc import Iterator
+
+from textbasket.core.errors import DataError
+from textbasket.reading.files import File
+
+_WHICH_ENCODING = (
+    "Name its encoding with --encoding: cp1252 for Excel's CSV, utf-16 for its Unicode Text."
+)
+
+
+def read_text(file: File, encoding: str | None = None) -> str:
+    return b"".join(utf8_chunks(file, encoding)).decode()
+
+
+def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterator[bytes]:
+    """The file as valid UTF-8 with no byte-order mark, cut between characters."""
+    encoding = encoding or "utf-8"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    sound = 0
+    try:
+        for number, chunk in enumerate(file.chunks(size)):
+            if encoding != "utf-8" or decoder.getstate()[0] or not chunk.isascii():
+                chunk = decoder.decode(chunk).encode()
+            if number == 0:
+                chunk = chunk.removeprefix(codecs.BOM_UTF8)
+                _refuse_binary(file, chunk[:4096])
+            yield chunk
+            sound += len(chunk)
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        line = line_at(file, encoding, sound)
+        if isinstance(error, UnicodeDecodeError):
+            line += count_lines(error.object[: error.start].decode(encoding, "replace").encode())
+        raise DataError(
+            f"{file.name}, line {line:,}: this is not {encoding.upper()} text. {_WHICH_ENCODING}"
+        ) from error
+
+
+def _refuse_binary(file: File, start: bytes) -> None:
+    if start.count(0) > max(len(start) // 5, 2):
+        raise DataError(
+            f"{file.name}, line 1: this is binary data, or text in another encoding. "
+            + _WHICH_ENCODING
+        )
+
+
+def count_lines(text: bytes) -> int:
+    """Line ends of any kind."""
+    return text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+
+
+def line_at(file: File, encoding: str | None, offset: int) -> int:
+    """The line, from 1, of an offset into the file as UTF-8. Only errors pay for counting."""
+    line = 1
+    for chunk in utf8_chunks(file, encoding) if offset else ():
+        line += count_lines(chunk[:offset])
+        offset -= len(chunk)
+        if offset <= 0:
+            break
+    return line

@@ -1,0 +1,140 @@
+"""Tables that are already in memory: DataFrames, Arrow tables, records and rows of cells."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.errors import DataError
+from textbasket.reading.cells import as_text, strings, texts_of
+from textbasket.reading.names import distinct_names, header_key
+from textbasket.reading.table import (
+    LIST_COLUMN,
+    PART_ROWS,
+    SAMPLE_ROWS,
+    TOTALS,
+    Part,
+    Rows,
+    Table,
+    filled,
+    find_header,
+    is_total,
+)
+from textbasket.writing.cells import is_list
+
+_PART_BYTES = 1 << 22
+_ORDER_LINES = ("lineitems", "orderitems", "items", "lines", "products")
+
+
+@dataclass(frozen=True)
+class _Slice:
+    rows: pa.Table
+    remarks: Counter[str] = field(default_factory=Counter)
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        return Rows({name: as_text(self.rows[name]) for name in columns}, self.remarks.copy())
+
+
+def sample_rows(rows: pa.Table) -> list[list[str]]:
+    texts = (as_text(column[:SAMPLE_ROWS]) for column in rows.columns)
+    flat = (pc.binary_join(text, ", ") if is_list(text.type) else text for text in texts)
+    return [list(row) for row in zip(*(t.fill_null("").to_pylist() for t in flat), strict=True)]
+
+
+def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) -> Table:
+    if not rows.num_columns:
+        raise DataError(f"{name} has no data rows.")
+    rows = rows.rename_columns(distinct_names(rows.column_names))
+    step = min(PART_ROWS, max(1, len(rows) * _PART_BYTES // max(rows.nbytes, 1)))
+
+    def parts() -> Iterator[Part]:
+        for first in range(0, len(rows), step):
+            yield _Slice(rows.slice(first, step), Counter(None if first else remarks))
+
+    return Table(name, rows.column_names, sample_rows(rows), parts)
+
+
+def frame_table(name: str, frame: Any) -> Table:
+    """A named index counts as columns."""
+    if frame.ndim == 1:
+        frame = frame.to_frame(frame.name if frame.name is not None else "text")
+    levels = [level for level in frame.index.names if level not in (None, *frame.columns)]
+    if levels:
+        frame = frame.reset_index(levels)
+    arrays = [_from_pandas(column) for _, column in frame.items()]
+    return arrow_table(name, pa.table(arrays, names=list(map(str, frame.columns))))
+
+
+def _from_pandas(column: Any) -> pa.Array:
+    if hasattr(column, "sparse"):
+        column = column.sparse.to_dense()
+    try:
+        return pa.array(column)
+    except (pa.ArrowException, UnicodeError, OverflowError):
+        return texts_of(column.to_numpy())
+
+
+def _flattened(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """A nested record as flat rows. Inner keys are joined with dots, and an order's list of
+    lines gives a row for each."""
+    flat = _dotted(record, "")
+    for key, value in flat.items():
+        if header_key(key) in _ORDER_LINES and isinstance(value, list):
+            lines = [_dotted(line, f"{key}.") for line in value if isinstance(line, Mapping)]
+            if lines:
+                del flat[key]
+                return [flat | line for line in lines]
+    return [flat]
+
+
+def _dotted(record: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        name = f"{prefix}{key}"
+        flat |= _dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
+def record_columns(records: Iterable[Any], names: Sequence[str] | None = None) -> dict[str, Any]:
+    """Records as text columns. A bare list is a row of items, and a bare string one of text."""
+    rows: list[Mapping[str, Any]] = []
+    for record in records:
+        if isinstance(record, Mapping):
+            rows += _flattened(record)
+        else:
+            rows.append({"text" if isinstance(record, str) else LIST_COLUMN: record})
+    if names is None:
+        names = list({key: None for row in rows for key in row})
+    return {str(name): texts_of([row.get(name) for row in rows]) for name in names}
+
+
+def records_table(name: str, records: Iterable[Any]) -> Table:
+    return arrow_table(name, pa.table(record_columns(records)))
+
+
+def lists_table(name: str, lists: Sequence[Any]) -> Table:
+    try:
+        array = pa.array(lists, pa.list_(pa.string()))
+    except (pa.ArrowException, UnicodeError, TypeError):
+        array = texts_of(lists)
+    return arrow_table(name, pa.table({LIST_COLUMN: array}))
+
+
+def cells_table(name: str, cells: Iterable[list[str]], expected: frozenset[str]) -> Table:
+    """Rows of equal length as a sheet has them, with titles above and totals below."""
+    rows = [row for row in cells if filled(row)]
+    if not rows:
+        raise DataError(f"{name} is empty.")
+    header = find_header(rows[:SAMPLE_ROWS], expected)
+    end = len(rows)
+    while end > header + 1 and is_total(rows[end - 1]):
+        end -= 1
+    body = rows[header + 1 : end]
+    arrays = [strings([row[index] for row in body]) for index in range(len(rows[header]))]
+    table = arrow_table(
+        name, pa.table(arrays, names=rows[header]), Counter({TOTALS: len(rows) - end})
+    )
+    return replace(table, preamble=rows[:header], as_lists=lambda: lists_table(name, rows))

@@ -1,0 +1,49 @@
+"""Column names, as users type them and as exports spell them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+
+def headers(names: str) -> tuple[str, ...]:
+    """Header names, written as one comma-separated text with the likeliest first."""
+    return tuple(name.strip() for name in names.split(","))
+
+
+TIME_HEADERS = headers("""
+    invoice date, order date, transaction date, purchase date, sale date, sales date, created at,
+    date time, timestamp, order purchase timestamp, date, order time, transaction time,
+    purchase time, event time, invoice time, t dat, date created, created, ordered at, paid at,
+    published, published at, publication date, posted, sent, datum, bestelldatum, belegdatum,
+    fecha, time, event id, day, year""")
+CLOCK_HEADERS = headers("time, order time, transaction time, invoice time, uhrzeit, heure, hora")
+
+
+@lru_cache(maxsize=4096)
+def header_key(name: str) -> str:
+    """What `Order ID`, `order_id` and `OrderId` have in common."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_\-.:/()]+", "", folded).rstrip("#") + "no" * folded.strip().endswith("#")
+
+
+def first_present(columns: Sequence[str], wanted: Iterable[str]) -> str | None:
+    """The column that has the earliest of the wanted headers."""
+    by_key = {header_key(column): column for column in reversed(columns)}
+    for header in wanted:
+        if header in columns:
+            return header
+        if header_key(header) in by_key:
+            return by_key[header_key(header)]
+    return None
+
+
+def distinct_names(cells: Iterable[object]) -> list[str]:
+    """A header row as names that are neither blank nor repeated."""
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = " ".join(str(cell).split()) or f"column {number}"
+        while name in names:
+            name = f"{name} {number}"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,68 @@
+"""The options that say how to read any source."""
+
+import codecs
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from textbasket.core.options import Option
+from textbasket.core.run import RunOptions
+from textbasket.core.values import Condition, condition
+
+reading_option = partial(Option, section="Reading")
+column_option = partial(Option, metavar="COL", section="Columns")
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "".encode(value)
+        return codecs.lookup(value).name
+    except (LookupError, TypeError):
+        raise ValueError("the name of an encoding, such as cp1252 or utf-16") from None
+
+
+def _delimiter(value: Any) -> str:
+    names = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
+    character = names.get(value, value)
+    if not (isinstance(character, str) and len(character) == 1 and character.isascii()):
+        raise ValueError("one ASCII character, or comma, semicolon, tab, bar or space")
+    if character in '"\r\n':
+        raise ValueError("a character other than a quote or a line end")
+    return character
+
+
+class TableOptions(RunOptions, total=False):
+    where: Annotated[
+        str | Sequence[str | Condition] | None,
+        reading_option(
+            "Keep the rows that match; also != and, on numbers and dates, < > <= >=.",
+            "COL=VALUE",
+            parse=condition,
+        ),
+    ]
+    time: Annotated[
+        str | None,
+        column_option("The date or time; or a date column and a time column.", metavar="COL[,COL]"),
+    ]
+    date_format: Annotated[
+        str | None,
+        reading_option(
+            "Settles ambiguous dates: dmy, mdy, ymd, excel, unix, or a pattern like %d/%m/%Y.",
+            "FORMAT",
+        ),
+    ]
+    decimal: Annotated[
+        Literal["point", "comma"] | None, reading_option("Settles ambiguous numbers like 1,250.")
+    ]
+    encoding: Annotated[
+        str | None, reading_option("For files that are not UTF-8.", "NAME", parse=_encoding)
+    ]
+    delimiter: Annotated[
+        str | None,
+        reading_option("Between cells; recognised by default.", "CHAR", parse=_delimiter),
+    ]
+    sheet: Annotated[str | None, reading_option("The workbook's sheet, by name or from 1.", "NAME")]
+    input_format: Annotated[
+        str | None,
+        reading_option("Read as if files had this extension; useful in a pipe.", "EXT"),
+    ]

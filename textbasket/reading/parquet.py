@@ -1,0 +1,47 @@
+"""Parquet, a row group at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from textbasket.core.errors import DataError
+from textbasket.reading.cells import as_text
+from textbasket.reading.files import File
+from textbasket.reading.memory import sample_rows
+from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[pq.ParquetFile]:
+    try:
+        with file.open() as stream:
+            yield pq.ParquetFile(stream)
+    except pa.ArrowException as error:
+        raise DataError(f"{file.name} is not a whole Parquet file ({error}).") from error
+
+
+def parquet_table(file: File) -> Table:
+    with _opened(file) as parquet:
+        groups = parquet.num_row_groups
+        names = parquet.schema_arrow.names
+        first = next(parquet.iter_batches(SAMPLE_ROWS), None)
+        sample = sample_rows(pa.Table.from_batches([first])) if first else []
+
+    def parts() -> Iterator[Part]:
+        return (_RowGroup(file, number) for number in range(groups))
+
+    return Table(file.name, names, sample, parts)
+
+
+@dataclass(frozen=True)
+class _RowGroup:
+    file: File
+    number: int
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        with _opened(self.file) as parquet:
+            rows = parquet.read_row_group(self.number, list(columns), use_threads=False)
+            return Rows({name: as_text(rows[name]) for name in columns})

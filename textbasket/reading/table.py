@@ -1,0 +1,133 @@
+"""One file's table: its columns, its first rows, and its parts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import median_low
+
+import pyarrow as pa
+
+from textbasket.core.errors import DataError, did_you_mean
+from textbasket.core.notes import counted, listed, note
+from textbasket.reading.cells import SPACES
+from textbasket.reading.names import first_present, header_key
+
+SAMPLE_ROWS = 200
+PART_ROWS = 1 << 18
+LIST_COLUMN = "items"
+"""The one column of a table that has no header and is read as a list a row."""
+
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale)\b.{0,12}", re.IGNORECASE
+)
+_AMOUNT = re.compile(r"\D{0,4}\d[\d.,'\s]*\D{0,6}")
+
+
+@dataclass
+class Rows:
+    """What a part holds: text columns, and counts of what had to be mended or left out."""
+
+    columns: dict[str, pa.Array]
+    remarks: Counter[str] = field(default_factory=Counter)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
+Part = Callable[[Sequence[str]], Rows]
+"""Reads the named columns of a stretch of rows. It can run on any thread."""
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[str]
+    sample: list[list[str]]
+    """The first data rows, for recognising columns and for messages."""
+    parts: Callable[[], Iterator[Part]]
+    decimal: str | None = "point"
+    """The decimal mark that this kind of file implies, if any."""
+    preamble: list[list[str]] = field(default_factory=list)
+    """The title rows above the header."""
+    as_lists: "Callable[[], Table] | None" = None
+    """The same file read as a list a row, with no header, where its format allows that."""
+
+    def column(self, wanted: str, flag: str) -> str:
+        """The column that a user named, in any letter case."""
+        if found := first_present(self.columns, [wanted]):
+            return found
+        raise DataError(
+            f"{self.name} has no column {wanted!r} for {flag}."
+            f"{did_you_mean(wanted, self.columns)}\n{self.describe()}"
+        )
+
+    def several_columns(self, wanted: str, flag: str) -> list[str]:
+        """The columns of COL[,COL]. A name may itself hold a comma."""
+        names = [wanted] if first_present(self.columns, [wanted]) else wanted.split(",")
+        return [self.column(name.strip(), flag) for name in names]
+
+    def sample_of(self, column: str) -> list[str]:
+        """The column's first values that are not blank."""
+        index = self.columns.index(column)
+        cells = (row[index].strip(SPACES) for row in self.sample if index < len(row))
+        return [cell for cell in cells if cell]
+
+    def describe(self) -> str:
+        """The columns with sample values, for an error that asks the user to choose."""
+        shown = self.columns[:40]
+        width = min(max(map(len, shown)), 30)
+        lines = ["Its columns:"]
+        for column in shown:
+            values = [
+                " ".join(value.split())[:24] for value in dict.fromkeys(self.sample_of(column))
+            ]
+            lines.append(f"  {column[:60]:{width}}  {', '.join(values[:3])}".rstrip())
+        if len(self.columns) > len(shown):
+            lines.append(f"  and {len(self.columns) - len(shown):,} more")
+        return "\n".join(lines)
+
+    def note_preamble(self) -> None:
+        if self.preamble:
+            titles = [" ".join(" ".join(row).split())[:40] for row in self.preamble]
+            note(
+                f"{self.name}: skipped {counted(len(titles), 'row')} above the header "
+                f"({listed(titles, 3)})."
+            )
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip(SPACES))
+
+
+def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> int:
+    """Which of a file's first non-blank rows is the header. `expected` holds header keys."""
+    known = [sum(header_key(cell[:80]) in expected for cell in row) for row in rows[:30]]
+    if max(known) >= 2:
+        return known.index(max(known))
+    # A title, or a detail such as "Exported:,today", is narrower than the rows of the table.
+    usual = median_low([filled(row) for row in rows[len(rows) // 2 :]])
+    for number, row in enumerate(rows[:30]):
+        if filled(row) >= usual or 2 * filled(row) > usual + 2 or (number == 0 and known[0]):
+            return number
+    return 0
+
+
+def is_total(row: Sequence[str]) -> bool:
+    """A word for total, then only numbers."""
+    first, *others = [cell.strip(SPACES) for cell in row if cell.strip(SPACES)] or [""]
+    label = _TOTAL.fullmatch(first)
+    # Other words after it make it a name, such as "Total yoghurt".
+    bare = label and not re.search(r"[^\W\d]", first[label.end(3) :])
+    return bool(bare and len(row) > 1 and all(map(_AMOUNT.fullmatch, others)))
+
+
+def note_remarks(remarks: Counter[str]) -> None:
+    """Each remark is a sentence with a place for its count of rows."""
+    for remark, count in remarks.items():
+        if count:
+            note(remark.replace("{rows}", counted(count, "row")))
+
+
+TOTALS = "Dropped {rows} of totals below the data."
+SHORT_ROWS = "Took the missing cells as blank in {rows} shorter than the header."
