@@ -1,15 +1,22 @@
 """Text mining and association rules."""
 
+from textbasket.baskets.options import BasketOptions
+from textbasket.conversions import as_lists, as_text, to_mlxtend
 from textbasket.core.errors import DataError, LimitError, TextbasketError, UsageError
-from textbasket.core.hooks import Measure, Reader, hookimpl
+from textbasket.core.hooks import Measure, Reader, Tokenizer, hookimpl
 from textbasket.core.notes import note, warn
 from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
 from textbasket.samples import sample_path
+from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
+from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
 
 __all__ = [
+    "BasketOptions",
+    "CorpusOptions",
     "DataError",
     "LimitError",
     "Measure",
@@ -19,10 +26,27 @@ __all__ = [
     "Source",
     "Stage",
     "TextbasketError",
+    "TokenOptions",
+    "Tokenizer",
     "UsageError",
+    "WordOptions",
+    "as_lists",
+    "as_text",
+    "bow",
+    "bow_matrix",
+    "cooccur",
     "hookimpl",
+    "items",
+    "itemsets",
     "note",
+    "read_baskets",
+    "read_corpus",
+    "recommend",
+    "rules",
     "sample_path",
     "stage",
+    "tfidf",
+    "tfidf_matrix",
+    "to_mlxtend",
     "warn",
 ]

@@ -42,6 +42,21 @@ class Measure:
     lower_is_better: bool = False
 
 
+@dataclass(frozen=True)
+class Tokenizer:
+    """A way to cut text into tokens.
+
+    `split(text, language)` gives the tokens in order, as the text spells them. Case, stop words
+    and stems are dealt with afterwards. `within` says what `split` is given: a whole "text", each
+    distinct "chunk" between white space, or each distinct "word" of the default tokenizer. The
+    last two are much faster. With no `split`, those are the tokens.
+    """
+
+    name: str
+    split: Callable[[str, str], Iterable[str]] | None
+    within: Literal["text", "chunk", "word"] = "text"
+
+
 @hookspec
 def textbasket_stages() -> "Iterable[Stage[...]]":
     """Functions decorated with `@stage`."""
@@ -57,4 +72,10 @@ def textbasket_readers() -> Iterable[Reader]:
 @hookspec
 def textbasket_measures() -> Iterable[Measure]:
     """Columns that `rules --measure` and `--sort` can add."""
+    return ()
+
+
+@hookspec
+def textbasket_tokenizers() -> Iterable[Tokenizer]:
+    """What `--tokenizer` can name."""
     return ()

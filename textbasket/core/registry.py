@@ -12,6 +12,8 @@ BUILT_INS = (
     "textbasket.stages.readers",
     "textbasket.stages.baskets",
     "textbasket.stages.measures",
+    "textbasket.stages.text_formats",
+    "textbasket.stages.documents",
 )
 
 

@@ -14,11 +14,12 @@ class Result:
     """Named tables, the main one first.
 
     A table is an Arrow table, a DataFrame, or a function that gives either and is called only
-    when that table is wanted.
+    when that table is wanted. `matrix` is the main table as a labelled sparse matrix, if it is one.
     """
 
-    def __init__(self, tables: Mapping[str, Any]) -> None:
+    def __init__(self, tables: Mapping[str, Any], matrix: Any = None) -> None:
         self._tables = dict(tables)
+        self.matrix = matrix
         self._context = copy_context()
         self.main = next(iter(self._tables))
         self.top: int | None = None

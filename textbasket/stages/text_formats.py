@@ -1,0 +1,61 @@
+"""The built-in document formats and tokenizers."""
+
+from typing import Any
+
+from textbasket.core.hooks import Reader, Tokenizer, hookimpl
+
+
+def _plain(file: Any, options: Any) -> str:
+    from textbasket.reading.decoding import read_text
+
+    return read_text(file, options["encoding"])
+
+
+def _markdown(file: Any, options: Any) -> str:
+    from textbasket.reading.documents_markup import markdown_text
+
+    return markdown_text(file, options["encoding"])
+
+
+def _html(file: Any, options: Any) -> str:
+    from textbasket.reading.documents_markup import html_text
+
+    return html_text(file, options["encoding"])
+
+
+def _pdf(file: Any, options: Any) -> str:
+    from textbasket.reading.documents import pdf_text
+
+    return pdf_text(file)
+
+
+def _word(file: Any, options: Any) -> str:
+    from textbasket.reading.documents import word_text
+
+    return word_text(file)
+
+
+def _spacy_tokens(chunk: str, language: str) -> list[str]:
+    from textbasket.text.lemmas import spacy_tokenizer
+
+    return [token.text for token in spacy_tokenizer(language)(chunk)]
+
+
+@hookimpl
+def textbasket_readers() -> list[Reader]:
+    return [
+        Reader("text", ["txt", "text"], _plain, "document"),
+        Reader("markdown", ["md", "markdown"], _markdown, "document"),
+        Reader("html", ["html", "htm", "xhtml"], _html, "document"),
+        Reader("pdf", ["pdf"], _pdf, "document"),
+        Reader("word", ["docx"], _word, "document"),
+    ]
+
+
+@hookimpl
+def textbasket_tokenizers() -> list[Tokenizer]:
+    return [
+        Tokenizer("words", None, within="word"),
+        Tokenizer("spacy", _spacy_tokens, within="chunk"),
+        Tokenizer("whitespace", None, within="chunk"),
+    ]

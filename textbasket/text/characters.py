@@ -1,0 +1,75 @@
+"""What each character is to the word scanner. A code point is looked up when first seen."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+# The order matters: kinds up to DIGIT start a word, and those up to MARK continue one.
+# The kernels of scanning.py hold these numbers in their cached code.
+LETTER, DIGIT, MARK, JOINER, SPACE, NEWLINE, FULL_STOP, TERMINATOR, CLOSER, OTHER = range(10)
+_UNSEEN = 255
+PADDING = 16
+
+_SPECIAL = {
+    # Apostrophes, hyphens, Catalan's middle dot and Hebrew's geresh join the letters around them.
+    **dict.fromkeys("'’´-‐‑_·׳״", JOINER),
+    # Tibetan and Ethiopic write a mark where others write a space.
+    **dict.fromkeys("\u200b་༌፡", SPACE),
+    **dict.fromkeys("\n\r\v\f\x85\u2028\u2029", NEWLINE),
+    **dict.fromkeys("!?…‼。！？．｡।॥؟۔։።፧။។།", TERMINATOR),
+    ".": FULL_STOP,
+    '"': CLOSER,
+}
+_CATEGORIES = {"L": LETTER, "N": DIGIT, "M": MARK, "Cf": MARK, "Pe": CLOSER, "Pf": CLOSER}
+
+
+def _kind(character: str) -> int:
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    category = unicodedata.category(character)
+    other = SPACE if character.isspace() else OTHER
+    return _CATEGORIES.get(category, _CATEGORIES.get(category[0], other))
+
+
+KINDS = np.full(0x110000, _UNSEEN, np.uint8)
+KINDS[:128] = [_kind(chr(code)) for code in range(128)]
+
+
+@dataclass(frozen=True)
+class Utf8:
+    """Texts end to end, as kernels read them. KINDS knows every character in them."""
+
+    bytes: np.ndarray
+    """With PADDING zeros at the end, so that a kernel may look a little ahead."""
+    bounds: np.ndarray
+    """Text i is `bytes[bounds[i] : bounds[i + 1]]`."""
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> "Utf8":
+        texts = texts.cast(pa.string())
+        _, offsets, data = texts.buffers()
+        bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+        content = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+        if content.max(initial=0) >= 128:
+            _learn(content[content >= 128].tobytes().decode())
+        return cls(np.concatenate([content, np.zeros(PADDING, np.uint8)]), bounds - bounds[0])
+
+    def cut_at(self, bounds: np.ndarray) -> pa.Array:
+        """The stretches between these offsets, with no copy."""
+        offsets = pa.py_buffer(np.ascontiguousarray(bounds, np.int32))
+        return pa.StringArray.from_buffers(len(bounds) - 1, offsets, pa.py_buffer(self.bytes))
+
+    def stretches(self, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
+        """`bytes[start:end]` for each pair. They may overlap, and be in any order."""
+        pairs = np.zeros(2 * len(starts) + 1, np.int32)
+        pairs[:-1:2], pairs[1::2] = starts, ends
+        # Every other stretch is what lies between two wanted ones, and is never read.
+        return self.cut_at(pairs).take(np.arange(0, 2 * len(starts), 2, dtype=np.int32))
+
+
+def _learn(characters: str) -> None:
+    codes = np.frombuffer(characters.encode("utf-32-le"), np.uint32)
+    unseen = np.unique(codes[KINDS[codes] == _UNSEEN])
+    KINDS[unseen] = [_kind(chr(code)) for code in unseen.tolist()]

@@ -1,0 +1,62 @@
+"""From a spelling in the text to the word that is counted."""
+
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_PLAIN = {
+    **dict.fromkeys(map(ord, "’´"), "'"),
+    **dict.fromkeys(map(ord, "‐‑"), "-"),
+    # Soft hyphens, direction marks and the like can't be seen, so they make no new word.
+    **dict.fromkeys([0xAD, 0x61C, 0x200E, 0x200F, 0xFEFF, *range(0x202A, 0x202F)]),
+    **dict.fromkeys([*range(0x2060, 0x206A), *range(0xFE00, 0xFE10)]),
+    # Ligatures, as PDFs have them, and full-width letters and digits.
+    **{
+        code: unicodedata.normalize("NFKC", chr(code))
+        for code in (*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF5B))
+    },
+}
+DOTLESS_I = ("tr", "az")
+
+
+def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
+    """In composed Unicode form, with one kind of apostrophe and hyphen, in lower case."""
+    form = unicodedata.normalize("NFC", spelling.translate(_PLAIN))
+    if keep_case:
+        return form
+    if language in DOTLESS_I:
+        form = form.replace("I", "ı")
+    return unicodedata.normalize("NFC", form.replace("İ", "i").lower())
+
+
+def plain_forms(spellings: pa.Array, language: str, keep_case: bool = False) -> pa.Array:
+    """`plain_form` of each. Only the spellings beyond ASCII go through Python."""
+    if language in DOTLESS_I and not keep_case:
+        spellings = pc.replace_substring(pc.utf8_normalize(spellings, "NFC"), "I", "ı")
+    return changed_where(
+        spellings if keep_case else pc.ascii_lower(spellings),
+        pc.invert(pc.string_is_ascii(spellings)),
+        lambda some: [plain_form(one, language, keep_case) for one in some.to_pylist()],
+    )
+
+
+def changed_where(
+    texts: pa.Array, chosen: pa.Array, change: Callable[[pa.Array], pa.Array | list[str]]
+) -> pa.Array:
+    if not chosen.true_count:
+        return texts
+    return pc.replace_with_mask(texts, chosen, pa.array(change(texts.filter(chosen)), pa.string()))
+
+
+def have_letters(spellings: pa.Array) -> np.ndarray:
+    found = flags(pc.not_equal(pc.ascii_lower(spellings), pc.ascii_upper(spellings)))
+    unsure = np.flatnonzero(~found & ~flags(pc.string_is_ascii(spellings)))
+    found[unsure] = [any(map(str.isalpha, one)) for one in spellings.take(unsure).to_pylist()]
+    return found
+
+
+def flags(booleans: pa.Array) -> np.ndarray:
+    return np.asarray(booleans.to_numpy(zero_copy_only=False, writable=True))

@@ -1,0 +1,134 @@
+"""A corpus a part at a time. Parts, and the functions mapped over them, can be pickled."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.execution.threads import map_threads
+from textbasket.text.sentences import split_texts
+from textbasket.text.tokens import Tokens, tokens_of
+from textbasket.text.words import Words
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+PART_BYTES = 1 << 21
+# Keys that no header can have.
+TEXT, ID = "\0text", "\0id"
+_SAMPLED_DOCUMENTS, _SAMPLED_CHARACTERS = 64, 6000
+
+
+def map_parts(work: Callable[[T], R], parts: Iterable[T], label: str) -> Iterator[R]:
+    """Every pass over a corpus goes through here. Results come in the order of the parts."""
+    return map_threads(work, parts, label)
+
+
+@dataclass
+class Stretch:
+    """Rows of a source: TEXT, ID if it has ids, and whichever wanted columns it has."""
+
+    columns: dict[str, pa.Array]
+    remarks: Counter[str] = field(default_factory=Counter)
+    unreadable: list[str] = field(default_factory=list)
+    lines_before: int = 0
+    """Above 0 if the one row goes on from the last part's."""
+
+    def __call__(self, columns: Sequence[str]) -> "Stretch":
+        """A stretch that has been read serves as its own part."""
+        return self
+
+
+RowPart = Callable[[Sequence[str]], Stretch]
+
+
+def joined(texts: Sequence[pa.Array]) -> pa.Array:
+    """Several text columns as one, a paragraph each."""
+    texts = [text.fill_null("") if text.null_count else text for text in texts]
+    return texts[0] if len(texts) == 1 else pc.binary_join_element_wise(*texts, "\n\n")
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the corpus keeps of a batch when the text has gone."""
+
+    size: int
+    row_count: int
+    rows: np.ndarray | None
+    """The row that each document is from, unless every row is one document."""
+    pieces: np.ndarray | None
+    ids: pa.Array | None
+    """One a row."""
+    sample: str
+    remarks: Counter[str]
+    unreadable: list[str]
+    continues: bool
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The documents of one part."""
+
+    texts: pa.Array
+    outline: Outline
+    _stretch: Stretch
+    _tokens: dict[Words, Tokens] = field(default_factory=dict, compare=False)
+
+    def __call__(self, columns: Sequence[str]) -> "Batch":
+        return self
+
+    def column(self, name: str) -> pa.Array:
+        """A column that was asked for, with a value for each document."""
+        values = self._stretch.columns.get(name)
+        if values is None:
+            return pa.nulls(len(self.texts), pa.string())
+        return values if self.outline.rows is None else values.take(self.outline.rows)
+
+    def tokens(self, words: Words) -> Tokens:
+        if words not in self._tokens:
+            self._tokens[words] = tokens_of(self.texts, words)
+        return self._tokens[words]
+
+
+@dataclass(frozen=True)
+class DocumentPart:
+    """Rows, with --where and --split applied."""
+
+    read: RowPart
+    kept: np.ndarray | None
+    split: str | None
+
+    def __call__(self, columns: Sequence[str]) -> Batch:
+        stretch = self.read(columns)
+        texts = stretch.columns[TEXT]
+        row_count, rows, pieces = len(texts), None, None
+        if self.kept is not None:
+            rows = np.flatnonzero(self.kept)
+            texts = texts.take(rows)
+        if self.split:
+            texts, owners, pieces = split_texts(texts, self.split)
+            rows = owners if rows is None else rows[owners]
+            pieces += stretch.lines_before if self.split == "line" else 0
+        outline = Outline(
+            len(texts),
+            row_count,
+            rows,
+            pieces,
+            stretch.columns.get(ID),
+            _sample(texts),
+            stretch.remarks,
+            stretch.unreadable,
+            continues=stretch.lines_before > 0 and self.split != "line",
+        )
+        return Batch(texts, outline, stretch)
+
+
+def _sample(texts: pa.Array) -> str:
+    some = texts.take(np.arange(0, len(texts), len(texts) // _SAMPLED_DOCUMENTS + 1))
+    return "\n".join(
+        pc.utf8_slice_codeunits(some, 0, _SAMPLED_CHARACTERS // max(len(some), 1)).to_pylist()
+    )

@@ -1,0 +1,73 @@
+"""Sentence ends, and documents cut into lines, paragraphs or sentences."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.reading.cells import trimmed
+from textbasket.text.characters import Utf8
+from textbasket.text.forms import flags
+from textbasket.text.interning import intern
+from textbasket.text.scanning import (
+    AFTER_FULL_STOP,
+    NEW_PARAGRAPH,
+    NEW_SENTENCE,
+    find_gaps,
+    find_spans,
+)
+
+# Abbreviations after which a sentence nearly always goes on.
+_ABBREVIATIONS = (
+    "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Gov|Sen|Rep|Capt|Col|Lt|Sgt|St|Mt|Fig|Vol|Nr|Mme|Mlle|"
+    "MM|Sr|Sra|Srta|Dra|Sig|Dott|Hr|Dhr|Mevr|mr|mrs|dr|prof|vs|cf|pp|approx|ca|bzw|vgl|ggf|bijv"
+)
+
+
+def sentence_starts(
+    gaps: np.ndarray, ids: np.ndarray, spellings: pa.Array, language: str = "en"
+) -> np.ndarray:
+    """Which tokens begin a sentence."""
+    starts = gaps >= NEW_SENTENCE
+    unsure = np.flatnonzero(gaps == AFTER_FULL_STOP)
+    before = spellings.take(ids[unsure - 1])
+    # German writes its ordinals with a dot, and every language the numbers of a list.
+    ordinal = flags(pc.match_substring_regex(before, r"^\d\d?\.?$"))
+    ordinal &= (gaps[unsure - 1] == NEW_PARAGRAPH) | (language == "de")
+    short = pc.match_substring_regex(before, rf"^({_ABBREVIATIONS}|[A-HJ-Z]|\pL(\.\pL)+)\.?$")
+    starts[unsure] = ~(flags(short) | ordinal)
+    return starts
+
+
+def split_texts(texts: pa.Array, unit: str) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The pieces that are not blank, the text that each is from, and its number there from 1.
+
+    Blank lines have their numbers, so that a line's is the one that an editor shows.
+    """
+    if unit == "sentence":
+        pieces, owners = _sentences(texts)
+    else:
+        texts = pc.replace_substring(pc.replace_substring(texts, "\r\n", "\n"), "\r", "\n")
+        if unit == "line":
+            lists = pc.split_pattern(texts, "\n")
+        else:
+            lists = pc.split_pattern_regex(texts, r"\n[\s\pZ]*\n")
+        pieces, owners = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
+    pieces = trimmed(pieces)
+    filled = flags(pc.not_equal(pieces, ""))
+    numbers = _numbered(owners)[filled] if unit == "line" else _numbered(owners[filled])
+    return pieces.filter(filled), owners[filled], numbers
+
+
+def _numbered(owners: np.ndarray) -> np.ndarray:
+    return np.arange(1, len(owners) + 1) - np.searchsorted(owners, owners)
+
+
+def _sentences(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    text = Utf8.of(texts)
+    spans = find_spans(text)
+    gaps, cuts = find_gaps(text, spans)
+    starts = sentence_starts(gaps, *intern(text, spans))
+    # A text's first sentence begins where the text does.
+    starts[spans.firsts[spans.firsts < len(starts)]] = False
+    bounds = np.union1d(cuts[starts], text.bounds)
+    return text.cut_at(bounds), np.searchsorted(text.bounds, bounds[:-1], "right") - 1
