@@ -37,6 +37,8 @@ def _cores() -> int:
 class Run:
     jobs: int = _cores()
     seed: int = 0
+    stage: str = "STAGE"
+    """The name of the running stage, for messages that show a command."""
 
 
 _current: ContextVar[Run] = ContextVar("run")

@@ -76,7 +76,7 @@ class Stage(Generic[P]):
         # Table and top apply to the result; the function must not pass them to an inner stage.
         table, top = checked["table"], checked["top"]
         own = {name: checked[name] for name in self._own if name not in ("table", "top")}
-        with running(checked), recording() as notes:
+        with running(checked | {"stage": self.name}), recording() as notes:
             returned = self.function(source, **own)
             if not isinstance(returned, Result):
                 named = isinstance(returned, Mapping)

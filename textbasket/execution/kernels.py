@@ -8,6 +8,7 @@ import numba
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+_LEAN: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -20,6 +21,17 @@ def helper(function: F) -> F:
     """A function that only the kernels of its own file call. It is cached as part of them."""
     compile_it = numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
     return cast(F, compile_it(function))
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that allocates nothing. It counts no references, so calling helpers is free."""
+    compile_it = numba.njit(cache=True, nogil=True, **_LEAN)
+    return cast(F, compile_it(function))
+
+
+def lean_helper(function: F) -> F:
+    """A function that only the lean kernels of its own file call."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_LEAN)(function))
 
 
 class _CompileNotice(event.Listener):

@@ -22,7 +22,7 @@ def map_threads(
     """`work` of each task, in order. Tasks are taken as needed, so a stream stays a stream.
 
     The calling thread only waits, so it sees Ctrl-C at once. It then sets `stop[0]`, which a
-    kernel that can run long must look at.
+    kernel that can run long must look at. Such tasks are uneven, so all are queued at once.
     """
     jobs = current_run().jobs
     waiting: deque[Future[R]] = deque()
@@ -31,7 +31,7 @@ def map_threads(
         with progress(label, len(tasks) if isinstance(tasks, Sized) else None) as step:
             for task in tasks:
                 waiting.append(pool.submit(copy_context().run, work, task))
-                if len(waiting) > 2 * jobs:
+                if stop is None and len(waiting) > 2 * jobs:
                     yield waiting.popleft().result()
                     step.done += 1
             while waiting:

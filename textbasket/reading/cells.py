@@ -52,11 +52,14 @@ def text_of(value: Any) -> str | None:
 def texts_of(values: Any) -> pa.Array:
     """Python values of mixed types as strings; as lists of strings if any is a collection."""
     collection = list | tuple | set | frozenset | np.ndarray
-    if not any(isinstance(value, collection) for value in values):
-        return strings([text_of(value) for value in values])
+    kinds = set(map(type, values))
+    if kinds == {int} and max(map(abs, values)) < 2**63:
+        return pa.array(values).cast(pa.string())
+    if not any(issubclass(kind, collection) for kind in kinds):
+        return strings(values if kinds == {str} else [text_of(value) for value in values])
     lists = [value if isinstance(value, collection) else [value] for value in values]
     offsets = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    members = strings([text_of(member) for one in lists for member in one])
+    members = texts_of([member for one in lists for member in one])
     return pa.ListArray.from_arrays(offsets, members)
 
 

@@ -49,6 +49,9 @@ def delimited_table(
     if not records:
         raise DataError(f"{file.name} is empty.")
     rows = [row for row, _ in records]
+    if any(re.search(r"[\r\n]", cell) for row in rows for cell in row):
+        # A stray quote would spoil the sample. Reading a block reports it before that misleads.
+        next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
     header = find_header(rows, expected)
     names = distinct_names(rows[header])
     first_byte = len(head[: start + records[header][1]].encode())

@@ -14,7 +14,7 @@ from textbasket.reading.blocks import Block, read_blocks
 from textbasket.reading.cells import as_text
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
-from textbasket.reading.memory import record_columns, records_table, sample_rows
+from textbasket.reading.memory import record_columns, records_table, sampled_table
 from textbasket.reading.table import Part, Rows, Table
 
 _RECORDS_FOR_COLUMNS = 1000
@@ -66,7 +66,7 @@ def json_lines_table(file: File, encoding: str | None) -> Table:
         for block in read_blocks(file, encoding):
             yield _JsonPart(block, types)
 
-    return Table(file.name, head.column_names, sample_rows(head), parts)
+    return sampled_table(file.name, head, parts)
 
 
 def _plain_types(records: list[Any]) -> dict[str, pa.DataType]:

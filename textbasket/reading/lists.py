@@ -19,7 +19,7 @@ def list_table(file: File, encoding: str | None, delimiter: str | None, start: i
         for block in read_blocks(file, encoding, delimiter, start):
             yield _ListPart(block, delimiter)
 
-    return Table(file.name, [LIST_COLUMN], [], parts)
+    return Table(file.name, [LIST_COLUMN], [], parts, list_columns=frozenset([LIST_COLUMN]))
 
 
 def lines_of(text: bytes) -> pa.Array:

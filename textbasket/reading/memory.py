@@ -1,12 +1,11 @@
 """Tables that are already in memory: DataFrames, Arrow tables, records and rows of cells."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text, strings, texts_of
@@ -23,7 +22,7 @@ from textbasket.reading.table import (
     find_header,
     is_total,
 )
-from textbasket.writing.cells import is_list
+from textbasket.writing.cells import is_list, list_text
 
 _PART_BYTES = 1 << 22
 _ORDER_LINES = ("lineitems", "orderitems", "items", "lines", "products")
@@ -38,10 +37,13 @@ class _Slice:
         return Rows({name: as_text(self.rows[name]) for name in columns}, self.remarks.copy())
 
 
-def sample_rows(rows: pa.Table) -> list[list[str]]:
-    texts = (as_text(column[:SAMPLE_ROWS]) for column in rows.columns)
-    flat = (pc.binary_join(text, ", ") if is_list(text.type) else text for text in texts)
-    return [list(row) for row in zip(*(t.fill_null("").to_pylist() for t in flat), strict=True)]
+def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]) -> Table:
+    """A table that is described by its first rows."""
+    texts = (as_text(column[:SAMPLE_ROWS]) for column in head.columns)
+    flat = (list_text(text) if is_list(text.type) else text for text in texts)
+    sample = zip(*(text.fill_null("").to_pylist() for text in flat), strict=True)
+    lists = frozenset(column.name for column in head.schema if is_list(column.type))
+    return Table(name, head.column_names, list(map(list, sample)), parts, list_columns=lists)
 
 
 def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) -> Table:
@@ -54,7 +56,7 @@ def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) 
         for first in range(0, len(rows), step):
             yield _Slice(rows.slice(first, step), Counter(None if first else remarks))
 
-    return Table(name, rows.column_names, sample_rows(rows), parts)
+    return sampled_table(name, rows, parts)
 
 
 def frame_table(name: str, frame: Any) -> Table:

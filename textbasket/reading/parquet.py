@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,7 +11,7 @@ import pyarrow.parquet as pq
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text
 from textbasket.reading.files import File
-from textbasket.reading.memory import sample_rows
+from textbasket.reading.memory import sampled_table
 from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
 
 
@@ -26,14 +27,13 @@ def _opened(file: File) -> Iterator[pq.ParquetFile]:
 def parquet_table(file: File) -> Table:
     with _opened(file) as parquet:
         groups = parquet.num_row_groups
-        names = parquet.schema_arrow.names
-        first = next(parquet.iter_batches(SAMPLE_ROWS), None)
-        sample = sample_rows(pa.Table.from_batches([first])) if first else []
+        first = islice(parquet.iter_batches(SAMPLE_ROWS), 1)
+        head = pa.Table.from_batches(first, parquet.schema_arrow)
 
     def parts() -> Iterator[Part]:
         return (_RowGroup(file, number) for number in range(groups))
 
-    return Table(file.name, names, sample, parts)
+    return sampled_table(file.name, head, parts)
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,12 @@ class Table:
     """The title rows above the header."""
     as_lists: "Callable[[], Table] | None" = None
     """The same file read as a list a row, with no header, where its format allows that."""
+    list_columns: frozenset[str] = frozenset()
+
+    @property
+    def headerless(self) -> bool:
+        """Each row is a list, and nothing more."""
+        return self.columns == [LIST_COLUMN] and LIST_COLUMN in self.list_columns
 
     def column(self, wanted: str, flag: str) -> str:
         """The column that a user named, in any letter case."""

@@ -1,1 +1,291 @@
-"""Declarations."""
+"""Stages over baskets."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+
+from textbasket.baskets.options import (
+    BasketOptions,
+    ItemOptions,
+    MiningOptions,
+    as_given,
+    threshold_option,
+)
+from textbasket.core.errors import UsageError
+from textbasket.core.hooks import hookimpl
+from textbasket.core.options import Option, check_options, declare_group
+from textbasket.core.run import Source, running
+from textbasket.core.stage import Stage, stage
+from textbasket.core.values import share
+
+if TYPE_CHECKING:
+    from textbasket.baskets.baskets import Baskets
+
+_filter = partial(Option, section="Filters")
+
+
+def _inner_share(value: Any) -> Fraction:
+    if 0 < (exact := share(value)) < 1:
+        return exact
+    raise ValueError("a share between 0 and 1, such as 0.3")
+
+
+Items = str | Sequence[str]
+MinConfidence = Annotated[
+    float | str, threshold_option("The least confidence, as 0.2 or 20%.", "SHARE", parse=share)
+]
+MinLift = Annotated[float | None, threshold_option("The least lift.", minimum=0)]
+MinLength = Annotated[int | None, threshold_option("The fewest items in all.", minimum=1)]
+MaxLength = Annotated[int | None, threshold_option("The most items in all.", minimum=1)]
+Measures = Annotated[
+    Items,
+    Option(
+        "Add a column: jaccard, cosine, kulczynski, imbalance, zhang, odds_ratio, phi, "
+        "certainty, all_confidence, laplace, or a plugin's.",
+        "NAME",
+    ),
+]
+Sort = Annotated[str | None, Option("Put the best by this column or measure first.", "NAME")]
+
+
+def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
+    """Read a sales export once, for several stages. It takes their reading options."""
+    from textbasket.baskets.loading import EVERY_ROLE, load_baskets
+
+    checked = check_options(declare_group(BasketOptions), options, "read_baskets")
+    with running(checked):
+        return load_baskets(source, checked, EVERY_ROLE)
+
+
+def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
+    from textbasket.baskets.advice import note_junk
+    from textbasket.baskets.loading import load_baskets
+    from textbasket.baskets.thresholds import given_count
+
+    given_count(options, 1)  # Bad usage is found before the read.
+    baskets = load_baskets(source, options, roles, [options["by"]])
+    note_junk(baskets)
+    return baskets
+
+
+def _check_lengths(min_length: int | None, max_length: int | None) -> None:
+    if min_length and max_length and min_length > max_length:
+        raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
+
+
+def _measures(usual: list[str], added: Items, sort: str | None) -> tuple[list[str], str | None]:
+    """The measure columns, and the column to sort by."""
+    from textbasket.baskets.measuring import measure_name
+
+    names = [measure_name(name, "--measure") for some in added for name in some.split(",")]
+    sort = sort and measure_name(sort, "--sort", ["count", "support"])
+    names += [sort] if sort and sort not in ("count", "support") else []
+    return list(dict.fromkeys([*usual, *names])), sort
+
+
+def _numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
+
+
+@stage(subject="Baskets", tables=["items", "summary"])
+def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
+    """What sells: each item's baskets, quantity and revenue.
+
+    `count` is the number of baskets that hold the item, and `support` their share. Quantity and
+    revenue are net of returns. The table `summary` gives the size and value of a basket.
+
+    Example:
+      textbasket items shop.csv
+      textbasket items shop.csv --table summary --by month
+    """
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.lines import MONEY
+    from textbasket.baskets.loading import load_baskets
+    from textbasket.baskets.sales import sales_tables
+
+    baskets = load_baskets(source, options, ["customer", *MONEY], [options["by"]])
+    return per_group(baskets, options["by"], sales_tables)
+
+
+@stage(subject="Baskets", tables=["cooccur", "thresholds"])
+def cooccur(
+    source: Source,
+    *,
+    with_: Annotated[str | None, Option("Only the pairs that hold this item.", "ITEM")] = None,
+    min_lift: MinLift = None,
+    measure: Measures = (),
+    sort: Sort = "count",
+    **options: Unpack[MiningOptions],
+) -> Any:
+    """Pairs of items that share baskets.
+
+    `lift` is how many times more often a pair occurs than chance would have it.
+
+    Example:
+      textbasket cooccur shop.csv --sort lift
+      textbasket cooccur shop.csv --with flour
+    """
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.itemset_tables import pair_tables
+
+    measures, sort = _measures(["lift", "leverage", "jaccard"], measure, sort)
+    baskets = _for_mining(source, options)
+    partner = None if with_ is None else baskets.find(with_, "--with")
+    return per_group(
+        baskets,
+        options["by"],
+        lambda group: pair_tables(group, options, partner, min_lift or 0, measures, str(sort)),
+    )
+
+
+@stage(subject="Baskets", tables=["itemsets", "thresholds"])
+def itemsets(
+    source: Source,
+    *,
+    closed: Annotated[bool, "Only itemsets with no superset of the same count."] = False,
+    maximal: Annotated[bool, "Only itemsets with no frequent superset."] = False,
+    engine: Annotated[Literal["native", "mlxtend"], "Both give the same table."] = "native",
+    min_length: MinLength = None,
+    max_length: MaxLength = None,
+    **options: Unpack[MiningOptions],
+) -> Any:
+    """Sets of items that are often bought together.
+
+    `count` is the number of baskets that hold all the items, and `support` their share.
+
+    Example:
+      textbasket itemsets shop.csv --min-length 3
+      textbasket itemsets shop.csv --min-support 2% --maximal
+    """
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.itemset_tables import itemset_tables
+
+    _check_lengths(min_length, max_length)
+    kind = "maximal" if maximal else "closed" if closed else "all"
+    return per_group(
+        _for_mining(source, options),
+        options["by"],
+        lambda group: itemset_tables(group, options, kind, (min_length, max_length), engine),
+    )
+
+
+@stage(subject="Baskets", tables=["rules", "thresholds"])
+def rules(
+    source: Source,
+    *,
+    measure: Measures = (),
+    sort: Sort = None,
+    holdout: Annotated[
+        float | str | None,
+        Option("Check the rules on this share of the baskets.", "SHARE", parse=_inner_share),
+    ] = None,
+    min_confidence: MinConfidence = 0.2,
+    min_lift: MinLift = None,
+    min_leverage: Annotated[
+        float | None, threshold_option("The least leverage.", minimum=-1, maximum=1)
+    ] = None,
+    min_length: MinLength = None,
+    max_length: MaxLength = None,
+    max_consequent: Annotated[
+        int | None, threshold_option("The most items in a consequent.", minimum=1)
+    ] = None,
+    antecedent: Annotated[Items, _filter("The antecedent holds this item.", "ITEM")] = (),
+    consequent: Annotated[Items, _filter("The consequent holds this item.", "ITEM")] = (),
+    non_redundant: Annotated[
+        bool, _filter("Drop a rule if part of its antecedent is at least as confident.")
+    ] = False,
+    significant: Annotated[bool, _filter("Keep only rules that chance can't explain.")] = False,
+    unlike: Annotated[bool, _filter("Keep only rules whose sides share no word.")] = False,
+    **options: Unpack[MiningOptions],
+) -> Any:
+    """Association rules: baskets with these also hold those.
+
+    Of the baskets with the antecedent, the share `confidence` also hold the consequent; `lift`
+    is how many times the usual rate that is. Unless --sort is given, strong and varied rules
+    come first.
+
+    Example:
+      textbasket rules shop.csv
+      textbasket rules shop.csv --significant --non-redundant -o rules.xlsx
+      textbasket rules shop.csv --consequent parmesan --min-support 0.5%
+    """
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.rule_tables import rule_tables
+    from textbasket.baskets.rules import RuleSearch
+
+    _check_lengths(min_length, max_length)
+    usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
+    measures, sort = _measures(usual, measure, sort)
+    baskets = _for_mining(source, options, ["time"] if holdout else [])
+    search = RuleSearch(
+        float(min_confidence),
+        min_lift,
+        min_leverage,
+        min_length,
+        max_length,
+        max_consequent,
+        _numbers(baskets, antecedent, "--antecedent"),
+        _numbers(baskets, consequent, "--consequent"),
+        non_redundant,
+        significant,
+        unlike,
+        ranked=sort is None,
+    )
+    if set(search.antecedent) & set(search.consequent):
+        raise UsageError("No rule has one item in both --antecedent and --consequent.")
+    held = float(holdout or 0)
+    return per_group(
+        baskets,
+        options["by"],
+        lambda group: rule_tables(group, search, options, measures, sort, held),
+    )
+
+
+@stage(subject="Baskets", tables=["recommend", "thresholds"])
+def recommend(
+    source: Source,
+    *,
+    given: Annotated[Items, Option("An item that is in the basket.", "ITEM")] = (),
+    for_: Annotated[
+        Any, Option("Recommend for every basket of this file.", "FILE", parse=as_given, reads=True)
+    ] = None,
+    per_basket: Annotated[
+        int | None, Option("With --for, keep each basket's best N.", minimum=1)
+    ] = None,
+    min_confidence: MinConfidence = 0.2,
+    min_lift: MinLift = None,
+    max_length: MaxLength = None,
+    **options: Unpack[MiningOptions],
+) -> Any:
+    """What to offer with given items, or with each of many baskets.
+
+    Each item comes with its most confident rule, whose antecedent is `because`.
+
+    Example:
+      textbasket recommend shop.csv --given pasta --given 'tomato sauce'
+      textbasket recommend shop.csv --for shop.csv --per-basket 1
+    """
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.loading import load_like
+    from textbasket.baskets.recommending import each_basket_tables, given_tables
+    from textbasket.baskets.rules import RuleSearch
+
+    if bool(given) == (for_ is not None):
+        raise UsageError("recommend needs either --given ITEM or --for FILE.")
+    search = RuleSearch(float(min_confidence), min_lift, max_length=max_length)
+    baskets = _for_mining(source, options)
+    if given:
+        chosen = _numbers(baskets, given, "--given")
+        tables = partial(given_tables, given=chosen, search=search, options=options)
+    else:
+        others = load_like(for_, baskets)
+        tables = partial(
+            each_basket_tables, others=others, search=search, options=options, most=per_basket
+        )
+    return per_group(baskets, options["by"], tables)
+
+
+@hookimpl
+def textbasket_stages() -> list[Stage[...]]:
+    return [items, cooccur, itemsets, rules, recommend]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from textbasket.writing.cells import decoded, is_list, list_text, parse_list
+from textbasket.writing.cells import decoded, is_list
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
@@ -46,6 +46,8 @@ def _collector_paused() -> Iterator[None]:
 
 def _python_objects(array: pa.Array) -> np.ndarray:
     """One object a row. Each label is made once, and lists of one length are made together."""
+    if pa.types.is_string(array.type):
+        return np.asarray(array.to_numpy(zero_copy_only=False))
     if array.null_count or not is_list(array.type):
         return np.fromiter(array.to_pylist(), object, len(array))
     inner = array.flatten()
@@ -64,16 +66,3 @@ def _python_objects(array: pa.Array) -> np.ndarray:
             grid = labels.take(codes.take(starts[rows, None] + np.arange(length)))
             lists[rows] = np.fromiter(grid.tolist(), object, len(rows))
     return lists
-
-
-def lists_as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    joined = {
-        name: list_text(pa.array(column)).to_pandas().set_axis(frame.index)
-        for name, column in frame.items()
-        if len(column) and isinstance(column.iloc[0], list | np.ndarray)
-    }
-    return frame.assign(**joined)
-
-
-def text_as_lists(column: pd.Series, nested: bool) -> pd.Series:
-    return column.map(lambda cell: parse_list(cell, nested))

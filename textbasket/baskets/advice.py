@@ -1,0 +1,44 @@
+"""Notes on what usually fills a result with rules that mean nothing."""
+
+import shlex
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.exports import NON_PRODUCTS
+from textbasket.core.notes import counted, note
+
+_SMALLEST_OUTSIZE = 50
+
+
+def likely_non_products(baskets: Baskets) -> list[str]:
+    """The commonest first. Those in under one basket in 500 do no harm."""
+    common = np.flatnonzero(baskets.counts >= max(len(baskets) / 500, 2))
+    names = baskets.items.take(common)
+    return list(names.filter(pc.match_substring_regex(names, NON_PRODUCTS)).to_pylist())
+
+
+def outsize_limit(baskets: Baskets) -> tuple[int, int, float] | None:
+    """A size that few baskets pass, their number and their share of all pairs, if that is large."""
+    of_size = np.bincount(baskets.contents.lengths)
+    if len(of_size) <= _SMALLEST_OUTSIZE:
+        return None
+    sizes = np.arange(len(of_size))
+    pairs = of_size * sizes * (sizes - 1.0)
+    median = int(np.searchsorted(np.cumsum(of_size), len(baskets) / 2))
+    limit = max(_SMALLEST_OUTSIZE, 10 * median)
+    share = pairs[limit + 1 :].sum() / pairs.sum()
+    return (limit, int(of_size[limit + 1 :].sum()), share) if share >= 0.25 else None
+
+
+def note_junk(baskets: Baskets) -> None:
+    if names := likely_non_products(baskets)[:6]:
+        flags = " ".join(f"--exclude {shlex.quote(name)}" for name in names)
+        note(f"Some items may not be products. To leave them out: {flags}")
+    if outsize := outsize_limit(baskets):
+        limit, count, share = outsize
+        note(
+            f"{share:.0%} of all item pairs come from {counted(count, 'basket')} of more than "
+            f"{limit:,} items. To leave those out: --max-basket-size {limit}"
+        )

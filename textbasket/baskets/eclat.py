@@ -1,0 +1,369 @@
+"""The itemset search: Eclat (Zaki 2000) on bitsets, with LCM's closure test (Uno et al. 2004).
+
+Each item is a task: it finds the itemsets whose rarest item it is, using bitsets over its own
+baskets alone. An item that is in every basket of an itemset is a *perfect extension*: it is set
+aside and added to the results afterwards, not searched. For closed and maximal itemsets, items
+that another branch owns are carried along as *blockers*.
+
+Results form a tree: a row is its parent's itemset plus one item. Indices are cast to unsigned
+in the inner loops, where numba's handling of negative indices would prevent vectorising.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textbasket.baskets.bits import popcount
+from textbasket.baskets.database import Database
+from textbasket.execution.kernels import lean_helper, lean_kernel
+
+ALL, CLOSED, MAXIMAL = range(3)
+DONE, TREE_FULL, BITS_FULL, STOPPED = range(4)
+PARENT, ITEM, COUNT, LENGTH = range(4)
+FRAME_FIELDS = 8
+_FIRST, _NEXT, _END, _ROW, _START, _PERFECT_FROM, _PERFECT_END, _FOUND = range(FRAME_FIELDS)
+_BLOCKED, _NO_ROOM = -1, -2
+_LOW = (1 << 32) - 1
+u64 = np.uint64
+
+
+class Goal(NamedTuple):
+    min_count: int
+    kind: int
+    min_length: int
+    max_length: int
+    limit: int
+
+
+class Space(NamedTuple):
+    """One thread's working memory."""
+
+    tree: np.ndarray
+    bits: np.ndarray
+    """A stack of bitsets, one for each slot."""
+    entries: np.ndarray
+    """A stack of count << 32 | slot. Each level has its blockers, then its candidates."""
+    slot_items: np.ndarray
+    perfect: np.ndarray
+    frames: np.ndarray
+    tally: np.ndarray
+    """By item. All zero between tasks."""
+    probe: np.ndarray
+    touched: np.ndarray
+    basket_of_bit: np.ndarray
+    word_shifts: np.ndarray
+
+
+@lean_helper
+def _sort(keys: np.ndarray, first: int, end: int) -> None:
+    """Shell sort: most of these ranges are short."""
+    gap = 1
+    while gap * 9 < end - first:
+        gap = gap * 3 + 1
+    while gap:
+        for place in range(first + gap, end):
+            key = keys[u64(place)]
+            while place >= first + gap and keys[u64(place - gap)] > key:
+                keys[u64(place)] = keys[u64(place - gap)]
+                place -= gap
+            keys[u64(place)] = key
+        gap //= 3
+
+
+@lean_helper
+def _intersect(space: Space, words: int, left: int, right: int, into: int) -> int:
+    bits, count = space.bits, 0
+    for word in range(words):
+        both = bits[u64(left * words + word)] & bits[u64(right * words + word)]
+        bits[u64(into * words + word)] = both
+        count += np.int64(u64(popcount(both)) << (space.word_shifts[u64(word)] & u64(63)))
+    return count
+
+
+@lean_helper
+def _open_item(data: Database, space: Space, goal: Goal, item: int) -> tuple[int, int, int, int]:
+    """Count what occurs with the item. Gives the first candidate, the end of the entries, the
+    number of perfect extensions, and the usual number of items that a basket adds."""
+    tally, touched = space.tally, space.touched
+    bound = item if goal.kind == ALL else len(tally)
+    first, last = data.occurrence_offsets[item], data.occurrence_offsets[item + 1]
+    distinct = visits = 0
+    for occurrence in range(first, last):
+        basket, weight = data.occurrences[u64(occurrence)], 1 << data.shifts[u64(occurrence)]
+        place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
+        visits -= place
+        while place < end and data.members[u64(place)] < bound:
+            other = np.uint32(data.members[u64(place)])
+            touched[u64(distinct)] = other
+            distinct += tally[other] == 0
+            tally[other] += weight
+            place += 1
+        visits += place
+    blockers = size = perfect = 0
+    blocked = False
+    for index in range(distinct):
+        other = touched[index]
+        count, tally[other] = tally[other], 0
+        if other == item or count < goal.min_count:
+            continue
+        if count == data.counts[item]:
+            blocked |= other > item
+            space.perfect[perfect] = other
+            perfect += 1
+            continue
+        space.slot_items[size] = other
+        space.entries[size] = count << 32 | size
+        if other > item:
+            space.entries[size], space.entries[blockers] = (
+                space.entries[blockers],
+                space.entries[size],
+            )
+            blockers += 1
+        size += 1
+    return (_BLOCKED if blocked else blockers), size, perfect, visits // max(last - first, 1)
+
+
+@lean_helper
+def _build_bitsets(data: Database, space: Space, goal: Goal, item: int, size: int) -> int:
+    """Gives the words in a bitset, or _NO_ROOM. All the bits of one word have the same shift."""
+    first, last = data.occurrence_offsets[item], data.occurrence_offsets[item + 1]
+    bit = 0
+    for occurrence in range(first, last):
+        if data.shifts[u64(occurrence)] != data.shifts[u64(max(occurrence - 1, first))]:
+            while bit & 63:
+                space.basket_of_bit[u64(bit)] = -1
+                bit += 1
+        space.basket_of_bit[u64(bit)] = data.occurrences[u64(occurrence)]
+        space.word_shifts[u64(bit >> 6)] = data.shifts[u64(occurrence)]
+        bit += 1
+    words = (bit + 63) >> 6
+    if (size + 1) * words > len(space.bits):
+        return _NO_ROOM
+    for word in range((size + 1) * words):
+        space.bits[u64(word)] = 0
+    # Items with no slot all write to the spare one after the last, which saves a branch.
+    distance = space.tally
+    for slot in range(size):
+        distance[space.slot_items[slot]] = (size - slot) * words
+    bound = item if goal.kind == ALL else len(distance)
+    for position in range(bit):
+        basket = space.basket_of_bit[u64(position)]
+        if basket >= 0:
+            spare, mask = size * words + (position >> 6), u64(1) << u64(position & 63)
+            place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
+            while place < end and data.members[u64(place)] < bound:
+                space.bits[u64(spare - distance[np.uint32(data.members[u64(place)])])] |= mask
+                place += 1
+    for slot in range(size):
+        distance[space.slot_items[slot]] = 0
+    return words
+
+
+@lean_helper
+def _count_by_basket(data: Database, space: Space, bound: int, words: int, slot: int) -> None:
+    """Add up in `probe` the items of the baskets that a bitset marks."""
+    for word in range(words):
+        left, weight = space.bits[u64(slot * words + word)], 1 << np.int64(space.word_shifts[word])
+        while left:
+            rest = left & (left - u64(1))
+            basket = space.basket_of_bit[word * 64 + np.int64(popcount((left ^ rest) - u64(1)))]
+            left = rest
+            place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
+            while place < end and data.members[u64(place)] < bound:
+                space.probe[np.uint32(data.members[u64(place)])] += weight
+                place += 1
+
+
+@lean_helper
+def _open_candidate(
+    data: Database, space: Space, goal: Goal, depth: int, words: int, bound: int, breadth: int
+) -> tuple[int, int, int]:
+    """Intersect a level's next candidate with its other entries, to make the level below.
+    Gives that level's first candidate and end, and the end of the perfect extensions."""
+    frames, entries = space.frames, space.entries
+    chosen, end, perfect = frames[depth, _NEXT], frames[depth, _END], frames[depth, _PERFECT_END]
+    first = chosen + 1 if goal.kind == ALL else frames[depth, _FIRST]
+    needed = 2 * end - first + 2
+    if needed * words > len(space.bits) or needed > len(entries):
+        return _NO_ROOM, 0, 0
+    count, slot = entries[chosen] >> 32, entries[chosen] & _LOW
+    # In sparse data most intersections are empty, and reading the baskets finds that sooner.
+    by_basket = 3 * count * (breadth + 8) < (end - first) * (words + 4)
+    if by_basket:
+        for entry in range(first, end):
+            space.probe[np.uint32(space.slot_items[entries[u64(entry)] & _LOW])] = 0
+        _count_by_basket(data, space, bound, words, slot)
+    size = candidates = end
+    for entry in range(first, end):
+        if entry == chosen:
+            candidates = size
+            continue
+        other_slot = entries[u64(entry)] & _LOW
+        other = space.slot_items[u64(other_slot)]
+        if by_basket and space.probe[np.uint32(other)] < goal.min_count:
+            continue
+        together = _intersect(space, words, slot, other_slot, size)
+        if together == count:
+            if entry < chosen:
+                return _BLOCKED, 0, 0
+            space.perfect[u64(perfect)] = other
+            perfect += 1
+        elif together >= goal.min_count:
+            space.slot_items[u64(size)] = other
+            entries[u64(size)] = together << 32 | size
+            size += 1
+    return candidates, size, perfect
+
+
+@lean_helper
+def _count_with_all(space: Space, goal: Goal, words: int, first: int, start: int, end: int) -> int:
+    """The count with every candidate added: 0 if that is not frequent, and _BLOCKED if a blocker
+    can be added too. Unless it is 0, nothing else below this level can be maximal."""
+    count, slot = space.entries[start] >> 32, space.entries[start] & _LOW
+    for entry in range(start + 1, end):
+        count, slot = _intersect(space, words, slot, space.entries[entry] & _LOW, end), end
+        if count < goal.min_count:
+            return 0
+    for entry in range(first, start):
+        if _intersect(space, words, slot, space.entries[entry] & _LOW, end + 1) >= goal.min_count:
+            return _BLOCKED
+    return count
+
+
+@lean_helper
+def _add_row(tree: np.ndarray, row: int, parent: int, item: int, count: int) -> None:
+    tree[u64(row), PARENT], tree[u64(row), ITEM], tree[u64(row), COUNT] = parent, item, count
+    tree[u64(row), LENGTH] = tree[u64(parent), LENGTH] + 1 if parent >= 0 else 1
+
+
+@lean_helper
+def _is_over(goal: Goal, found: np.ndarray, stop: np.ndarray) -> bool:
+    total = 0
+    for share in range(len(found)):
+        total += found[share]
+    return total > goal.limit or stop[0] != 0
+
+
+@lean_helper
+def _add_perfect(space: Space, goal: Goal, depth: int, rows: int, results: int) -> tuple[int, int]:
+    """Double a level's rows for each of its perfect extensions. Gives the new number of rows,
+    or _NO_ROOM, and of results."""
+    tree, frames = space.tree, space.frames
+    start = frames[depth, _START]
+    for remaining in range(frames[depth, _PERFECT_END], frames[depth, _PERFECT_FROM], -1):
+        if results > goal.limit:
+            break
+        if 2 * rows - start > len(tree):
+            return _NO_ROOM, results
+        item = space.perfect[remaining - 1]
+        for row in range(start, rows):
+            length = tree[u64(row), LENGTH]
+            if length < goal.max_length and length + remaining >= goal.min_length:
+                _add_row(tree, rows, row, item, tree[u64(row), COUNT])
+                rows += 1
+                results += length + 1 >= goal.min_length
+    return rows, results
+
+
+@lean_helper
+def _enter(
+    space: Space, goal: Goal, depth: int, words: int, item: int, count: int, rows: int
+) -> tuple[int, bool]:
+    """Write the itemset of a level that was just opened, and drop its candidates if they can
+    give nothing. Gives the new number of rows, and whether the itemset is a result."""
+    tree, frames = space.tree, space.frames
+    first, start, end = frames[depth, _FIRST], frames[depth, _NEXT], frames[depth, _END]
+    spare = frames[depth, _PERFECT_END]
+    _add_row(tree, rows, frames[depth - 1, _ROW] if depth else -1, item, 0)
+    if goal.kind != ALL:
+        for index in range(frames[depth, _PERFECT_FROM], spare):
+            rows += 1
+            _add_row(tree, rows, rows - 1, space.perfect[index], 0)
+        spare = 0
+    length = tree[rows, LENGTH]
+    hopeless = length >= goal.max_length or length + spare + end - start < goal.min_length
+    if not hopeless:
+        _sort(space.entries, start, end)
+    if goal.kind == MAXIMAL and end > first:
+        count = 0
+        if end > start and not hopeless:
+            count = _count_with_all(space, goal, words, first, start, end)
+            hopeless = count != 0
+        for entry in range(start, end if count > 0 else start):
+            rows += 1
+            _add_row(tree, rows, rows - 1, space.slot_items[space.entries[entry] & _LOW], 0)
+    if hopeless:
+        frames[depth, _NEXT] = end
+    frames[depth, _ROW] = rows
+    tree[rows, COUNT] = max(count, 0)
+    return rows + 1, count > 0 and goal.min_length <= tree[rows, LENGTH] <= goal.max_length
+
+
+@lean_kernel
+def mine_items(
+    data: Database,
+    space: Space,
+    goal: Goal,
+    items: np.ndarray,
+    rows: int,
+    found: np.ndarray,
+    share: int,
+    stop: np.ndarray,
+) -> tuple[int, int, int]:
+    """Add each item's itemsets to the first `rows` rows of the tree.
+
+    Gives a status, the number of items finished, and the rows that those fill. When memory is
+    full, the caller gives more and goes on from there. `found[share]` counts this thread's
+    results, so that all threads stop when their sum passes the limit.
+    """
+    frames, results, steps = space.frames, found[share], 0
+    for task in range(len(items)):
+        rows_before, results_before = rows, results
+        root = item = np.int64(items[task])
+        count, bound = data.counts[root], root if goal.kind == ALL else len(space.tally)
+        start, end, perfect, breadth = _open_item(data, space, goal, root)
+        words = depth = first = perfect_from = 0
+        if start >= 0 and end > start and (goal.kind != ALL or goal.max_length > 2):
+            words = _build_bitsets(data, space, goal, root, end)
+        status = BITS_FULL if words < 0 or (end + 2) * words > len(space.bits) else DONE
+        while status == DONE:
+            if rows + len(space.tally) + 1 > len(space.tree):
+                status = TREE_FULL
+                break
+            if start >= 0:
+                frames[depth, _FIRST], frames[depth, _NEXT], frames[depth, _END] = first, start, end
+                frames[depth, _PERFECT_FROM], frames[depth, _PERFECT_END] = perfect_from, perfect
+                frames[depth, _START], frames[depth, _FOUND] = rows, results
+                rows, is_result = _enter(space, goal, depth, words, item, count, rows)
+                results += is_result
+                depth += 1
+            while depth and rows >= 0 and frames[depth - 1, _NEXT] == frames[depth - 1, _END]:
+                depth -= 1
+                if goal.kind == ALL:
+                    rows, results = _add_perfect(space, goal, depth, rows, results)
+                spare = frames[depth, _PERFECT_FROM] if goal.kind == ALL else 0
+                if rows >= 0 and results == frames[depth, _FOUND] and not spare:
+                    rows = frames[depth, _START]
+            steps += 1
+            if steps & 255 == 0 or depth == 0 or results > goal.limit:
+                found[share] = results
+                status = STOPPED if _is_over(goal, found, stop) else DONE
+            if rows < 0 and status == DONE:
+                status = TREE_FULL
+            if depth == 0 or status != DONE:
+                break
+            level = depth - 1
+            entry = space.entries[frames[level, _NEXT]]
+            count, item = entry >> 32, np.int64(space.slot_items[entry & _LOW])
+            first = start = end = frames[level, _END]
+            perfect = perfect_from = frames[level, _PERFECT_END]
+            if goal.kind != ALL or depth + 1 < goal.max_length:
+                start, end, perfect = _open_candidate(
+                    data, space, goal, level, words, bound, breadth
+                )
+                status = BITS_FULL if start == _NO_ROOM else DONE
+            frames[level, _NEXT] += 1
+        if status != DONE:
+            found[share] = results if status == STOPPED else results_before
+            return status, task, rows_before
+    return DONE, len(items), rows

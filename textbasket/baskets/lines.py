@@ -1,0 +1,66 @@
+"""Purchases and returns, a row a line, with numbers and dates parsed on first use."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from textbasket.baskets.plan import Plan
+from textbasket.core.errors import DataError
+from textbasket.reading.column import Column
+from textbasket.reading.numbers import parse_numbers, settle_decimal
+from textbasket.reading.times import Times, parse_times
+
+MONEY = ("quantity", "price", "amount")
+
+
+@dataclass(frozen=True)
+class Lines:
+    plan: Plan
+    roles: dict[str, Column]
+    """Always `basket` and `item`; where known, `customer`, `time` and those of MONEY."""
+    columns: dict[str, Column]
+    """Other columns of the source that were asked for."""
+
+    def __len__(self) -> int:
+        return len(self.roles["item"])
+
+    def take(self, rows: np.ndarray) -> "Lines":
+        return replace(
+            self,
+            roles={role: column.take(rows) for role, column in self.roles.items()},
+            columns={name: column.take(rows) for name, column in self.columns.items()},
+        )
+
+    def require(self, role: str, need: str) -> Column:
+        if role not in self.roles:
+            columns = "" if self.plan.layout == "rows" else f" {self.plan.view.describe()}"
+            raise DataError(
+                f"{need} needs a {role} column, and {self.plan.name} shows none. Name it with "
+                f"--{role}.{columns}"
+            )
+        return self.roles[role]
+
+    def parse_times(self, need: str, any_order: bool = False) -> Times:
+        date_format = self.plan.options.get("date_format")
+        column = self.require("time", need)
+        return parse_times(column, date_format, self.plan.name, any_order=any_order)
+
+    def numbers(self, role: str) -> np.ndarray | None:
+        """A float for each line, NaN where its cell is blank; None with no such column."""
+        if role not in self.roles:
+            return None
+        column = self.roles[role].compacted()
+        return column.spread(parse_numbers(column, self._decimal, self.plan.name), np.nan)
+
+    @cached_property
+    def _decimal(self) -> str | None:
+        columns = [self.roles[role] for role in MONEY if role in self.roles]
+        return settle_decimal(columns, self.plan.options.get("decimal"), self.plan.view.decimal)
+
+    def amounts(self) -> np.ndarray | None:
+        """Each line's money, without regard to whether it was paid or paid back."""
+        if "amount" in self.roles:
+            return self.numbers("amount")
+        price, quantity = self.numbers("price"), self.numbers("quantity")
+        return price if price is None or quantity is None else price * quantity

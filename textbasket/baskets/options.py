@@ -1,0 +1,117 @@
+"""The options that stages over baskets share."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Annotated, Any, Literal, TypedDict
+
+from textbasket.core.options import Option
+from textbasket.core.values import positive_share, seconds
+from textbasket.reading.options import TableOptions, column_option, reading_option
+
+MOST_RESULTS = 10_000_000
+threshold_option = partial(Option, section="Thresholds")
+
+
+def _window(value: Any) -> str:
+    text = str(value).strip().lower()
+    if text in ("month", "year") or seconds(text) or seconds(text + "s"):
+        return text
+    raise ValueError("a period such as 1h, 1d, 7d or month, or a number where times are numbers")
+
+
+def as_given(value: Any) -> Any:
+    """For an option that takes any source."""
+    return value
+
+
+class BasketOptions(TableOptions, total=False):
+    basket: Annotated[
+        str | None, column_option("The order, receipt or invoice.", metavar="COL[,COL]")
+    ]
+    item: Annotated[str | None, column_option("The product.")]
+    item_name: Annotated[
+        str | None, column_option("Show each --item code by its commonest name in this column.")
+    ]
+    customer: Annotated[str | None, column_option("Who bought it.", metavar="COL[,COL]")]
+    quantity: Annotated[
+        str | None, column_option("Units bought; zero or less is a return. 'none' ignores it.")
+    ]
+    price: Annotated[str | None, column_option("The price of one unit.")]
+    amount: Annotated[str | None, column_option("The total of one line.")]
+    layout: Annotated[
+        Literal["long", "rows", "onehot", "attributes"] | None,
+        reading_option(
+            "long: a line a purchase. rows: a basket a line, no header. onehot: a column an "
+            "item. attributes: column=value items. The first three are recognised.",
+            "NAME",
+        ),
+    ]
+    item_separator: Annotated[
+        str | None, reading_option("The item column holds lists, split by this.", "TEXT")
+    ]
+    join: Annotated[
+        Sequence[Any] | Any,
+        reading_option(
+            "Add another table's columns by their shared key.", "FILE", parse=as_given, reads=True
+        ),
+    ]
+    window: Annotated[
+        str | int | None,
+        reading_option(
+            "A basket is one customer's purchases in a period: 1h, 1d, 7d, month.",
+            "PERIOD",
+            parse=_window,
+        ),
+    ]
+    catalog: Annotated[
+        Any,
+        reading_option(
+            "Replace items by categories; its first column holds the items.",
+            "FILE",
+            parse=as_given,
+            reads=True,
+        ),
+    ]
+    level: Annotated[str | None, reading_option("The catalog's category column.", "COL")]
+    exclude: Annotated[
+        str | Sequence[str] | None, reading_option("Drop this item, or a glob of items.", "ITEM")
+    ]
+    max_basket_size: Annotated[
+        int | None, reading_option("Drop baskets with more items than this.", "N", minimum=1)
+    ]
+    case_sensitive: Annotated[bool, reading_option("Keep items apart that differ in letter case.")]
+
+
+class Grouping(TypedDict, total=False):
+    by: Annotated[
+        str | None,
+        Option(
+            "A result for each value of a column, or hour, weekday, month, year, decade.", "COL"
+        ),
+    ]
+
+
+class Thresholds(TypedDict, total=False):
+    min_support: Annotated[
+        float | str | Fraction | None,
+        threshold_option(
+            "The least share, as 0.01 or 1%. By default, one that gives a readable result.",
+            "SHARE",
+            parse=positive_share,
+        ),
+    ]
+    min_count: Annotated[
+        int | None, threshold_option("The least count; --min-support as a number.", minimum=1)
+    ]
+    max_results: Annotated[
+        int, threshold_option("Refuse a larger result.", minimum=1, default=MOST_RESULTS)
+    ]
+
+
+class ItemOptions(BasketOptions, Grouping, total=False):
+    pass
+
+
+class MiningOptions(ItemOptions, Thresholds, total=False):
+    pass

@@ -1,0 +1,138 @@
+"""Everything that can be settled from a source's first rows, and the read that follows it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
+
+from textbasket.baskets.exports import CANCELLED_HEADERS, KNOWN_HEADERS, STATUS_HEADERS
+from textbasket.baskets.layouts import check_long, item_columns, recognise_layout
+from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.parts import PartLines, Shape, merge_parts, read_part
+from textbasket.baskets.roles import ROLES, Roles, assign_roles
+from textbasket.core.errors import DataError
+from textbasket.execution.threads import map_threads
+from textbasket.reading.files import File, find_files, is_paths
+from textbasket.reading.lookup import Join
+from textbasket.reading.names import first_present
+from textbasket.reading.sources import as_table, name_of, open_table, open_tables, select
+from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
+
+
+@dataclass
+class Plan:
+    origin: Sequence[File | Table]
+    """The source in a form that can be read again, even if it came through a pipe."""
+    options: BasketOptions
+    tables: list[Table]
+    joins: list[Join]
+    view: Table
+    """The first table with the joined columns."""
+    layout: str
+    roles: Roles
+
+    @property
+    def name(self) -> str:
+        return name_of(self.tables)
+
+    def present(self, headers: Sequence[str]) -> list[str]:
+        if self.layout != "long":
+            return []
+        found = (first_present(self.view.columns, [header]) for header in headers)
+        chosen = self.roles.columns.get("item", [])
+        return [name for name in found if name and name not in chosen]
+
+    @property
+    def status_columns(self) -> list[str]:
+        return self.present(STATUS_HEADERS)
+
+    @property
+    def cancelled_columns(self) -> list[str]:
+        return self.present(CANCELLED_HEADERS)
+
+    @property
+    def separator(self) -> str | None:
+        separator = self.options.get("item_separator")
+        return None if separator == "none" else separator
+
+    @property
+    def list_columns(self) -> list[str]:
+        """The columns that hold the items, if a row may hold several."""
+        if self.layout == "rows":
+            return [LIST_COLUMN]
+        if self.layout != "long":
+            return item_columns(self.tables[0], self.roles, self.layout)
+        item = self.roles.columns["item"]
+        several = self.separator or self.roles.export.counted_items
+        return item if several or item[0] in self.view.list_columns else []
+
+    def read(self, wanted: Collection[str]) -> PartLines:
+        """The items and the wanted columns, for every line."""
+        needed = dict.fromkeys(wanted)
+        for join in reversed(self.joins):
+            if any(name in needed for name in join.adds):
+                needed |= dict.fromkeys(join.keys.values())
+        own = [name for name in needed if name in self.tables[0].columns]
+        shape = Shape(
+            self.layout,
+            tuple(self.list_columns),
+            tuple(own),
+            self.separator,
+            self.roles.export.counted_items,
+        )
+        selections = select(self.tables, list(dict.fromkeys([*shape.item_columns, *own])))
+        lines = merge_parts(map_threads(partial(read_part, shape), selections, "Reading"))
+        if lines is None or not lines.rows:
+            problem = "is empty" if self.layout == "rows" else "has a header but no data rows"
+            raise DataError(f"{self.name} {problem}.")
+        note_remarks(lines.remarks)
+        for join in self.joins:
+            if added := [name for name in join.adds if name in needed]:
+                lines.columns |= join.look_up(lines.columns, added)
+        return lines
+
+
+def origin_of(source: Any) -> Sequence[File | Table]:
+    if is_paths(source):
+        return find_files(source)
+    if isinstance(source, list) and source and isinstance(source[0], str):
+        raise DataError(
+            "A list of strings is documents. Baskets are a list of item lists, and several files "
+            "are a list of pathlib.Path or a glob."
+        )
+    return [as_table("the DataFrame" if hasattr(source, "iloc") else "the list", source)]
+
+
+def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
+    named = [name for role in ROLES for name in (cast(Any, options).get(role) or "").split(",")]
+    headers = [*KNOWN_HEADERS, *filter(None, named)]
+    tables = [
+        one if isinstance(one, Table) else open_table(one, options, headers) for one in origin
+    ]
+    view = tables[0]
+    joins = []
+    for other in options.get("join") or ():
+        side_options: Any = {**options, "sheet": None, "delimiter": None, "input_format": None}
+        joins.append(
+            Join(view.columns, open_tables(other, side_options, [*headers, *view.columns]))
+        )
+        view = joins[-1].widen(view)
+    roles = assign_roles(view, options)
+    layout = recognise_layout(view, roles, options)
+    if layout == "rows":
+        tables = [_as_lists(table) for table in tables]
+        view, roles.columns = tables[0], {}
+    elif layout == "long":
+        check_long(view, roles, options)
+    else:
+        naming = ("basket", "customer", "time")
+        roles.columns = {role: names for role, names in roles.columns.items() if role in naming}
+    return Plan(origin, options, tables, joins, view, layout, roles)
+
+
+def _as_lists(table: Table) -> Table:
+    if table.headerless:
+        return table
+    if table.as_lists is None:
+        raise DataError(f"{table.name} has named columns, so --layout rows does not fit it.")
+    return table.as_lists()

@@ -1,0 +1,80 @@
+"""Lists of integers in two arrays: baskets, itemsets and patterns all take this form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.core.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Ragged:
+    offsets: np.ndarray
+    """int64. List n is members[offsets[n]:offsets[n + 1]]."""
+    members: np.ndarray
+    """int32."""
+
+    @classmethod
+    def of_lengths(cls, lengths: np.ndarray, members: np.ndarray) -> "Ragged":
+        return cls(offsets_of(lengths), members)
+
+    @classmethod
+    def of_pairs(cls, rows: np.ndarray, members: np.ndarray, size: int) -> "Ragged":
+        """Each row's distinct members, rising."""
+        bits = int(members.max(initial=0)).bit_length()
+        keys = rows.astype(np.uint32 if size << bits < 2**32 else np.int64)
+        keys <<= bits
+        keys |= members.view(np.uint32)
+        keys.sort()
+        fresh = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=fresh[1:])
+        if not fresh.all():
+            keys = keys[fresh]
+        offsets = np.searchsorted(keys, np.arange(size + 1, dtype=keys.dtype) << bits)
+        keys &= (1 << bits) - 1
+        return cls(offsets, keys.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def rows(self) -> np.ndarray:
+        """The list that each member is in."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def occurrences(self, size: int) -> np.ndarray:
+        counts = np.zeros(size, np.int64)
+        np.add.at(counts, self.members, 1)
+        return counts
+
+    def holding(self, member: int) -> np.ndarray:
+        """The numbers of the lists that hold the member."""
+        return np.searchsorted(self.offsets, np.flatnonzero(self.members == member), "right") - 1
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        taken = pa.LargeListArray.from_arrays(self.offsets, self.members).take(rows)
+        # Arrow's views are read-only, which numba would compile every kernel again for.
+        return Ragged(taken.offsets.to_numpy().copy(), taken.values.to_numpy().copy())
+
+    def keeping(self, kept: np.ndarray) -> "Ragged":
+        """The same lists, with only the members that `kept` marks."""
+        return Ragged(offsets_of(kept)[self.offsets], self.members[kept])
+
+    def labelled(self, labels: pa.Array, rows: np.ndarray | None = None) -> pa.ListArray:
+        """These lists, or the given rows of them, as a result column."""
+        lists = pa.LargeListArray.from_arrays(self.offsets, self.members)
+        lists = lists if rows is None else lists.take(rows)
+        if len(lists.values) >= 2**31:
+            raise LimitError("The result holds over two billion items. Raise the thresholds.")
+        members = pa.DictionaryArray.from_arrays(lists.values, labels, safe=False)
+        return pa.ListArray.from_arrays(lists.offsets.cast(pa.int32()), members)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets

@@ -1,0 +1,48 @@
+"""The default order of rules: strong evidence first, and many different items near the top."""
+
+import numpy as np
+
+from textbasket.baskets.ragged import Ragged
+
+_VARIED_RULES = 1000
+
+
+def varied_order(scores: np.ndarray, itemset_of_rule: np.ndarray, itemsets: Ragged) -> np.ndarray:
+    """Each itemset's best rule may lead. From the best thousand of those, the best is taken
+    again and again, and each time the scores of rules that share its items are halved. The
+    others follow by score."""
+    by_score = _falling(scores)
+    leaders = _leaders(by_score[: np.count_nonzero(scores > 0)], itemset_of_rule)
+    lists = itemsets.take(itemset_of_rule[by_score[leaders]])
+    by_item = np.argsort(lists.members, kind="stable")
+    holders = lists.rows()[by_item]
+    bounds = np.searchsorted(lists.members[by_item], np.arange(lists.members.max(initial=0) + 2))
+    # As logarithms, so that a thousand halvings do not reach zero.
+    merit = np.log2(scores[by_score[leaders]])
+    members, offsets, ends = lists.members.tolist(), lists.offsets.tolist(), bounds.tolist()
+    picks = []
+    for _ in leaders:
+        picks.append(pick := merit.argmax())
+        merit[pick] = -np.inf
+        for item in members[offsets[pick] : offsets[pick + 1]]:
+            merit[holders[ends[item] : ends[item + 1]]] -= 1
+    return np.concatenate([by_score[leaders[picks]], np.delete(by_score, leaders)])
+
+
+def _falling(scores: np.ndarray) -> np.ndarray:
+    """A stable order by falling score, at single precision: that leaves room for the row's
+    number in one integer, and NumPy sorts those several times faster than it argsorts."""
+    bits = (-scores).astype(np.float32).view(np.int32).astype(np.int64)
+    keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | np.arange(len(scores))
+    keys.sort()
+    return keys & 0xFFFFFFFF
+
+
+def _leaders(by_score: np.ndarray, itemset_of_rule: np.ndarray) -> np.ndarray:
+    """The places in `by_score` of the first rule of each of the first thousand itemsets."""
+    size = 4 * _VARIED_RULES
+    while True:
+        _, firsts = np.unique(itemset_of_rule[by_score[:size]], return_index=True)
+        if len(firsts) >= _VARIED_RULES or size >= len(by_score):
+            return np.sort(firsts)[:_VARIED_RULES]
+        size *= 8

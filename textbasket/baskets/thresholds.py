@@ -1,0 +1,104 @@
+"""The least count, given or chosen, and the limit on results. Every miner shares these."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.baskets.options import Thresholds
+from textbasket.core.errors import LimitError, UsageError
+from textbasket.core.notes import counted, note
+
+READABLE_PATTERNS = 2000
+READABLE_RULES = 10_000
+_TRIAL_LIMIT = 20 * READABLE_PATTERNS
+
+
+class TooManyResults(Exception):
+    """A search passed its limit. `refusing_excess` words that for the user."""
+
+
+@contextmanager
+def refusing_excess(what: str, limit: int, min_count: int) -> Iterator[None]:
+    try:
+        yield
+    except TooManyResults:
+        raise LimitError(
+            f"There are more than {limit:,} {what} at a count of {min_count:,}. Raise "
+            "--min-support or --min-count, set --max-length, or raise --max-results."
+        ) from None
+
+
+def given_count(options: Thresholds, total: int) -> int | None:
+    """The least count that the options ask for, or None if the stage is to choose."""
+    support, count = options.get("min_support"), options.get("min_count")
+    if support is None:
+        return count
+    if count is not None:
+        raise UsageError("Give --min-support or --min-count, not both.")
+    # The least count whose support, computed as the results show it, meets the threshold.
+    share = float(support)
+    count = max(1, math.floor(share * total))
+    return count if count / max(total, 1) >= share else count + 1
+
+
+def least_sensible_count(total: int, *, about_one_item: bool = False) -> int:
+    """Below this, patterns are mostly chance. `total` counts baskets, or the one item's."""
+    return max(2, min(10, math.ceil(total / (10 if about_one_item else 100))))
+
+
+def readable_count(
+    trial: Callable[[int, int], np.ndarray],
+    floor: int,
+    ceiling: int,
+    first_guess: int | None = None,
+) -> int:
+    """The count of the 2,000th commonest pattern, but no less than `floor`.
+
+    `trial(min_count, limit)` gives the counts of the patterns of two or more items, or raises
+    TooManyResults. No pattern is commoner than `ceiling`.
+    """
+    low, high = floor, max(ceiling, floor)
+    guess = math.isqrt(low * high) if first_guess is None else max(low, first_guess)
+    while low < high:
+        try:
+            counts = trial(guess, _TRIAL_LIMIT)
+        except TooManyResults:
+            low = guess + 1
+            guess = math.isqrt(low * high)
+            continue
+        if len(counts) >= READABLE_PATTERNS:
+            return int(np.sort(counts)[-READABLE_PATTERNS])
+        high = guess
+        # Patterns multiply at least as fast as the count falls, so this guess should overshoot.
+        guess = max(low, high // 3, high * len(counts) // (READABLE_PATTERNS + 500))
+    return high
+
+
+def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket") -> None:
+    if chosen:
+        note(
+            f"Chose a minimum support of {support_text(min_count, total)} "
+            f"({counted(min_count, unit)}); --min-support or --min-count sets another."
+        )
+
+
+def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> None:
+    """`also` names the other options that limited the result."""
+    others = f", or loosen {', '.join(also)}" if also else ""
+    note(
+        f"No {what} at a support of {support_text(min_count, total)} (a count of {min_count:,}). "
+        f"Lower --min-support or --min-count{others}."
+    )
+
+
+def thresholds_table(total: int, min_count: int, results: int, unit: str = "baskets") -> pa.Table:
+    """One row that says what a result was mined with."""
+    row = {unit: total, "min_count": min_count, "min_support": min_count / max(total, 1)}
+    return pa.Table.from_pylist([row | {"results": results}])
+
+
+def support_text(count: int, total: int) -> str:
+    return np.format_float_positional(100 * count / max(total, 1), 3, False, False, "-") + "%"
