@@ -1,0 +1,1 @@
+"""Speed goals, each beside the fastest peer. Run `python -m benchmarks --help`."""
