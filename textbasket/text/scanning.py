@@ -110,7 +110,7 @@ def _initials_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int
         if _kind(text, kinds, following, end) <= MARK:
             break
         at = following
-    closed = first < at < end and _at(text, at) == _DOT
+    closed = at > first and at < end and _at(text, at) == _DOT
     return at + 1 if closed else at
 
 
@@ -174,10 +174,10 @@ def _scan_words(
                     at = _initials_end(text, kinds, at, end)
                 elif _is_www(text, start, at):
                     at = _link_end(text, kinds, at, end)
-            elif following == _COLON and _at(text, at + 1) == _at(text, at + 2) == _SLASH:
+            elif following == _COLON and _at(text, at + 1) == _SLASH and _at(text, at + 2) == _SLASH:
                 at = _link_end(text, kinds, at, end)
-            elif following == _AT and (domain_end := _domain_end(text, kinds, at, end)) > at:
-                at = domain_end
+            elif following == _AT and _domain_end(text, kinds, at, end) > at:
+                at = _domain_end(text, kinds, at, end)
                 # The words of jane.doe+shop@ belong to the address too.
                 while count > firsts[document] and ends[count - 1] == start - 1:
                     if _at(text, start - 1) != _DOT and _at(text, start - 1) != _PLUS:
@@ -245,7 +245,8 @@ def _gap(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> tuple[int, i
                 ending = ADJACENT
         at = following
     # As in: "Why?" he asked... and left.
-    if marks > 1 and PUNCTUATION < gap < NEW_PARAGRAPH and _SMALL_A <= _at(text, end) <= _SMALL_Z:
+    small = _at(text, end) >= _SMALL_A and _at(text, end) <= _SMALL_Z
+    if small and marks > 1 and gap != NEW_PARAGRAPH:
         gap = PUNCTUATION
     return gap, cut
 
