@@ -1,11 +1,14 @@
 """Text mining and association rules."""
 
+from typing import TYPE_CHECKING
+
 from textbasket.baskets.options import BasketOptions
 from textbasket.conversions import as_lists, as_text, to_mlxtend
 from textbasket.core.errors import DataError, LimitError, TextbasketError, UsageError
 from textbasket.core.hooks import Measure, Reader, Tokenizer, hookimpl
 from textbasket.core.notes import note, warn
 from textbasket.core.options import Option
+from textbasket.core.registry import provided as _provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
@@ -50,3 +53,12 @@ __all__ = [
     "to_mlxtend",
     "warn",
 ]
+
+if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.
+
+    def __getattr__(name):
+        """A plugin's stage."""
+        stages = {} if name.startswith("_") else _provided("stages")
+        if (found := stages.get(name.replace("_", "-"))) is None:
+            raise AttributeError(f"module 'textbasket' has no attribute {name!r}")
+        return found

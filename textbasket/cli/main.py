@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 from textbasket.cli.console import ProgressDisplay, report_error
+from textbasket.cli.models import models
 from textbasket.cli.sample import sample
 from textbasket.cli.stages import stage_command
+from textbasket.cli.stopwords import stopwords
 from textbasket.core.errors import did_you_mean
 from textbasket.core.registry import provided
 from textbasket.execution.cleanup import abandon
@@ -67,6 +69,8 @@ def cli() -> None:
 
 
 cli.add_command(sample)
+cli.add_command(stopwords)
+cli.add_command(models)
 
 
 def _run_command(outcome: dict[str, Any]) -> None:

@@ -11,12 +11,11 @@ import click
 
 from textbasket.cli.console import TerminalSink, show_notes
 from textbasket.core.errors import UsageError
-from textbasket.core.notes import counted, note
 from textbasket.core.options import REQUIRED, Parameter
 from textbasket.core.result import Result
 from textbasket.core.run import running
 from textbasket.core.stage import Stage
-from textbasket.writing.formats import BINARY_FORMATS, FORMATS, format_of, write
+from textbasket.writing.formats import BINARY_FORMATS, FORMATS, format_of, label_paths, save, write
 
 _LAST_SECTIONS = {"Words": 1, "Columns": 2, "Reading": 3, "Output": 4, "Running": 5}
 
@@ -56,7 +55,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
         callback=callback,
         params=[
             click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),
-            *map(_declared_option, stage.parameters.values()),
+            *map(declared_option, stage.parameters.values()),
             *_output_options(),
         ],
         # click rewraps a paragraph unless it opens with this mark.
@@ -64,7 +63,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
     )
 
 
-def _declared_option(parameter: Parameter) -> click.Option:
+def declared_option(parameter: Parameter) -> click.Option:
     option, default = parameter.option, parameter.default
     flags = [parameter.name, parameter.flag, *([option.short] if option.short else [])]
     text = option.help + (" May be repeated." if parameter.repeats else "")
@@ -120,7 +119,7 @@ def _run_stage(
     format_name: str | None,
 ) -> None:
     from textbasket.reading.files import paths_read
-    from textbasket.writing.destination import check_destination, replacing
+    from textbasket.writing.destination import check_destination
 
     checked = stage.check(options)
     inputs, outputs = stage.files(checked)
@@ -128,7 +127,7 @@ def _run_stage(
         output = None
     if output:
         format_name = format_name or format_of(output)
-        outputs.append(output)
+        outputs += [output, *label_paths(output, format_name)]
     elif format_name in BINARY_FORMATS and sys.stdout.isatty():
         raise UsageError(f"A terminal can't show {format_name}. Add -o FILE.{format_name}.")
     for path in outputs:
@@ -138,9 +137,7 @@ def _run_stage(
     result = stage.run(sources, **options)
     with running(checked):
         if output and format_name:
-            with replacing(output) as sink:
-                write(result, sink, format_name)
-            note(f"Wrote {counted(len(result.table()), 'row')} to {output}.")
+            save(result, output, format_name)
         else:
             _print(result, format_name or ("table" if sys.stdout.isatty() else "csv"))
     gc.freeze()

@@ -1,28 +1,22 @@
 """Everything that the built-ins and the installed plugins provide, by name."""
 
 import importlib
+import pkgutil
 from functools import cache
 from typing import Any
 
 import pluggy
 
+from textbasket import stages
 from textbasket.core import hooks
-
-BUILT_INS = (
-    "textbasket.stages.readers",
-    "textbasket.stages.baskets",
-    "textbasket.stages.measures",
-    "textbasket.stages.text_formats",
-    "textbasket.stages.documents",
-)
 
 
 @cache
 def _manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("textbasket")
     manager.add_hookspecs(hooks)
-    for module in BUILT_INS:
-        manager.register(importlib.import_module(module))
+    for module in pkgutil.iter_modules(stages.__path__, f"{stages.__name__}."):
+        manager.register(importlib.import_module(module.name))
     manager.load_setuptools_entrypoints("textbasket")
     return manager
 

@@ -174,7 +174,9 @@ def _scan_words(
                     at = _initials_end(text, kinds, at, end)
                 elif _is_www(text, start, at):
                     at = _link_end(text, kinds, at, end)
-            elif following == _COLON and _at(text, at + 1) == _SLASH and _at(text, at + 2) == _SLASH:
+            elif (
+                following == _COLON and _at(text, at + 1) == _SLASH and _at(text, at + 2) == _SLASH
+            ):
                 at = _link_end(text, kinds, at, end)
             elif following == _AT and _domain_end(text, kinds, at, end) > at:
                 at = _domain_end(text, kinds, at, end)

@@ -1,13 +1,15 @@
 """Which writer serves which format."""
 
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from textbasket.core.errors import UsageError
+from textbasket.core.notes import counted, note
 from textbasket.core.result import Result
 
-FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")
-BINARY_FORMATS = ("parquet", "xlsx")
+FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "mtx", "npz")
+BINARY_FORMATS = ("parquet", "xlsx", "npz")
+_MATRIX_FORMATS = ("mtx", "npz")
 _OTHER_EXTENSIONS = {"ndjson": "jsonl", "txt": "table"}
 
 
@@ -20,6 +22,40 @@ def format_of(path: Path) -> str:
             f"{', '.join('.' + known for known in FORMATS[1:])}, or add --format."
         )
     return name
+
+
+def label_paths(path: Path, format_name: str) -> list[Path]:
+    """The files that go beside a matrix, and name its rows and its columns."""
+    if format_name not in _MATRIX_FORMATS:
+        return []
+    return [path.with_name(f"{path.name}.{side}.csv") for side in ("rows", "columns")]
+
+
+def save(result: Result, path: Path, format_name: str) -> None:
+    """Write a file, whole or not at all, and say so."""
+    from textbasket.writing.destination import replacing
+
+    if labels := label_paths(path, format_name):
+        from textbasket.writing.matrices import save_matrix
+
+        save_matrix(_matrix(result, format_name), path, labels, format_name)
+        rows, columns = result.matrix.shape
+        note(
+            f"Wrote a matrix of {counted(rows, 'row')} and {counted(columns, 'column')} to {path}, "
+            f"and its labels to {labels[0]} and {labels[1]}."
+        )
+        return
+    with replacing(path) as sink:
+        write(result, sink, format_name)
+    note(f"Wrote {counted(len(result.table()), 'row')} to {path}.")
+
+
+def _matrix(result: Result, format_name: str) -> Any:
+    if result.matrix is None:
+        raise UsageError(f".{format_name} is for the matrix of bow or tfidf. Write .csv instead.")
+    if result.top is not None:
+        raise UsageError("--top does not apply to a matrix. Use --min-df or --where instead.")
+    return result.matrix
 
 
 def write(result: Result, sink: IO[bytes], format_name: str) -> None:
@@ -36,6 +72,11 @@ def write(result: Result, sink: IO[bytes], format_name: str) -> None:
         from textbasket.writing.parquet import write_parquet
 
         write_parquet(result.table(), sink)
+    elif format_name in _MATRIX_FORMATS:
+        from textbasket.writing.matrices import write_matrix
+
+        write_matrix(_matrix(result, format_name), sink, format_name)
+        note(f"A stream has no room for the labels. -o FILE.{format_name} writes them too.")
     elif format_name == "xlsx":
         from textbasket.writing.workbook import write_workbook
 

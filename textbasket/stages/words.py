@@ -1,0 +1,222 @@
+"""Corpus analysis: tokens, terms, ngrams, collocations, kwic, keyness and stats."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+
+from textbasket.core.errors import UsageError
+from textbasket.core.hooks import hookimpl
+from textbasket.core.options import Option
+from textbasket.core.run import Source
+from textbasket.core.stage import Stage, stage
+from textbasket.core.values import Condition, condition
+from textbasket.stages.documents import LONGEST_NGRAM, SUBJECT, By, corpus_and_words
+from textbasket.text.options import TokenOptions, WordOptions
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Length = Annotated[int, Option("The number of words in a run.", minimum=1, maximum=LONGEST_NGRAM)]
+MinCount = Annotated[int, Option("Keep what the whole corpus has at least N times.", minimum=1)]
+PerGroup = Annotated[int | None, Option("With --by, keep each group's first N rows.", minimum=1)]
+Only = Annotated[
+    str | Sequence[str], Option("Keep only what holds this word, phrase or glob.", "WORD")
+]
+
+
+@stage(subject=SUBJECT)
+def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
+    """List every word, with its sentence and position.
+
+    Both count from 1 in each document. Stop words and numbers are left out, but keep their
+    positions. Pipe the table into a basket stage to see which words share sentences.
+
+    Example:
+      textbasket tokens news.jsonl --stopwords none --top 20
+    """
+    from textbasket.text.listing import token_table
+
+    return token_table(*corpus_and_words(source, options), options)
+
+
+@stage(subject=SUBJECT)
+def terms(
+    source: Source,
+    by: By = None,
+    query: Only = (),
+    per_group: PerGroup = None,
+    min_count: MinCount = 1,
+    **options: Unpack[WordOptions],
+) -> "pa.Table":
+    """Count the words of a corpus, or of its groups.
+
+    documents is how many have the term. dispersion is near 1 for a term that is spread evenly,
+    and near 0 for one that crowds into a small share of the text. per_10k is the count per
+    10,000 words of the group, and word a stem's commonest real word.
+
+    Example:
+      textbasket terms news.jsonl --top 20
+      textbasket terms news.jsonl --by year --query 'hospital*'
+    """
+    from textbasket.text.frequencies import frequency_list
+
+    corpus, words = corpus_and_words(source, options)
+    return frequency_list(corpus, words, "term", 1, options, by, per_group, query, min_count)
+
+
+@stage(subject=SUBJECT)
+def ngrams(
+    source: Source,
+    n: Length = 2,
+    min_count: MinCount = 1,
+    by: By = None,
+    query: Only = (),
+    per_group: PerGroup = None,
+    **options: Unpack[WordOptions],
+) -> "pa.Table":
+    """Count runs of words that stand side by side.
+
+    An n-gram never crosses punctuation, a paragraph or a dropped number, and never begins or
+    ends with a stop word. documents is how many have it; per_10k is its count per 10,000 words
+    of the group.
+
+    Example:
+      textbasket ngrams news.jsonl -n 3 --min-count 2
+    """
+    from textbasket.text.frequencies import frequency_list
+
+    corpus, words = corpus_and_words(source, options)
+    return frequency_list(corpus, words, "ngram", n, options, by, per_group, query, min_count)
+
+
+@stage(subject=SUBJECT)
+def collocations(
+    source: Source,
+    n: Annotated[int, Option("The words in a phrase.", minimum=2, maximum=LONGEST_NGRAM)] = 2,
+    min_count: Annotated[int, Option("Keep what occurs at least N times.", minimum=1)] = 5,
+    query: Annotated[
+        str | Sequence[str], Option("Give the words near this word, phrase or glob.", "WORD")
+    ] = (),
+    span: Annotated[
+        int,
+        Option(
+            "With --query: how many words to each side, in its sentence.", minimum=1, maximum=1e6
+        ),
+    ] = 5,
+    **options: Unpack[WordOptions],
+) -> "pa.Table":
+    """Find fixed phrases, or the company a word keeps.
+
+    pmi is log2 of how much more often the words meet than chance would have it, and npmi the
+    same on a scale that ends at 1. g2, the log-likelihood ratio, is the weight of the evidence.
+    With --query, left and right say on which side of it the word stood.
+
+    Example:
+      textbasket collocations news.jsonl --min-count 3
+      textbasket collocations news.jsonl --query hospital --min-count 2
+    """
+    from textbasket.text.collocations import collocates, fixed_phrases
+
+    if query and n != 2:
+        raise UsageError("--query gives single words, so -n does not apply. Set --span instead.")
+    if query:
+        return collocates(*corpus_and_words(source, options), query, span, min_count, options)
+    return fixed_phrases(*corpus_and_words(source, options), n, min_count, options)
+
+
+@stage(subject=SUBJECT)
+def kwic(
+    source: Source,
+    query: Annotated[
+        str | Sequence[str], Option("A word, a phrase, or a glob with * and ?.", "TEXT")
+    ],
+    regex: Annotated[bool, Option("The query is a regular expression over the raw text.")] = False,
+    width: Annotated[
+        int, Option("Characters of context on each side.", minimum=0, maximum=10_000)
+    ] = 40,
+    sort: Annotated[
+        Literal["left", "right"] | None,
+        Option("Order by the words on that side, from the nearest."),
+    ] = None,
+    **options: Unpack[TokenOptions],
+) -> "pa.Table":
+    """Show a word or phrase in its context (a concordance).
+
+    The lines are spelt as in the source. Stop words and numbers match too. Case is ignored
+    unless you add --keep-case; with --stem or --lemma, a word matches all its forms.
+
+    Example:
+      textbasket kwic news.jsonl --query 'nurse*' --sort right
+    """
+    from textbasket.text.concordance import concordance
+
+    if not query:
+        raise UsageError("kwic needs --query.")
+    corpus, words = corpus_and_words(source, options)
+    return concordance(corpus, words, query, regex, width, sort)
+
+
+@stage(subject=SUBJECT)
+def keyness(
+    source: Source,
+    target: Annotated[
+        str | Sequence[str | Condition],
+        Option("Compare the documents that match with the rest.", "COL=VALUE", parse=condition),
+    ] = (),
+    reference: Annotated[
+        Any,
+        Option("Compare with this other corpus.", "SOURCE", parse=lambda given: given, reads=True),
+    ] = None,
+    n: Length = 1,
+    min_count: MinCount = 1,
+    **options: Unpack[WordOptions],
+) -> "pa.Table":
+    """Find the words that set some documents apart.
+
+    target and reference are the term's counts. g2 and chi2 weigh the evidence for a difference,
+    and are negative where the target uses the term less; past 10.83, p is below 0.001. log_ratio
+    is the size of the difference: each 1 is a doubling.
+
+    Example:
+      textbasket keyness news.jsonl --target label=health --top 15
+    """
+    from textbasket.text.corpus import open_corpus
+    from textbasket.text.keyness import key_terms
+
+    if not target and reference is None:
+        raise UsageError("keyness needs --target COLUMN=VALUE, or --reference SOURCE.")
+    if target and reference is not None:
+        raise UsageError(
+            "Give --target or --reference, not both. To compare part of the source with "
+            "another corpus, choose that part with --where."
+        )
+    corpus, words = corpus_and_words(source, options)
+    other = None if reference is None else open_corpus(reference, {**options, "where": None})
+    return key_terms(corpus, words, target, other, n, min_count, options)
+
+
+@stage(subject=SUBJECT)
+def stats(
+    source: Source,
+    by: By = None,
+    mattr_window: Annotated[
+        int, Option("The words in each window of mattr.", minimum=1, maximum=1e9)
+    ] = 100,
+    **options: Unpack[TokenOptions],
+) -> "pa.Table":
+    """Measure each document's length and variety of words.
+
+    tokens counts words and types distinct words, stop words included. ttr is types / tokens,
+    which falls as a text grows; mattr is its mean over a moving window, which does not.
+    sentence_length is in words.
+
+    Example:
+      textbasket stats news.jsonl --by label
+    """
+    from textbasket.text.statistics import text_statistics
+
+    return text_statistics(*corpus_and_words(source, options), mattr_window, by)
+
+
+@hookimpl
+def textbasket_stages() -> list[Stage[...]]:
+    return [terms, ngrams, collocations, kwic, keyness, stats, tokens]

@@ -1,0 +1,54 @@
+"""`tokens`: a row for each word."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.text.cells import count_cells
+from textbasket.text.corpus import Corpus
+from textbasket.text.phrases import merge_words
+from textbasket.text.pruning import note_no_words, prunes, within_limits
+from textbasket.text.tables import labels
+from textbasket.text.tokens import NONE, Tokens
+from textbasket.text.words import Words
+
+
+def token_table(corpus: Corpus, words: Words, limits: Mapping[str, Any]) -> pa.Table:
+    vocabularies, sizes, rows = zip(
+        *corpus.map_tokens(_listed, words, "Finding words"), strict=True
+    )
+    vocabulary, places = merge_words(vocabularies)
+    for part, renamed in zip(rows, places, strict=True):
+        part[2] = renamed.take(part[2])
+    sentences, positions, terms = np.concatenate(rows, axis=1)
+    lengths = np.concatenate(sizes)
+    if not len(terms):
+        note_no_words(words)
+    table = pa.table(
+        {
+            "doc": labels(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), corpus.ids),
+            "sentence": sentences.astype(np.int64),
+            "position": positions.astype(np.int64),
+            "token": labels(terms, vocabulary),
+        }
+    )
+    if not prunes(limits):
+        return table
+    cells = count_cells(terms, np.append(0, np.cumsum(lengths)), len(vocabulary))
+    frequencies = np.bincount(cells.columns, minlength=len(vocabulary))
+    kept = frequencies > 0
+    kept[kept] = within_limits(frequencies[kept], len(lengths), limits)
+    return table.filter(kept[terms])
+
+
+def _listed(tokens: Tokens) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The part's terms, each document's number of rows, and each row's sentence, position, term."""
+    terms = tokens.counted_term_of.take(tokens.ids)
+    kept = np.flatnonzero(terms != NONE)
+    sizes = np.diff(np.searchsorted(kept, tokens.firsts))
+    firsts = np.repeat(tokens.firsts[:-1], sizes)
+    sentences = np.cumsum(tokens.sentence_starts(), dtype=np.int32)
+    rows = [sentences[kept] - sentences[firsts] + 1, kept - firsts + 1, terms[kept]]
+    return tokens.terms, sizes, np.array(rows, np.int32)

@@ -1,0 +1,34 @@
+"""A sparse matrix as Matrix Market or SciPy's .npz, with its labels beside it."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from textbasket.writing.delimited import write_delimited
+from textbasket.writing.destination import replacing
+
+
+def write_matrix(matrix: Any, sink: IO[bytes], format_name: str) -> None:
+    if format_name == "npz":
+        from scipy.sparse import save_npz
+
+        save_npz(sink, matrix.sparse())
+    else:
+        from scipy.io import mmwrite
+
+        # Left to itself, SciPy would write half of a matrix that happens to be symmetric.
+        mmwrite(sink, matrix.sparse(), symmetry="general")
+
+
+def save_matrix(matrix: Any, path: Path, labels: list[Path], format_name: str) -> None:
+    """No file takes its place until all three are written."""
+    tables = [pa.table({"doc": matrix.docs}), pa.table({"term": matrix.terms})]
+    with ExitStack() as stack:
+        sinks = [stack.enter_context(replacing(one)) for one in (path, *labels)]
+        write_matrix(matrix, sinks[0], format_name)
+        for table, sink in zip(tables, sinks[1:], strict=True):
+            write_delimited(table, sink, ",")
+        for sink in sinks:
+            sink.flush()
