@@ -15,6 +15,7 @@ from textbasket.core.stage import Stage, stage
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
 
 __all__ = [
@@ -37,10 +38,14 @@ __all__ = [
     "as_text",
     "bow",
     "bow_matrix",
+    "collocations",
     "cooccur",
     "hookimpl",
     "items",
     "itemsets",
+    "keyness",
+    "kwic",
+    "ngrams",
     "note",
     "read_baskets",
     "read_corpus",
@@ -48,9 +53,12 @@ __all__ = [
     "rules",
     "sample_path",
     "stage",
+    "stats",
+    "terms",
     "tfidf",
     "tfidf_matrix",
     "to_mlxtend",
+    "tokens",
     "warn",
 ]
 

@@ -63,10 +63,10 @@ class Utf8:
 
     def stretches(self, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
         """`bytes[start:end]` for each pair. They may overlap, and be in any order."""
-        pairs = np.zeros(2 * len(starts) + 1, np.int32)
-        pairs[:-1:2], pairs[1::2] = starts, ends
+        pairs = np.zeros(2 * len(starts) + 2, np.int32)
+        pairs[1:-1:2], pairs[2::2], pairs[-1] = starts, ends, len(self.bytes)
         # Every other stretch is what lies between two wanted ones, and is never read.
-        return self.cut_at(pairs).take(np.arange(0, 2 * len(starts), 2, dtype=np.int32))
+        return self.cut_at(pairs).take(np.arange(1, 2 * len(starts), 2, dtype=np.int32))
 
 
 def _learn(characters: str) -> None:

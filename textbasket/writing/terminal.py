@@ -6,7 +6,7 @@ from typing import IO
 
 import pyarrow as pa
 from rich import box
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -20,7 +20,8 @@ _GAP = 2
 
 
 def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> None:
-    """The first rows. Field metadata may set a column's `justify` and its rich `style`."""
+    """The first rows. Field metadata may set a column's `justify` and its rich `style`, and
+    `crop` to `start` or `end` for text that should lose that side rather than wrap."""
     head = table.slice(0, most_rows)
     cells = {
         name: [harmless(re.sub(r"\s+", " ", text)) for text in shown(name, head[name])]
@@ -29,6 +30,7 @@ def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> N
     page = io.StringIO()
     on_terminal = sink.isatty()
     console = Console(file=page, force_terminal=on_terminal, width=None if on_terminal else 10_000)
+    _crop(head.schema, cells, console.width)
     fields = _fields_that_fit(head.schema, cells, console.width)
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for field in fields:
@@ -52,6 +54,24 @@ def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> N
     if left_out:
         console.print(Text(" ".join([*left_out, "-o FILE saves everything."]), style="dim"))
     sink.write(re.sub(r" +\n", "\n", page.getvalue()).encode())
+
+
+def _crop(schema: pa.Schema, cells: dict[str, list[str]], width: int) -> None:
+    """Narrow the widest of the columns that allow it, until each row fits on a line."""
+    sides = {field.name: (field.metadata or {}).get(b"crop") for field in schema}
+    widths = {name: max(map(cell_len, [name, *texts])) for name, texts in cells.items()}
+    croppable = [name for name in sides if sides[name]]
+    for _ in range(sum(widths.values()) + _GAP * (len(widths) - 1) - width if croppable else 0):
+        widest = max(croppable, key=widths.__getitem__)
+        widths[widest] = max(widths[widest] - 1, len(widest))
+    for name in croppable:
+        room, step = widths[name], -1 if sides[name] == b"start" else 1
+        cells[name] = [
+            text
+            if cell_len(text) <= room
+            else (set_cell_size(text[::step], room - 1) + "…")[::step]
+            for text in cells[name]
+        ]
 
 
 def _fields_that_fit(schema: pa.Schema, cells: dict[str, list[str]], width: int) -> list[pa.Field]:
