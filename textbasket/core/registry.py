@@ -1,31 +1,141 @@
-"""Everything that the built-ins and the installed plugins provide, by name."""
+"""Everything that the built-ins and the plugins provide, by name."""
 
 import importlib
+import os
 import pkgutil
-from functools import cache
+import threading
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-import pluggy
-
 from textbasket import stages
-from textbasket.core import hooks
+from textbasket.core.blame import Blamed
+from textbasket.core.errors import UsageError, did_you_mean
+from textbasket.core.notes import logger
+from textbasket.core.plugins import (
+    KINDS,
+    Plugin,
+    file_plugin,
+    hook_manager,
+    installed_plugins,
+    offered,
+)
+from textbasket.core.stage import Stage
+
+COMMANDS = ("models", "plugins", "run", "sample")
+"""The commands that are not stages. No plugin can take their names."""
+
+_FUNCTIONS = {"readers": "read", "tokenizers": "split", "measures": "compute", "sections": "find"}
 
 
-@cache
-def _manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager("textbasket")
-    manager.add_hookspecs(hooks)
-    for module in pkgutil.iter_modules(stages.__path__, f"{stages.__name__}."):
-        manager.register(importlib.import_module(module.name))
-    manager.load_setuptools_entrypoints("textbasket")
-    return manager
+class Registry:
+    """The first to claim a name keeps it. A later one goes by PLUGIN:NAME."""
+
+    def __init__(self) -> None:
+        modules = pkgutil.iter_modules(stages.__path__, f"{stages.__name__}.")
+        manager = hook_manager(*(importlib.import_module(module.name) for module in modules))
+        self.built_in = {kind: {one.name: one for one in offered(manager, kind)} for kind in KINDS}
+        self.provided = {kind: dict(named) for kind, named in self.built_in.items()}
+        self.plugins: list[Plugin] = []
+        self._owners: dict[tuple[str, str], Plugin | None] = {
+            claim: None
+            for kind, named in self.built_in.items()
+            for one in named.values()
+            for claim in _claims(kind, one)
+        }
+        self._owners |= {("stage", name): None for name in COMMANDS}
+
+    def add(self, plugin: Plugin) -> None:
+        self.plugins.append(plugin)
+        for kind, one in plugin.offers:
+            name = self._free_name(plugin, kind, one)
+            self.provided[kind][name] = _adopted(plugin, kind, one, name)
+            plugin.adds.append((kind, name))
+
+    def remove(self, plugin: Plugin) -> None:
+        self.plugins.remove(plugin)
+        for kind, name in plugin.adds:
+            self.provided[kind].pop(name, None)
+        self._owners = {claim: one for claim, one in self._owners.items() if one is not plugin}
+
+    def _free_name(self, plugin: Plugin, kind: str, one: Any) -> str:
+        name: str = one.name
+        for claim in _claims(kind, one):
+            owner = self._owners.setdefault(claim, plugin)
+            if owner is not plugin and name == one.name:
+                name = f"{plugin.name.lower()}:{one.name}"
+                winner = f"the plugin {owner.name}" if owner else "textbasket itself"
+                plugin.clashes.append(
+                    f"The {claim[0]} {claim[1]} of the plugin {plugin.name} clashes with that of "
+                    f"{winner}, which keeps the name. Ask for the other as {name}."
+                )
+        return name
 
 
-@cache
+def _claims(kind: str, one: Any) -> list[tuple[str, str]]:
+    extensions = getattr(one, "extensions", ())
+    return [(kind[:-1], one.name), *(("extension", e.lower().lstrip(".")) for e in extensions)]
+
+
+def _adopted(plugin: Plugin, kind: str, one: Any, name: str) -> Any:
+    """The same thing, with failures that name the plugin."""
+    if isinstance(one, Stage):
+        if not one.function.__module__.startswith("textbasket."):
+            one.plugin = plugin.name
+        return one
+    function = getattr(one, _FUNCTIONS[kind])
+    blamed = function and Blamed(function, plugin.name, f"{kind[:-1]} {one.name}")
+    return replace(one, **{"name": name, _FUNCTIONS[kind]: blamed})
+
+
+_registry: Registry | None = None
+_loading = threading.RLock()
+
+
+def registry() -> Registry:
+    """Made on first use. A plugin that calls a stage as it loads sees those loaded before it."""
+    global _registry
+    with _loading:
+        if _registry is None:
+            _registry = Registry()
+            for plugin in installed_plugins():
+                _registry.add(plugin)
+                _say([*plugin.errors, *plugin.clashes])
+        return _registry
+
+
+def _say(problems: list[Any]) -> None:
+    for problem in problems:
+        # Not a note: it is no fact about the data, and would make saved notes differ.
+        logger.warning("%s", problem)
+
+
 def provided(kind: str) -> dict[str, Any]:
-    """What the hook `textbasket_<kind>` gives, in order of registration."""
-    found: dict[str, Any] = {}
-    for offered in reversed(getattr(_manager().hook, f"textbasket_{kind}")()):
-        for one in offered:
-            found.setdefault(one.name, one)
-    return found
+    """What the hook `textbasket_<kind>` gives, by name: the built-ins, then the plugins'."""
+    return registry().provided[kind]
+
+
+def load_plugin(path: str | os.PathLike[str]) -> None:
+    """Load one Python file as a plugin, as --plugin does. Loading it again replaces it."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise UsageError(f"There is no plugin file {path}. Give the path of a Python file.")
+    known = registry()
+    plugin = file_plugin(path)
+    for earlier in known.plugins[:]:
+        if earlier.file == plugin.file:
+            known.remove(earlier)
+    known.add(plugin)
+    _say(plugin.clashes)
+    if plugin.errors:
+        raise plugin.errors[0]
+
+
+def find_stage(name: str) -> Stage[...]:
+    """A stage by the name of its command, or a plugin's as PLUGIN:NAME."""
+    named = provided("stages")
+    qualified = {f"{one.plugin}:{one.name}": one for one in named.values() if one.plugin}
+    for spelling in (name, name.replace("_", "-")):
+        if found := named.get(spelling) or qualified.get(spelling):
+            return found
+    raise UsageError(f"There is no stage {name!r}.{did_you_mean(name, named)}")
