@@ -42,7 +42,7 @@ def read_lines(plan: Plan, roles: Collection[str], columns: Collection[str]) -> 
     if "basket" in known:
         lines = _with_order_fields(lines)
     if window := plan.options.get("window"):
-        return _by_customer(lines, _windows(lines.parse_times("--window"), str(window)), "--window")
+        return _by_customer(lines, windows(lines.parse_times("--window"), str(window)), "--window")
     if "basket" not in found:
         times = lines.parse_times("A basket", any_order=True)
         return _by_customer(lines, _days(times), "A basket")
@@ -120,7 +120,7 @@ def _days(times: Times) -> Column:
     return times.column.renamed(names)
 
 
-def _windows(times: Times, window: str) -> Column:
+def windows(times: Times, window: str) -> Column:
     length = seconds(window)
     if window in ("month", "year") or length:
         times.require_dates(f"--window {window}")
