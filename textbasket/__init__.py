@@ -1,17 +1,21 @@
 """Text mining and association rules."""
 
+from importlib.util import find_spec as _find_spec
 from typing import TYPE_CHECKING
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.conversions import as_lists, as_text, to_mlxtend
-from textbasket.core.errors import DataError, LimitError, TextbasketError, UsageError
+from textbasket.core.errors import DataError, LimitError, PluginError, TextbasketError, UsageError
 from textbasket.core.hooks import Measure, Reader, Tokenizer, hookimpl
 from textbasket.core.notes import note, warn
 from textbasket.core.options import Option
+from textbasket.core.registry import find_stage, load_plugin
 from textbasket.core.registry import provided as _provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source
+from textbasket.core.sections import Chart, Findings, Section
 from textbasket.core.stage import Stage, stage
+from textbasket.recipes import run_recipe
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
@@ -20,13 +24,17 @@ from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
 
 __all__ = [
     "BasketOptions",
+    "Chart",
     "CorpusOptions",
     "DataError",
+    "Findings",
     "LimitError",
     "Measure",
     "Option",
+    "PluginError",
     "Reader",
     "Result",
+    "Section",
     "Source",
     "Stage",
     "TextbasketError",
@@ -40,17 +48,20 @@ __all__ = [
     "bow_matrix",
     "collocations",
     "cooccur",
+    "find_stage",
     "hookimpl",
     "items",
     "itemsets",
     "keyness",
     "kwic",
+    "load_plugin",
     "ngrams",
     "note",
     "read_baskets",
     "read_corpus",
     "recommend",
     "rules",
+    "run_recipe",
     "sample_path",
     "stage",
     "stats",
@@ -66,7 +77,9 @@ if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.
 
     def __getattr__(name):
         """A plugin's stage."""
-        stages = {} if name.startswith("_") else _provided("stages")
-        if (found := stages.get(name.replace("_", "-"))) is None:
+        # `from textbasket import testing` asks here first, and must not start loading plugins.
+        ours = not name.isidentifier() or name.startswith("_") or _find_spec(f"textbasket.{name}")
+        stages = {} if ours else _provided("stages")
+        if (found := stages.get(name.rstrip("_").replace("_", "-"))) is None:
             raise AttributeError(f"module 'textbasket' has no attribute {name!r}")
         return found

@@ -1,4 +1,4 @@
-"""The made-up data that comes with the package."""
+"""The made-up data that comes with the package, and a recipe for each file."""
 
 from pathlib import Path
 
@@ -8,6 +8,9 @@ SAMPLES = {
     "shop.csv": "A year of a made-up shop's receipts, with customers, times, prices and returns.",
     "shop_catalog.csv": "That shop's products, by category and department.",
     "news.jsonl": "120 made-up news stories on six themes, with dates and labels.",
+    "shop.toml": "A recipe for shop.csv: sales, rules and recommendations.",
+    "shop_catalog.toml": "A recipe for shop.csv and shop_catalog.csv: sales and rules by category.",
+    "news.toml": "A recipe for news.jsonl: terms, phrases, and keywords that go together.",
 }
 
 

@@ -94,6 +94,18 @@ class Baskets:
         )
         return list(lists.to_pylist())
 
+    def to_frame(self, returns: bool = False) -> "pd.DataFrame":
+        """A row for each purchase: `basket`, `item` and, where the source has them, `customer`,
+        `time` (as the local clock showed it), `quantity` and `amount`.
+
+        With `returns`, those follow the purchases, with `returned` true and a negative quantity
+        and amount, so that sums are net.
+        """
+        from textbasket.baskets.purchases import purchase_table
+        from textbasket.writing.frames import to_frame
+
+        return to_frame(purchase_table(self.lines, self.returns if returns else None))
+
     def to_matrix(self) -> Any:
         """A SciPy matrix with a row for each of `ids` and a column for each of `items`."""
         from scipy.sparse import csr_matrix

@@ -3,17 +3,21 @@
 import os
 import sys
 import threading
+import traceback
+from contextlib import suppress
 from typing import Any
 
 import click
 
-from textbasket.cli.console import ProgressDisplay, report_error
+from textbasket.cli.console import ProgressDisplay, report_error, say, show_notes
 from textbasket.cli.models import models
+from textbasket.cli.plugins import plugins
+from textbasket.cli.run import run
 from textbasket.cli.sample import sample
-from textbasket.cli.stages import stage_command
+from textbasket.cli.stages import plugin_option, stage_command
 from textbasket.cli.stopwords import stopwords
-from textbasket.core.errors import did_you_mean
-from textbasket.core.registry import provided
+from textbasket.core.errors import PluginError, UsageError, did_you_mean
+from textbasket.core.registry import find_stage, load_plugin, provided
 from textbasket.execution.cleanup import abandon
 
 _INTERRUPTED = 130
@@ -22,14 +26,31 @@ _INTERRUPTED = 130
 class _Commands(click.Group):
     """The fixed commands, and one for each registered stage."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Plugin files come first, since the command may be in one."""
+        files, others = _without_plugin_files(args)
+        # The list of plugins has every warning that loading them gives.
+        listing = others[:1] == ["plugins"]
+        show_notes(quiet=listing or not {"-q", "--quiet"}.isdisjoint(others))
+        for file in () if ctx.resilient_parsing else files:
+            try:
+                load_plugin(file)
+            except UsageError as error:
+                ctx.exit(report_error(error, debug=False))
+            except PluginError as error:
+                if not listing:
+                    trace = traceback.format_exception(error.__cause__) if "--debug" in args else []
+                    say("".join([*trace, str(error)]), colour="yellow")
+        return super().parse_args(ctx, others)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*provided("stages"), *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
             return self.commands[cmd_name]
-        if cmd_name in provided("stages"):
-            return stage_command(provided("stages")[cmd_name], cmd_name)
+        with suppress(UsageError):
+            return stage_command(find_stage(cmd_name), cmd_name)
         if not ctx.resilient_parsing:
             hint = did_you_mean(cmd_name, self.list_commands(ctx))
             ctx.fail(f"There is no command {cmd_name!r}.{hint}")
@@ -56,7 +77,24 @@ class _Commands(click.Group):
                 formatter.write_dl(rows)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+def _without_plugin_files(args: list[str]) -> tuple[list[str], list[str]]:
+    files, others, rest = [], [], list(args)
+    while rest and rest[0] != "--":
+        argument = rest.pop(0)
+        if argument.startswith("--plugin="):
+            files.append(argument.partition("=")[2])
+        elif argument == "--plugin" and rest:
+            files.append(rest.pop(0))
+        else:
+            others.append(argument)
+    return files, others + rest
+
+
+@click.group(
+    cls=_Commands,
+    params=[plugin_option()],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="textbasket")
 def cli() -> None:
     """Text mining and association rules.
@@ -68,6 +106,8 @@ def cli() -> None:
     """
 
 
+cli.add_command(run)
+cli.add_command(plugins)
 cli.add_command(sample)
 cli.add_command(stopwords)
 cli.add_command(models)

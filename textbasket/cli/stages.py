@@ -4,6 +4,7 @@ import gc
 import os
 import re
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -57,6 +58,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
             click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),
             *map(declared_option, stage.parameters.values()),
             *_output_options(),
+            *running_options(),
         ],
         # click rewraps a paragraph unless it opens with this mark.
         help=re.sub(r"\n\n(?=.*\n  )", "\n\n\b\n", stage.help) + tables,
@@ -100,6 +102,11 @@ def _output_options() -> list[click.Option]:
             metavar="NAME",
             help=f"{', '.join(FORMATS)}. By default a table on a terminal, and CSV in a pipe.",
         ),
+    ]
+
+
+def running_options() -> list[click.Parameter]:
+    return [
         _Option(["--quiet", "-q"], "Running", is_flag=True, help="Print no notes or progress."),
         _Option(
             ["--debug"],
@@ -108,7 +115,14 @@ def _output_options() -> list[click.Option]:
             expose_value=False,
             help="Show the traceback of an error.",
         ),
+        plugin_option(),
     ]
+
+
+def plugin_option() -> click.Option:
+    """Only for the help: the main command takes --plugin out of the arguments, wherever it is."""
+    text = "Load this Python file as a plugin. May be repeated."
+    return _Option(["--plugin"], "Running", metavar="FILE.py", expose_value=False, help=text)
 
 
 def _run_stage(
@@ -134,16 +148,18 @@ def _run_stage(
         check_destination(path, paths_read([*sources, *inputs]))
     # Imports make many objects and no garbage, so collecting during them only costs time.
     gc.set_threshold(200_000, 20, 100)
-    result = stage.run(sources, **options)
+    with redirect_stdout(sys.stderr):  # A stray print in a plugin must not end up in the data.
+        result = stage.run(sources, **options)
     with running(checked):
         if output and format_name:
             save(result, output, format_name)
         else:
-            _print(result, format_name or ("table" if sys.stdout.isatty() else "csv"))
+            print_result(result, format_name)
     gc.freeze()
 
 
-def _print(result: Result, format_name: str) -> None:
+def print_result(result: Result, format_name: str | None) -> None:
+    format_name = format_name or ("table" if sys.stdout.isatty() else "csv")
     sink: IO[bytes] = sys.stdout.buffer
     if sys.stdout.isatty():
         sink = cast(IO[bytes], TerminalSink(trusted=format_name == "table"))

@@ -18,6 +18,10 @@ class LimitError(TextbasketError):
     """The input or the result is past a stated limit."""
 
 
+class PluginError(TextbasketError):
+    """A plugin's own code failed. The exception that it raised is the cause of this one."""
+
+
 class UsageError(TextbasketError, ValueError):
     """An option is unknown, out of range, or at odds with another."""
 

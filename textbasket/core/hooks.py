@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pluggy
 
 if TYPE_CHECKING:
+    from textbasket.core.sections import Section
     from textbasket.core.stage import Stage
     from textbasket.reading.files import File
 
@@ -26,6 +27,10 @@ class Reader:
     extensions: Sequence[str]
     read: "Callable[[File, Any], Any]"
     gives: Literal["table", "document"] = "table"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.extensions, str) or not all(isinstance(e, str) for e in self.extensions):
+            raise TypeError(f"The reader {self.name} needs a list of extensions, as in ['eml'].")
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Tokenizer:
 
 @hookspec
 def textbasket_stages() -> "Iterable[Stage[...]]":
-    """Functions decorated with `@stage`."""
+    """Functions decorated with `@stage`. Without this hook, a module gives all of its own."""
     return ()
 
 
@@ -78,4 +83,10 @@ def textbasket_measures() -> Iterable[Measure]:
 @hookspec
 def textbasket_tokenizers() -> Iterable[Tokenizer]:
     """What `--tokenizer` can name."""
+    return ()
+
+
+@hookspec
+def textbasket_sections() -> "Iterable[Section]":
+    """Parts of the report."""
     return ()

@@ -4,7 +4,9 @@ import numbers
 import os
 import types
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from textbasket.core.errors import UsageError, did_you_mean
 
 REQUIRED: Any = object()
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_handed_on: ContextVar[Collection[str]] = ContextVar("handed_on", default=())
 
 
 @dataclass(frozen=True)
@@ -157,10 +160,20 @@ def declare_group(group: type) -> dict[str, Parameter]:
     return {name: declare(name, annotation) for name, annotation in hints.items()}
 
 
+@contextmanager
+def handing_on(names: Collection[str]) -> Iterator[None]:
+    """Let a stage give all its `**options` to a reader, which takes those that concern it."""
+    token = _handed_on.set(names)
+    try:
+        yield
+    finally:
+        _handed_on.reset(token)
+
+
 def check_options(parameters: Mapping[str, Parameter], given: Mapping[str, Any], owner: str) -> Any:
     """A checked value for every parameter: the given one, or else its default."""
     for name in given:
-        if name not in parameters:
+        if name not in parameters and name not in _handed_on.get():
             raise UsageError(f"{owner} has no option {name!r}.{did_you_mean(name, parameters)}")
     checked = {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
     for name, value in checked.items():

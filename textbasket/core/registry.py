@@ -22,7 +22,7 @@ from textbasket.core.plugins import (
 )
 from textbasket.core.stage import Stage
 
-COMMANDS = ("models", "plugins", "run", "sample")
+COMMANDS = ("models", "plugins", "run", "sample", "stopwords")
 """The commands that are not stages. No plugin can take their names."""
 
 _FUNCTIONS = {"readers": "read", "tokenizers": "split", "measures": "compute", "sections": "find"}

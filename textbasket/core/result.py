@@ -1,6 +1,7 @@
 """What a stage gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,10 @@ if TYPE_CHECKING:
 class Result:
     """Named tables, the main one first.
 
-    A table is an Arrow table, a DataFrame, or a function that gives either and is called only
-    when that table is wanted. `matrix` is the main table as a labelled sparse matrix, if it is one.
+    A table is an Arrow table, a DataFrame, a list of dicts, or a function that gives one of those
+    and is called only when that table is wanted.
+
+    `matrix` is the main table as a labelled sparse matrix, if it is one.
     """
 
     def __init__(self, tables: Mapping[str, Any], matrix: Any = None) -> None:
@@ -24,6 +27,8 @@ class Result:
         self.main = next(iter(self._tables))
         self.top: int | None = None
         self.notes: list[str] = []
+        self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
+        """Surrounds the making of a table, which may run a plugin's code."""
 
     @property
     def names(self) -> list[str]:
@@ -32,24 +37,49 @@ class Result:
 
     def choose(self, name: str | None, top: int | None) -> None:
         """Apply --table and --top."""
+        self.main, self.top = self._known(name), top
+
+    def _known(self, name: str | None) -> str:
         if name is not None and name not in self._tables:
             raise UsageError(
                 f"This run has no table {name!r}.{did_you_mean(name, self._tables)} "
                 f"Its tables: {', '.join(self._tables)}."
             )
-        self.main, self.top = name or self.main, top
+        return name or self.main
 
     def table(self, name: str | None = None) -> "pa.Table":
         """The named table, or the main one, as Arrow."""
-        import pyarrow as pa
-
-        name = name or self.main
+        name = self._known(name)
         table = self._tables[name]
-        if callable(table):
-            table = self._context.copy().run(table)
-        if not isinstance(table, pa.Table):
-            labelled = any(level is not None for level in table.index.names)
-            frame = table.reset_index() if labelled else table
-            table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+        with self.guard():
+            table = as_arrow(self._context.copy().run(table) if callable(table) else table)
         self._tables[name] = table
         return table.slice(0, self.top) if name == self.main and self.top is not None else table
+
+
+def as_arrow(table: Any) -> "pa.Table":
+    """An index that holds labels becomes columns; one that only numbers the rows goes."""
+    import pyarrow as pa
+
+    if isinstance(table, pa.Table):
+        return table
+    if isinstance(table, list) and all(isinstance(row, Mapping) for row in table):
+        names = {name: None for row in table for name in row}
+        return pa.table({str(name): [row.get(name) for row in table] for name in names})
+    if not hasattr(table, "iloc"):
+        raise TypeError(
+            "a table is a DataFrame, an Arrow table or a list of dicts, "
+            f"not this {type(table).__name__}"
+        )
+    frame = table.to_frame() if table.ndim == 1 else table
+    named = any(level is not None for level in frame.index.names)
+    if named or (len(frame) and frame.index.dtype.kind not in "iu"):
+        frame = frame.reset_index(drop=set(frame.index.names) <= set(frame.columns))
+    # Periods, intervals and categories are types that only pandas can read back.
+    foreign = ("period", "interval", "category")
+    frame = frame.astype(
+        {n: "str" for n, kind in frame.dtypes.items() if kind.name.startswith(foreign)}
+    )
+    return pa.Table.from_pandas(
+        frame.rename(columns=str), preserve_index=False
+    ).replace_schema_metadata()

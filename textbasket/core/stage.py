@@ -8,9 +8,17 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
 
+from textbasket.core.blame import blaming
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.notes import recording
-from textbasket.core.options import REQUIRED, Parameter, check_options, declare, declare_group
+from textbasket.core.options import (
+    REQUIRED,
+    Parameter,
+    check_options,
+    declare,
+    declare_group,
+    handing_on,
+)
 from textbasket.core.result import Result
 from textbasket.core.run import RunOptions, Source, running
 
@@ -18,6 +26,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 P = ParamSpec("P")
+# The command line and recipes give these their own meaning.
+_RESERVED = ("source", "stage", "table", "output", "format", "plugin", "quiet", "debug", "help")
+_RESERVED_FLAGS = ("-o", "-q", "-h")
 
 
 class Stage(Generic[P]):
@@ -30,6 +41,8 @@ class Stage(Generic[P]):
         self.help = inspect.getdoc(function) or ""
         self.subject = subject
         self.table_names = tuple(tables)
+        self.plugin: str | None = None
+        self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)
         self.parameters = self._own | declare_group(RunOptions) | self._own
 
@@ -51,13 +64,15 @@ class Stage(Generic[P]):
     def check(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's checked value. Nothing is read."""
         checked: dict[str, Any] = check_options(self.parameters, options, self.name)
-        table = checked["table"]
+        self.check_table(checked["table"])
+        return checked
+
+    def check_table(self, table: str | None) -> None:
         if table and self.table_names and table not in self.table_names:
             raise UsageError(
                 f"{self.name} has no table {table!r}.{did_you_mean(table, self.table_names)} "
                 f"Its tables: {', '.join(self.table_names)}."
             )
-        return checked
 
     def files(self, checked: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
         """The paths that the checked options name for reading, and those for writing."""
@@ -74,20 +89,30 @@ class Stage(Generic[P]):
         """The result as Arrow tables, with its notes."""
         checked = self.check(options)
         # Table and top apply to the result; the function must not pass them to an inner stage.
-        table, top = checked["table"], checked["top"]
-        own = {name: checked[name] for name in self._own if name not in ("table", "top")}
-        with running(checked | {"stage": self.name}), recording() as notes:
+        applied = {name: checked[name] for name in ("table", "top") if name not in self._named}
+        own = {name: checked[name] for name in self._own if name not in applied}
+        guard = functools.partial(blaming, self.plugin, f"stage {self.name}")
+        with (
+            running(checked | {"stage": self.name}),
+            recording() as notes,
+            handing_on(own.keys() - self._named),
+            guard(),
+        ):
             returned = self.function(source, **own)
             if not isinstance(returned, Result):
                 named = isinstance(returned, Mapping)
                 returned = Result(returned if named else {self.name: returned})
-        returned.notes = notes
-        returned.choose(table, top)
+        returned.notes, returned.guard = notes, guard
+        returned.choose(applied.get("table"), applied.get("top"))
         return returned
 
 
 def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
-    declared = list(inspect.signature(function).parameters.values())[1:]
+    declared = list(inspect.signature(function).parameters.values())
+    if not declared or declared.pop(0).kind > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+        raise TypeError(
+            f"The stage {function.__name__} must take the source as its first argument."
+        )
     # Only options are resolved: the other annotations may name what is imported for mypy alone.
     written = {one.name: one.annotation for one in declared if one.annotation is not one.empty}
     hints = typing.get_type_hints(
@@ -105,7 +130,13 @@ def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
             )
         else:
             default = REQUIRED if one.default is one.empty else one.default
-            parameters[one.name] = declare(one.name, hint, default)
+            parameters[one.name] = parameter = declare(one.name, hint, default)
+            flags = {parameter.flag, parameter.option.short}
+            if parameter.key in _RESERVED or flags.intersection(_RESERVED_FLAGS):
+                raise TypeError(
+                    f"The option {one.name!r} of {function.__name__} takes a name or flag that "
+                    "every stage has already. Give it another."
+                )
     return parameters
 
 
@@ -124,7 +155,8 @@ def stage(
     """Declare a stage.
 
     The first parameter is the source, the others are options, and the docstring is the help.
-    The function returns a DataFrame or an Arrow table, a dict of those, or a `Result`.
+    The function returns a table (a DataFrame, an Arrow table or a list of dicts), a dict of
+    tables, or a `Result`.
     `subject` is its heading in `--help`; `tables` names its tables, the main one first.
     """
     declare_stage = functools.partial(Stage, subject=subject, tables=tables)

@@ -1,0 +1,16 @@
+"""Several stages in one process, from a TOML file."""
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def run_recipe(path: str | os.PathLike[str]) -> "dict[str, pd.DataFrame]":
+    """Run a recipe and write its outputs. Gives each step's main table, by the step's name."""
+    from textbasket.recipes.checking import read_recipe
+    from textbasket.recipes.running import run_steps
+    from textbasket.writing.frames import to_frame
+
+    return {step.name: to_frame(result.table()) for step, result in run_steps(read_recipe(path))}

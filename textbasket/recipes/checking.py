@@ -1,0 +1,167 @@
+"""A TOML file as a `Recipe`. Every step's faults are found before any data is read."""
+
+import os
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from textbasket.core.errors import DataError, TextbasketError, UsageError, did_you_mean
+from textbasket.core.options import Parameter
+from textbasket.core.registry import find_stage
+from textbasket.core.stage import Stage
+from textbasket.recipes.files import FileLedger
+from textbasket.recipes.steps import EarlierTable, Recipe, Step
+from textbasket.writing.formats import FORMATS, format_of
+
+_RECIPE_KEYS = ("source", "options", "steps")
+_STEP_KEYS = ("stage", "source", "output", "format")
+
+
+def read_recipe(path: str | os.PathLike[str]) -> Recipe:
+    path = Path(path).expanduser()
+    written = _parsed(path)
+    faults = _Faults(path)
+    for key in written:
+        with faults.of("top level"):
+            _check_key(key, _RECIPE_KEYS, "It takes source, [options] and [steps.NAME].")
+    shared, tables = written.get("options", {}), written.get("steps")
+    with faults.of("top level"):
+        if not (tables and _is_table(tables) and all(map(_is_table, tables.values()))):
+            raise UsageError("A recipe needs steps, each under a heading such as [steps.rules].")
+        if not _is_table(shared):
+            raise UsageError("Shared options go under the heading [options].")
+    faults.stop_if_any()
+
+    ledger = FileLedger(path)
+    stages: dict[str, Stage[...] | None] = {}
+    steps = []
+    for name, table in written["steps"].items():
+        stage = None
+        with faults.of(f"step {name}"):
+            stage = find_stage(str(table.get("stage", name)))
+            source = _source(table.get("source", written.get("source")), stages, path.parent)
+            inherited = _inherited(shared, stage, source)
+            options = _options(stage, inherited | _by_key(table), ledger)
+            step = Step(name, stage, source, options, _outputs(table, path.parent))
+            ledger.enter(step)
+            steps.append(step)
+        stages[name] = stage
+    if all(stages.values()):
+        taken = {one.key for stage in stages.values() if stage for one in stage.parameters.values()}
+        for key in _by_key(shared):
+            with faults.of("[options]"):
+                _check_key(key, taken, "No step takes it.")
+    faults.stop_if_any()
+    return Recipe(path, steps, ledger.folders)
+
+
+class _Faults:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._found: list[tuple[str, TextbasketError]] = []
+
+    @contextmanager
+    def of(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except TextbasketError as error:
+            self._found.append((place, error))
+
+    def stop_if_any(self) -> None:
+        if self._found:
+            misused = any(isinstance(error, UsageError) for _, error in self._found)
+            lines = "".join(f"\n  {place}: {error}" for place, error in self._found)
+            raise (UsageError if misused else DataError)(f"Nothing in {self._path} was run.{lines}")
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise DataError(f"Can't read the recipe {path}: {str(error.strerror).lower()}.") from error
+    except ValueError as error:
+        raise UsageError(f"The recipe {path} is not TOML in UTF-8: {error}.") from error
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, dict)
+
+
+def _check_key(key: str, known: Collection[str], otherwise: str) -> None:
+    if key not in known:
+        raise UsageError(
+            f"The key {key!r} is unknown.{did_you_mean(key, known) or ' ' + otherwise}"
+        )
+
+
+def _by_key(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The spellings of the command line and of Python work too."""
+    return {key.replace("-", "_").rstrip("_"): value for key, value in table.items()}
+
+
+def _paths(value: Any, key: str, folder: Path) -> tuple[Path, ...]:
+    names = value if isinstance(value, list) else [value]
+    if not all(name and isinstance(name, str) for name in names):
+        raise UsageError(f"{key} takes a path in quotes, or a list of paths, not {value!r}.")
+    return tuple(Path(name) if name == "-" else folder / os.path.expanduser(name) for name in names)
+
+
+def _source(
+    value: Any, earlier: Mapping[str, Stage[...] | None], folder: Path
+) -> tuple[Path, ...] | EarlierTable:
+    if not value:
+        raise UsageError('It has no source. Add source = "FILE" here or on the first line.')
+    if not (isinstance(value, str) and value.startswith("@")):
+        return _paths(value, "source", folder)
+    name, _, table = (value[1:], "", "") if value[1:] in earlier else value[1:].partition(".")
+    if name not in earlier:
+        raise UsageError(f"No step before it is called {name!r}.{did_you_mean(name, earlier)}")
+    if table and (stage := earlier[name]):
+        stage.check_table(table)
+    return EarlierTable(name, table or None)
+
+
+def _inherited(shared: Mapping[str, Any], stage: Stage[...], source: Any) -> dict[str, Any]:
+    """Options that describe the files do not describe an earlier step's table."""
+    skipped = ("Reading", "Columns") if isinstance(source, EarlierTable) else ()
+    keys = {one.key for one in stage.parameters.values() if one.option.section not in skipped}
+    return {key: value for key, value in _by_key(shared).items() if key in keys}
+
+
+def _options(stage: Stage[...], given: Mapping[str, Any], ledger: FileLedger) -> dict[str, Any]:
+    parameters = {one.key: one for one in stage.parameters.values()}
+    options = {}
+    for key, value in given.items():
+        _check_key(key, [*parameters, *_STEP_KEYS], f"See textbasket {stage.name} --help.")
+        if key not in _STEP_KEYS:
+            options[parameters[key].name] = _located(parameters[key], value, ledger)
+    return options
+
+
+def _located(parameter: Parameter, value: Any, ledger: FileLedger) -> Any:
+    """With each file that the value names found from the recipe's folder."""
+    if parameter.repeats and isinstance(value, list):
+        return [_located(parameter, one, ledger) for one in value]
+    if not (isinstance(value, str) and (parameter.option.reads or parameter.option.writes)):
+        return value
+    path = ledger.recipe.parent / os.path.expanduser(value)
+    checked = parameter.check(value)
+    checked = checked[0] if parameter.repeats else checked
+    # Some options take a name or a file, as a model does, and some a word, such as "none".
+    is_text = isinstance(checked, str)
+    may_be_name = str in parameter.kinds and not parameter.option.writes
+    if isinstance(checked, Path) or (is_text and (not may_be_name or ledger.will_exist(path))):
+        return path if Path in parameter.kinds or str not in parameter.kinds else str(path)
+    return value
+
+
+def _outputs(table: Mapping[str, Any], folder: Path) -> dict[Path, str]:
+    named = table.get("format")
+    if named is not None and named not in FORMATS:
+        raise UsageError(f"format takes one of {', '.join(FORMATS)}, not {named!r}.")
+    paths = _paths(table.get("output", []), "output", folder)
+    if Path("-") in paths or (named and not paths):
+        raise UsageError('It needs output = "FILE". A step with no output or format is printed.')
+    return {path: named or format_of(path) for path in paths}

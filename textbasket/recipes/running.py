@@ -1,0 +1,45 @@
+"""A checked recipe's steps, in order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textbasket.core.errors import TextbasketError
+from textbasket.core.notes import note
+from textbasket.core.result import Result
+from textbasket.core.run import running
+from textbasket.recipes.sharing import SharedSources
+from textbasket.recipes.steps import EarlierTable, Recipe, Step
+from textbasket.writing.formats import save
+
+
+def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
+    """Each step with its result, which has all its tables and notes, once its files are written."""
+    for folder in recipe.folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    shared = SharedSources(recipe.steps)
+    results: dict[str, Result] = {}
+    for number, step in enumerate(recipe.steps, 1):
+        note(f"Step {number} of {len(recipe.steps)}: {step.name}")
+        try:
+            with running(step.checked | {"stage": step.stage.name}):
+                source = shared.source_for(step, _unread(step, results))
+                result = step.stage.run(source, **step.options)
+                result.table()  # A table that is made on demand fails here, in its own step.
+                for path, format_name in step.outputs.items():
+                    save(result, path, format_name)
+        except TextbasketError as error:
+            error.args = (f"{recipe.path}, step {step.name}: {error}",)
+            raise
+        if recipe.feeds_another(step):
+            results[step.name] = result
+        yield step, result
+
+
+def _unread(step: Step, results: dict[str, Result]) -> Any:
+    from textbasket.writing.frames import to_frame
+
+    if not isinstance(step.source, EarlierTable):
+        return list(step.source)
+    table = results[step.source.step].table(step.source.table)
+    # The built-in readers take Arrow as it is. A plugin may expect what Python users give it.
+    return to_frame(table) if step.stage.plugin else table

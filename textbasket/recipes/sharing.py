@@ -1,0 +1,102 @@
+"""One read of a source, for all the steps that would read it the same way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textbasket.baskets.options import BasketOptions
+from textbasket.core.options import declare_group
+from textbasket.core.run import RunOptions
+from textbasket.core.stage import Stage
+from textbasket.recipes.steps import Step
+from textbasket.text.options import CorpusOptions
+
+_GROUPS: dict[str, type] = {"baskets": BasketOptions, "documents": CorpusOptions}
+_AFTER_READING = ("where", "split")
+"""A corpus in memory can apply these."""
+
+
+def kinds_read(stage: Stage[...]) -> list[str]:
+    """A stage reads baskets or documents if it takes all the options for doing so."""
+    return [
+        kind for kind, group in _GROUPS.items() if {*declare_group(group)} <= {*stage.parameters}
+    ]
+
+
+def reading_names(kind: str) -> list[str]:
+    return [name for name in declare_group(_GROUPS[kind]) if name not in declare_group(RunOptions)]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    source: Any
+    kind: str
+    options: dict[str, Any]
+
+    @property
+    def whole(self) -> "_Reading":
+        later = _AFTER_READING if self.kind == "documents" else ()
+        kept = {name: value for name, value in self.options.items() if name not in later}
+        return _Reading(self.source, self.kind, kept)
+
+
+class SharedSources:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._waiting = [(step, reading) for step in steps if (reading := _reading(step, steps))]
+        self._held: list[tuple[_Reading, Any]] = []
+
+    def source_for(self, step: Step, unread: Any) -> Any:
+        """What only this step needs stays unread, so that the stage can stream it."""
+        reading = next((reading for one, reading in self._waiting if one is step), None)
+        if reading is None:
+            return unread
+        sharers = [one for one, other in self._waiting if other.whole == reading.whole]
+        source = unread
+        if len(sharers) > 1 or self._find(reading.whole) is not None:
+            source = self._read(reading, self._read(reading.whole, unread, sharers), sharers)
+        self._waiting = [(one, other) for one, other in self._waiting if one is not step]
+        needed = [one for _, other in self._waiting for one in (other, other.whole)]
+        self._held = [(one, held) for one, held in self._held if one in needed]
+        return source
+
+    def _find(self, reading: _Reading) -> Any:
+        return next((held for one, held in self._held if one == reading), None)
+
+    def _read(self, reading: _Reading, source: Any, sharers: Sequence[Step]) -> Any:
+        from textbasket.baskets.loading import EVERY_ROLE, load_baskets
+        from textbasket.text.corpus import open_corpus
+
+        if (held := self._find(reading)) is None:
+            options: Any = reading.options
+            if reading.kind == "documents":
+                held = open_corpus(source, options).held()
+            else:
+                groups = [one.checked["by"] for one in sharers if _groups_baskets(one)]
+                held = load_baskets(source, options, EVERY_ROLE, groups)
+            self._held.append((reading, held))
+        return held
+
+
+def _groups_baskets(step: Step) -> bool:
+    return "by" in step.options and step.stage.plugin is None
+
+
+def _kind(step: Step) -> str | None:
+    kinds = kinds_read(step.stage)
+    return kinds[0] if len(kinds) == 1 else step.options.get("as_") if kinds else None
+
+
+def _reading(step: Step, steps: Sequence[Step]) -> _Reading | None:
+    kind = _kind(step)
+    if kind is None and kinds_read(step.stage):
+        # A stage for either kind follows the other steps on its source, if they agree.
+        others = {_kind(one) for one in steps if one.source == step.source} - {None}
+        kind = others.pop() if len(others) == 1 else None
+    if kind not in _GROUPS:
+        return None
+    checked = step.checked
+    return _Reading(
+        step.source,
+        kind,
+        {n: checked[n] for n in reading_names(kind) if checked[n] not in (None, ())},
+    )

@@ -1,0 +1,42 @@
+"""A recipe once it has been checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from textbasket.core.stage import Stage
+
+
+@dataclass(frozen=True)
+class EarlierTable:
+    """The source "@step", or "@step.table"."""
+
+    step: str
+    table: str | None
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    stage: Stage[...]
+    source: tuple[Path, ...] | EarlierTable
+    options: dict[str, Any]
+    """As given, under their Python names. Paths already lead from the working folder."""
+    outputs: dict[Path, str]
+    """Each file's format."""
+
+    @property
+    def checked(self) -> dict[str, Any]:
+        return self.stage.check(self.options)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    path: Path
+    steps: list[Step]
+    folders: set[Path]
+    """Where the steps write."""
+
+    def feeds_another(self, step: Step) -> bool:
+        sources = (other.source for other in self.steps)
+        return any(isinstance(one, EarlierTable) and one.step == step.name for one in sources)
