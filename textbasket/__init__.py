@@ -19,6 +19,7 @@ from textbasket.recipes import run_recipe
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.sequences import sequences
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
 
@@ -63,6 +64,7 @@ __all__ = [
     "rules",
     "run_recipe",
     "sample_path",
+    "sequences",
     "stage",
     "stats",
     "terms",

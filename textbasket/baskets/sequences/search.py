@@ -1,0 +1,160 @@
+"""The search shared out among threads, with the memory that its kernel asks for."""
+
+import numpy as np
+
+from textbasket.baskets.itemsets import UNLIMITED
+from textbasket.baskets.ragged import Ragged, offsets_of
+from textbasket.baskets.sequences import arrays
+from textbasket.baskets.sequences.arrays import IS_RESULT, LENGTH, Database, Goal, Space
+from textbasket.baskets.sequences.histories import Histories
+from textbasket.baskets.sequences.limits import Limits
+from textbasket.baskets.sequences.patterns import Patterns, patterns_of
+from textbasket.baskets.sequences.prefixspan import mine_tasks
+from textbasket.baskets.thresholds import TooManyResults
+from textbasket.core.errors import LimitError
+from textbasket.core.run import current_run
+from textbasket.execution.threads import map_threads
+
+_SHARES_PER_THREAD = 6
+_LONG_HISTORY = 50
+_STACK_ALLOWANCE = 1 << 24
+_STACK_A_TOKEN = 32
+
+
+def find_patterns(
+    histories: Histories, limits: Limits, min_count: int, limit: int, *, waits: bool = False
+) -> Patterns:
+    """In no particular order. Raises TooManyResults past the limit."""
+    items = np.flatnonzero(histories.counts >= min_count)
+    data = _database(histories, limits, items, waits)
+    has_gap, has_span = (
+        not np.array_equal(reach, data.finals) for reach in (data.gap_last, data.span_last)
+    )
+    one_item_events = len(histories.events) == len(histories.events.members)
+    goal = Goal(
+        min_count=min(min_count, UNLIMITED),
+        min_length=min(limits.min_length or 1, UNLIMITED),
+        max_length=min(limits.max_length or UNLIMITED, UNLIMITED),
+        limit=min(limit, UNLIMITED),
+        closed=limits.closed,
+        new_items=limits.new_items,
+        has_gap=has_gap,
+        has_span=has_span,
+        first_match_only=one_item_events and not (has_gap or has_span),
+        longest_history=int((data.finals - data.firsts).max(initial=0)) + 1 if limits.closed else 0,
+    )
+    if not goal.closed and len(data.tokens) > _LONG_HISTORY * len(histories):
+        _refuse_early(data._replace(times=np.empty(0)), goal)
+    return patterns_of(_search(data, goal), items, limit)
+
+
+def _database(histories: Histories, limits: Limits, items: np.ndarray, waits: bool) -> Database:
+    numbers = np.full(len(histories.items), -1, np.int32)
+    numbers[items] = np.arange(len(items))
+    item, event = numbers.take(histories.events.members), histories.rows
+    if len(items) < len(numbers):
+        kept = np.flatnonzero(item >= 0)
+        item, event = item.take(kept), event.take(kept)
+    tokens = np.append(event.astype(np.int64) << 32 | item, arrays.SENTINEL)
+    places = Ragged.of_pairs(item, np.arange(len(item), dtype=np.int32), len(items))
+    gap_last = histories.reach(limits.max_gap, "--max-gap")
+    events = np.arange(len(histories.events) * limits.closed, dtype=np.int32)
+    return Database(
+        tokens=tokens,
+        item_offsets=places.offsets,
+        item_places=places.members,
+        counts=histories.counts[items],
+        finals=histories.finals,
+        gap_last=gap_last,
+        span_last=histories.reach(limits.max_span, "--max-span"),
+        times=histories.instants[histories.moments] if waits else np.empty(0),
+        event_offsets=offsets_of(
+            np.bincount(event, minlength=len(events)) if len(events) else events
+        ),
+        firsts=np.searchsorted(histories.finals, events),
+        gap_first=np.searchsorted(gap_last, events),
+    )
+
+
+def _refuse_early(data: Database, goal: Goal) -> None:
+    """In long histories a pattern is slow to extend, but those of the greatest length allowed
+    cost almost nothing. So while their numbers head for the limit, count the short ones first."""
+    shorter, growth = len(data.counts), len(data.counts)
+    for length in range(2, goal.max_length):
+        if growth < 4 or shorter * growth**2 < goal.limit or length < goal.min_length - 1:
+            return
+        trees = _search(data, goal._replace(max_length=length))
+        longest = sum(int(tree[tree[:, LENGTH] == length, IS_RESULT].sum()) for tree, _ in trees)
+        if length >= goal.min_length:
+            shorter, growth = longest, longest // shorter
+
+
+def _search(data: Database, goal: Goal) -> list[tuple[np.ndarray, np.ndarray]]:
+    wanted = _SHARES_PER_THREAD * current_run().jobs
+    tasks = _tasks(data, wanted)
+    shares = max(1, min(len(tasks), wanted))
+    found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
+
+    def search(share: int) -> tuple[np.ndarray, np.ndarray]:
+        space, own = _space(data), tasks[share::shares].copy()
+        while True:
+            ended, rows = mine_tasks(data, space, goal, own, found, share, stop)
+            if ended:
+                return space.tree[:rows], space.waits[:rows]
+            space = _grown(space, len(data.tokens))
+
+    trees = list(map_threads(search, range(shares), "Mining", stop))
+    if found.sum() > goal.limit:
+        raise TooManyResults
+    return trees
+
+
+def _tasks(data: Database, shares: int) -> np.ndarray:
+    """Rows of (item, part, parts), the heaviest first. An item's work grows about as the square
+    of its count, and no task should have more than one share of it."""
+    work = data.counts.astype(float) ** 2
+    parts = np.ceil(work * shares / max(work.sum(), 1)).astype(np.int64)
+    order = np.argsort(-work / parts, kind="stable")
+    items = np.repeat(order, parts[order])
+    part = np.arange(len(items)) - np.repeat(offsets_of(parts[order])[:-1], parts[order])
+    return np.column_stack([items, part, parts[items]])
+
+
+def _space(data: Database) -> Space:
+    codes, rows, depth = 2 * len(data.counts) + 1, 1 << 13, 32
+    commonest = int(np.diff(data.item_offsets).max(initial=0))
+    return Space(
+        tree=np.empty((rows, arrays.TREE_FIELDS), np.int32),
+        waits=np.empty(rows),
+        frames=np.zeros((depth, arrays.FRAME_FIELDS), np.int64),
+        path=np.empty(depth, np.int64),
+        subpatterns=np.empty(depth),
+        children=np.empty((2 * codes, 4), np.int64),
+        occurrences=np.empty((commonest + (1 << 17), 4), np.int32),
+        tokens=np.empty(1 << 18, np.int64),
+        starts=np.empty(0, np.int64),
+        votes=np.zeros(0, np.int64),
+        tally=np.zeros(codes, np.int64),
+        cursors=np.zeros(codes, np.int64),
+        seen=np.zeros(codes, np.int64),
+        touched=np.empty(codes, np.int64),
+        customer_waits=np.empty(commonest),
+        clock=np.zeros(1, np.int64),
+        needs=np.zeros(arrays.VOTES + 1, np.int64),
+    )
+
+
+def _grown(space: Space, tokens: int) -> Space:
+    if space.needs[arrays.CHILDREN :].max() > min(
+        _STACK_ALLOWANCE + _STACK_A_TOKEN * tokens, UNLIMITED
+    ):
+        raise LimitError(
+            f"Patterns of {space.needs[arrays.PATH] - 1:,} items and more take too much memory "
+            "to follow. Set --max-length, or raise --min-support or --min-count."
+        )
+    larger = {}
+    for name, array, needed in zip(space._fields, space, space.needs, strict=False):
+        if needed > len(array):
+            larger[name] = np.zeros((2 * needed, *array.shape[1:]), array.dtype)
+            larger[name][: len(array)] = array
+    return space._replace(**larger)

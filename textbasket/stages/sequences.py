@@ -1,0 +1,78 @@
+"""The stage over customers' histories."""
+
+from datetime import timedelta
+from typing import Annotated, Any, Unpack
+
+from textbasket.baskets.options import MiningOptions, threshold_option
+from textbasket.baskets.sequences.limits import Limits, distance
+from textbasket.core.hooks import hookimpl
+from textbasket.core.run import Source
+from textbasket.core.stage import Stage, stage
+from textbasket.stages.baskets import (
+    MaxLength,
+    Measures,
+    MinConfidence,
+    MinLength,
+    MinLift,
+    Sort,
+    _check_lengths,
+    _for_mining,
+    _measures,
+)
+
+
+@stage(subject="Baskets", tables=["sequences", "rules", "thresholds"])
+def sequences(
+    source: Source,
+    *,
+    closed: Annotated[bool, "Only patterns that lose a customer if any item is added."] = False,
+    new_items: Annotated[bool, "No repurchases: no item comes twice in a pattern."] = False,
+    measure: Measures = (),
+    sort: Sort = None,
+    max_gap: Annotated[
+        int | str | timedelta | None,
+        threshold_option(
+            "The farthest from one event of a pattern to the next: 1 for adjacent events, a "
+            "time such as 30d, or 5t where times are numbers.",
+            "GAP",
+            parse=distance,
+        ),
+    ] = None,
+    max_span: Annotated[
+        int | str | timedelta | None,
+        threshold_option("The same, from its first event to its last.", "GAP", parse=distance),
+    ] = None,
+    min_length: MinLength = None,
+    max_length: MaxLength = None,
+    min_confidence: MinConfidence = 0.2,
+    min_lift: MinLift = None,
+    **options: Unpack[MiningOptions],
+) -> Any:
+    """What customers buy next: sequential patterns and rules.
+
+    A customer's lines with the same time form an event. `count` is the number of customers who
+    had a pattern's events in that order, `support` their share, and `length` counts items.
+
+    The table `rules` splits off each pattern's last event. Of the customers with the antecedent,
+    the share `confidence` went on to the consequent, typically after `median_wait` days. The
+    options for confidence, lift, measures and sorting apply to that table.
+
+    Example:
+      textbasket sequences shop.csv --min-length 2 --max-gap 30d
+      textbasket sequences shop.csv --table rules --new-items --max-length 2
+    """
+    from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
+
+    _check_lengths(min_length, max_length)
+    gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
+    limits = Limits(gap, span, min_length, max_length, closed, new_items)
+    choice = RuleChoice(
+        float(min_confidence), min_lift, *_measures(["confidence", "lift"], measure, sort)
+    )
+    baskets = _for_mining(source, options, ["customer", "time"])
+    return sequence_tables(baskets, limits, choice, options)
+
+
+@hookimpl
+def textbasket_stages() -> list[Stage[...]]:
+    return [sequences]
