@@ -1,0 +1,138 @@
+"""Whether a source is documents or baskets, for the stages that take either.
+
+Stage declarations import this module, so the readers are imported on use.
+"""
+
+from collections.abc import Iterator, Mapping
+from statistics import mean
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from textbasket.baskets.options import BasketOptions
+from textbasket.core.errors import DataError, UsageError
+from textbasket.core.options import declare_group
+from textbasket.reading.options import TableOptions, reading_option
+from textbasket.text.options import WordOptions
+
+if TYPE_CHECKING:
+    from textbasket.reading.table import Table
+
+Kind = Literal["documents", "baskets"]
+_GROUPS: dict[Kind, type] = {"documents": WordOptions, "baskets": BasketOptions}
+_WORDS_IN_PROSE = 7
+
+
+class EitherOptions(BasketOptions, WordOptions, total=False):
+    as_: Annotated[Kind | None, reading_option("What the source holds, where it leaves that open.")]
+
+
+def settle_kind(
+    source: Any, options: Mapping[str, Any], flags: Mapping[Kind, str | None] | None = None
+) -> tuple[Kind, Any]:
+    """The kind, and the source to read from now on, since a pipe can be read only once.
+
+    `options` are checked `EitherOptions`. `flags` names a stage's own option that was given and
+    fits only that kind.
+    """
+    from textbasket.baskets.baskets import Baskets
+    from textbasket.text.corpus import Corpus
+
+    reasons: dict[Kind, str] = {}
+    for kind, read in (("documents", Corpus), ("baskets", Baskets)):
+        if isinstance(source, read):
+            reasons[kind] = f"the source is {kind}"  # type: ignore[index]
+    for kind in _GROUPS:
+        if options.get("as_") == kind:
+            reasons.setdefault(kind, f"--as says {kind}")
+        if flag := _first_flag(kind, options) or (flags or {}).get(kind):
+            reasons.setdefault(kind, f"{flag} is for {kind}")
+    if len(reasons) > 1:
+        first, second = reasons.values()
+        raise UsageError(f"{first[0].upper()}{first[1:]}, but {second}. Choose one kind.")
+    return (next(iter(reasons)), source) if reasons else _recognise(source, options)
+
+
+def _first_flag(kind: Kind, options: Mapping[str, Any]) -> str | None:
+    for name, parameter in declare_group(_GROUPS[kind]).items():
+        value = options.get(name)
+        unset = value is None or value is False or (isinstance(value, tuple) and not value)
+        if not unset and name not in declare_group(TableOptions):
+            return parameter.flag
+    return None
+
+
+def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
+    from textbasket.baskets.exports import KNOWN_HEADERS
+    from textbasket.reading.files import find_files, is_paths
+    from textbasket.reading.sources import open_table, open_tables, reader_for
+    from textbasket.text.records import ID_HEADERS, TEXT_HEADERS
+
+    if not is_paths(source):
+        source = list(source) if isinstance(source, Iterator) else source
+        if isinstance(source, list | tuple) and (not source or isinstance(source[0], str)):
+            return "documents", source
+        table = open_tables(source, options)[0]
+        return _kind_of_table(table, options), table
+    files = find_files(source)
+    readers = [reader_for(file, options) for file in files]
+    tables = [f for f, one in zip(files, readers, strict=True) if one and one.gives == "table"]
+    plain = readers[0] is None or "txt" in readers[0].extensions
+    piped = any(isinstance(file.content, bytes) and not file.member for file in files)
+    if piped and len(files) > 1:
+        raise _open_question("a pipe and other files")
+    if 2 * len(tables) < len(files) and (len(files) > 1 or not plain):
+        return "documents", source
+    headers = [*KNOWN_HEADERS, *TEXT_HEADERS, *ID_HEADERS]
+    try:
+        table = open_table((tables or files)[0], options, headers)
+    except DataError as error:
+        if tables or isinstance(error.__cause__, UnicodeError):
+            raise
+        raise _open_question(files[0].name) from error
+    return _kind_of_table(table, options, bool(tables)), table if piped else source
+
+
+def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> Kind:
+    from textbasket.learning.label_column import plan_without
+    from textbasket.reading.names import first_present
+    from textbasket.text.records import TEXT_HEADERS
+
+    if table.headerless:
+        return "baskets"
+    if not table.sample:
+        raise (
+            DataError(f"{table.name} has no data rows.")
+            if surely_table
+            else _open_question(table.name)
+        )
+    text = first_present(table.columns, TEXT_HEADERS)
+    prose = [name for name in table.columns if _is_prose(table, name)]
+    try:
+        plan = plan_without([table], options, options.get("label"))
+    except DataError:
+        if text or (prose and surely_table):
+            return "documents"
+    else:
+        roles = plan.roles.columns
+        sales = plan.layout == "onehot" or bool({"basket", "quantity"} & set(roles))
+        if text and not sales and (text in prose or plan.layout == "rows"):
+            return "documents"
+        if plan.layout == "rows":
+            if not prose:
+                return "baskets"
+        elif text not in prose or [text] == roles.get("item"):
+            return "baskets"
+    raise _open_question(table.name, f"\n{table.describe()}" if surely_table else "")
+
+
+def _is_prose(table: "Table", column: str) -> bool:
+    cells = table.sample_of(column)
+    filled = 2 * len(cells) > len(table.sample)
+    return filled and mean(len(cell.split()) for cell in cells) >= _WORDS_IN_PROSE
+
+
+def _open_question(name: str, columns: str = "") -> DataError:
+    return DataError(
+        f"Can't tell whether to read {name} as documents or as baskets. Add --as documents (with "
+        "--text COL for a table, or --split line for a document a line) or --as baskets (with "
+        f"--layout attributes for column=value items).{columns}"
+    )

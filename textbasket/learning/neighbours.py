@@ -1,0 +1,114 @@
+"""Each row's nearest rows, by an inverted index. No table of all pairs is ever held."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textbasket.execution.kernels import helper, kernel
+from textbasket.execution.threads import map_threads
+
+METRICS = ("cosine", "jaccard", "euclidean", "manhattan")
+COSINE, JACCARD, EUCLIDEAN, MANHATTAN = range(4)
+_PAIRS_IN_A_BLOCK = 1 << 22
+# Scores are rounded, so that equal ones tie and a copy scores exactly 1 or 0.
+_STEPS = 1e12
+
+
+def nearest(
+    queries: csr_array, own_rows: np.ndarray, matrix: csr_array, metric: str, most: int, bar: float
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For a block of queries at a time: query, neighbour and score, the nearest first.
+
+    A query is no neighbour of its `own_rows` entry. `bar` is the least similarity or the
+    greatest distance. Ties go to the earlier row, and a row with no features is no neighbour.
+    """
+    code = METRICS.index(metric)
+    index = _arrays(matrix.tocsc())
+    asked, asked_sizes, sizes = _arrays(queries), _sizes(queries, code), _sizes(matrix, code)
+    # Inside, higher is always nearer: a distance is negated, and Euclid's stays squared.
+    least = (max(bar, 1 / _STEPS), max(bar, 1 / _STEPS), -bar * bar, -bar)[code]
+    least -= 0.5 / _STEPS
+    step = max(1, _PAIRS_IN_A_BLOCK // max(matrix.shape[0], 1))
+
+    def block(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        height = min(step, queries.shape[0] - first)
+        found, scores = np.full((height, most), -1), np.full((height, most), least)
+        shared = np.zeros(len(sizes))
+        _search(*asked, asked_sizes, own_rows, first, *index, sizes, code, shared, found, scores)
+        query, place = np.nonzero(found >= 0)
+        found, scores = found[query, place], scores[query, place]
+        order = np.lexsort((found, -scores, query))
+        scores = np.abs(scores[order])
+        return query + first, found[order], np.sqrt(scores) if code == EUCLIDEAN else scores
+
+    return map_threads(block, range(0, queries.shape[0], step), "Comparing")
+
+
+def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.copy()
+
+
+def _sizes(matrix: csr_array, code: int) -> np.ndarray:
+    sums = np.asarray((matrix if code == MANHATTAN else matrix * matrix).sum(axis=1), float)
+    return np.sqrt(sums) if code == COSINE else sums
+
+
+@kernel
+def _search(
+    starts: np.ndarray,
+    features: np.ndarray,
+    weights: np.ndarray,
+    query_sizes: np.ndarray,
+    own_rows: np.ndarray,
+    first: int,
+    index_starts: np.ndarray,
+    index_rows: np.ndarray,
+    index_weights: np.ndarray,
+    sizes: np.ndarray,
+    metric: int,
+    shared: np.ndarray,
+    found: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for place in range(len(found)):
+        query = first + place
+        for cell in range(starts[query], starts[query + 1]):
+            start, end = index_starts[features[cell]], index_starts[features[cell] + 1]
+            rows, theirs, weight = index_rows[start:end], index_weights[start:end], weights[cell]
+            if metric == MANHATTAN:
+                for entry in range(len(rows)):
+                    shared[rows[entry]] += min(weight, theirs[entry])
+            else:
+                for entry in range(len(rows)):
+                    shared[rows[entry]] += weight * theirs[entry]
+        size, bar = query_sizes[query], scores[place, 0]
+        for row in range(len(sizes) if size else 0):
+            both = shared[row]
+            shared[row] = 0
+            if metric == COSINE:
+                score = both / (size * sizes[row])
+            elif metric == JACCARD:
+                score = both / (size + sizes[row] - both)
+            else:
+                score = 2 * both - size - sizes[row]
+            if score > bar and sizes[row] and row != own_rows[query]:
+                score = np.rint(score * _STEPS) / _STEPS
+                if score > bar:
+                    _replace_worst(found[place], scores[place], row, score)
+                    bar = scores[place, 0]
+
+
+@helper
+def _replace_worst(rows: np.ndarray, scores: np.ndarray, row: int, score: float) -> None:
+    """In a heap with the lowest score on top and, of equal scores, the latest row."""
+    place, child = 0, 1
+    while child < len(rows):
+        other = child + 1
+        if other < len(rows) and (scores[other], -rows[other]) < (scores[child], -rows[child]):
+            child = other
+        if scores[child] >= score:
+            break
+        rows[place], scores[place] = rows[child], scores[child]
+        place, child = child, 2 * child + 1
+    rows[place], scores[place] = row, score

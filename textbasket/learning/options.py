@@ -1,0 +1,52 @@
+"""The options that the stages over either kind of source share. Nothing heavy is imported."""
+
+from fractions import Fraction
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from textbasket.baskets.options import as_given
+from textbasket.core.options import Option
+from textbasket.core.values import positive_share
+from textbasket.kinds import EitherOptions
+from textbasket.reading.options import reading_option
+from textbasket.text.options import word_option
+
+test_option = partial(Option, section="Testing")
+
+
+class MatrixOptions(EitherOptions, total=False):
+    per: Annotated[
+        Literal["basket", "customer"] | None,
+        reading_option("A row for each basket (the default), or for all that a customer bought."),
+    ]
+    ngrams: Annotated[
+        int | None, word_option("Use runs of 1 to N words; 1 by default.", minimum=1, maximum=10)
+    ]
+
+
+class WeightOptions(MatrixOptions, total=False):
+    tf: Annotated[
+        Literal["count", "log", "binary"] | None,
+        word_option("TF-IDF's first factor: by default count for similar, and otherwise log."),
+    ]
+
+
+class ModelOptions(WeightOptions, total=False):
+    predict: Annotated[
+        Any,
+        Option(
+            "Learn from all the rows, then label this source's.",
+            "SOURCE",
+            parse=as_given,
+            reads=True,
+        ),
+    ]
+    tune: Annotated[bool, Option("Try a few settings inside each fold, and use the best.")]
+    folds: Annotated[int | None, test_option("Folds of cross-validation; 5 by default.", minimum=2)]
+    holdout: Annotated[
+        float | str | Fraction | None,
+        test_option("Test once, on this share of the rows.", "SHARE", parse=positive_share),
+    ]
+    learning_curve: Annotated[
+        bool, test_option("Add the table learning: the score with less and less to learn from.")
+    ]

@@ -1,0 +1,109 @@
+"""What every learner starts from: a row for each document, basket or customer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from textbasket.core.errors import DataError
+from textbasket.core.notes import counted, warn
+from textbasket.reading.column import BLANK, Column
+
+
+@dataclass(frozen=True)
+class Rows:
+    source: str
+    """What messages call it."""
+    noun: str
+    """document, basket or customer."""
+    ids: pa.Array
+    features: pa.Array
+    """Terms or items, in alphabetical order."""
+    shown: pa.Array
+    """The features for people to read: a real word in place of a stem."""
+    counts: csr_array
+    label: Column | None
+    others: "Callable[[Any], Rows]"
+    """Reads another source in the same way, with these features as its columns."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def is_text(self) -> bool:
+        return self.noun == "document"
+
+    @property
+    def feature_noun(self) -> str:
+        return "term" if self.is_text else "item"
+
+    def several(self, count: Any) -> str:
+        return counted(int(count), self.noun)
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        label = None if self.label is None else self.label.take(rows)
+        return replace(self, ids=self.ids.take(rows), counts=self.counts[rows], label=label)
+
+    def by_id(self) -> "Rows":
+        """In the order of the ids, with 2 before 10."""
+        padded = pc.replace_substring_regex(self.ids, r"\d+", r"0000000000000000000\0")
+        keys = pc.replace_substring_regex(padded, r"0*(\d{20})", r"\1")
+        both = pa.table({"key": keys, "id": self.ids})
+        order = pc.sort_indices(both, [("key", "ascending"), ("id", "ascending")]).to_numpy()
+        return self if (order == np.arange(len(self))).all() else self.take(order)
+
+    def content_order(self) -> np.ndarray:
+        """An order that depends on what the rows hold, even where their ids are row numbers."""
+        salts = np.random.default_rng(0).integers(1 << 40, size=len(self.features))
+        hashes = self.counts @ salts
+        return np.lexsort((hashes,) if self.label is None else (self.label.codes, hashes))
+
+    def labelled(self) -> "tuple[Rows, Column]":
+        """The rows that have a label, and their labels."""
+        assert self.label is not None
+        name, has_label = self.label.name, self.label.codes != BLANK
+        if not has_label.any():
+            raise DataError(
+                f"No {self.noun} of {self.source} has a label in the column {name}. "
+                "Give --label a column that is filled in."
+            )
+        if has_label.all():
+            return self, self.label.compacted()
+        warn(f"Left out {self.several((~has_label).sum())} with no label in the column {name}.")
+        return self.take(np.flatnonzero(has_label)).labelled()
+
+
+def require_classes(rows: Rows, label: Column) -> None:
+    if len(label.values) < 2:
+        raise DataError(
+            f"{rows.source} has a single class: every {rows.noun} is {label.values[0].as_py()!r} "
+            f"in the column {label.name}. It takes at least two; check --label and --where."
+        )
+
+
+def over(counts: csr_array, keys: pa.Array, wanted: pa.Array) -> csr_array:
+    """With the wanted keys as its columns, in their order."""
+    places = pc.index_in(keys, wanted).fill_null(-1).to_numpy()
+    known = np.flatnonzero(places >= 0)
+    moved = counts @ membership(known, places[known], (len(keys), len(wanted)))
+    moved.sort_indices()
+    return moved
+
+
+def membership(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """How often each pair occurs. The indices are as narrow as scikit-learn needs."""
+    pairs = (rows.astype(np.int32), columns.astype(np.int32))
+    return csr_array((np.ones(len(rows), np.int32), pairs), shape)
+
+
+def group_sums(matrix: Any, groups: np.ndarray, count: int) -> Any:
+    """A row for each group: the sum of its rows."""
+    return membership(groups, np.arange(len(groups)), (count, len(groups))) @ matrix
+
+
+def presence(matrix: csr_array) -> csr_array:
+    return csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)

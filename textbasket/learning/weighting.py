@@ -1,0 +1,47 @@
+"""Counts as the numbers that learners see. All that this takes from the data is in `fit`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from textbasket.learning.rows import Rows, presence
+from textbasket.text.matrix import TermMatrix
+from textbasket.text.pruning import within_limits
+from textbasket.text.weights import inverse_frequencies, weighted
+
+
+@dataclass(frozen=True)
+class Weighting:
+    kept: np.ndarray
+    """The features that the fitted rows have, and that --min-df and --max-df leave."""
+    tf: str | None
+    """None for a plain 1 wherever a row has a feature."""
+    idf: np.ndarray
+
+    @classmethod
+    def fit(cls, counts: csr_array, tf: str | None, limits: Mapping[str, Any]) -> "Weighting":
+        terms = _as_terms(counts)
+        frequencies = terms.document_frequencies()
+        kept = np.flatnonzero(frequencies)
+        kept = kept[within_limits(frequencies[kept], counts.shape[0], limits)]
+        return cls(kept, tf, inverse_frequencies(terms)[kept])
+
+    def __call__(self, counts: csr_array) -> csr_array:
+        if len(self.kept) < counts.shape[1]:
+            counts = counts[:, self.kept]
+        if self.tf is None:
+            return presence(counts)
+        return weighted(_as_terms(counts), self.tf, self.idf).sparse()
+
+
+def term_frequency(rows: Rows, options: Mapping[str, Any], default: str = "log") -> str | None:
+    return (options.get("tf") or default) if rows.is_text else None
+
+
+def _as_terms(counts: csr_array) -> TermMatrix:
+    docs, terms = map(pa.nulls, counts.shape)
+    return TermMatrix(docs, terms, counts.indptr, counts.indices, counts.data)

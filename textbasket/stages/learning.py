@@ -1,0 +1,201 @@
+"""Stages over documents or baskets: similar, cluster, informative, classify and regress."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Unpack
+
+from textbasket.core.errors import UsageError
+from textbasket.core.hooks import hookimpl
+from textbasket.core.options import Option
+from textbasket.core.run import Source
+from textbasket.core.stage import Stage, stage
+from textbasket.learning.options import MatrixOptions, ModelOptions, WeightOptions, test_option
+
+SUBJECT = "Documents or baskets"
+_MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "tested")
+
+Label = Annotated[
+    str,
+    Option("The column to predict; folder for a folder of texts, or a period like year.", "COL"),
+]
+
+
+@stage(subject=SUBJECT)
+def similar(
+    source: Source,
+    metric: Annotated[
+        Literal["cosine", "jaccard", "euclidean", "manhattan"],
+        Option("The first two are similarities; the others, distances.", "NAME"),
+    ] = "cosine",
+    neighbours: Annotated[int, Option("The most neighbours for each row.", minimum=1)] = 5,
+    to: Annotated[str | Sequence[str], Option("Only this row's neighbours.", "ID")] = (),
+    query: Annotated[
+        str | None, Option("The rows nearest to this text, or to these items with commas between.")
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        Option("The least similarity; 0.9 finds near-duplicates.", minimum=0, maximum=1),
+    ] = None,
+    max_distance: Annotated[float | None, Option("The greatest distance.", minimum=0)] = None,
+    **options: Unpack[WeightOptions],
+) -> Any:
+    """Find the most alike documents, baskets or customers.
+
+    Each row's neighbours, the nearest first. score is a similarity from 0 to 1 for cosine and
+    jaccard, and a distance for euclidean and manhattan. Documents are compared by TF-IDF (by their
+    sets of terms for jaccard), and baskets by their items.
+
+    Example:
+      textbasket similar news.jsonl --query "hospital waiting lists"
+      textbasket similar shop.csv --per customer --to C292 --metric jaccard
+      textbasket similar shop.csv --min-score 0.9
+    """
+    is_distance = metric in ("euclidean", "manhattan")
+    if to and query is not None:
+        raise UsageError("--to and --query each say whose neighbours to find. Choose one.")
+    if (min_score if is_distance else max_distance) is not None:
+        right = "--max-distance" if is_distance else "--min-score"
+        raise UsageError(f"The threshold for --metric {metric} is {right}.")
+    from textbasket.learning.loading import load_rows
+    from textbasket.learning.similarity import similar_rows
+
+    bar = (math.inf if max_distance is None else max_distance) if is_distance else min_score or 0
+    return similar_rows(load_rows(source, options), metric, neighbours, bar, to, query, options)
+
+
+@stage(subject=SUBJECT, tables=("clusters", "members", "features", "choices"))
+def cluster(
+    source: Source,
+    k: Annotated[
+        int | Literal["auto"],
+        Option("How many clusters; auto tries 2 to 20.", minimum=1, maximum=1000),
+    ] = "auto",
+    method: Annotated[
+        Literal["kmeans", "hierarchical"],
+        Option("hierarchical is Ward's method, for up to 10,000 rows."),
+    ] = "kmeans",
+    **options: Unpack[WeightOptions],
+) -> Any:
+    """Group documents, baskets or customers that are alike.
+
+    Clusters are numbered from the largest. features are the terms or items that set a cluster
+    apart, and typical are the members nearest its centre. The table members gives each row's
+    cluster, and choices the inertia, silhouette and Davies-Bouldin index of each k tried.
+
+    Example:
+      textbasket cluster news.jsonl
+      textbasket cluster shop.csv --per customer -k 4 --table members
+    """
+    from textbasket.learning.loading import load_rows
+
+    rows = load_rows(source, options)
+    from textbasket.learning.clustering import cluster_rows
+
+    return cluster_rows(rows, k, method, options)
+
+
+@stage(subject=SUBJECT)
+def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) -> Any:
+    """Rank terms or items by what they tell about a label.
+
+    gain is the information, in bits, of knowing whether a row has the feature, and count is how
+    many rows have it. class is the one that it points to, and class_share is the share of those
+    rows in that class.
+
+    Example:
+      textbasket informative news.jsonl --label label
+      textbasket informative shop.csv --label store
+    """
+    from textbasket.learning.gain import information_gain
+    from textbasket.learning.loading import load_rows
+
+    return information_gain(load_rows(source, options, label), options)
+
+
+@stage(subject=SUBJECT, tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES))
+def classify(
+    source: Source,
+    label: Label,
+    method: Annotated[
+        Literal["svm", "logistic", "bayes", "tree", "knn", "forest", "boosting"] | None,
+        Option(
+            "svm (the default for documents), logistic (for baskets), bayes, tree, knn, forest "
+            "or boosting.",
+            "NAME",
+        ),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        test_option("Give precision, recall, F1, AUC and curves for this class alone.", "CLASS"),
+    ] = None,
+    benefit: Annotated[
+        float | None, test_option("The gain from a true positive; adds profit.", minimum=0)
+    ] = None,
+    cost: Annotated[float | None, test_option("The loss from a false positive.", minimum=0)] = None,
+    **options: Unpack[ModelOptions],
+) -> Any:
+    """Learn to predict a class, and test how well that works.
+
+    Every figure comes from rows that the model had not seen. baseline is the accuracy of always
+    answering the largest class; precision, recall, f1 and auc are means over the classes. With
+    --predict, the main table is the new rows' predicted class and its score: a probability, or
+    for svm a margin, which is sure from about 1.
+
+    Example:
+      textbasket classify news.jsonl --label label
+      textbasket classify news.jsonl --label label --method tree --table rules
+      textbasket classify shop.csv --label store --benefit 5 --cost 2 --table curves
+    """
+    _check_testing(options)
+    if (benefit is None) != (cost is None):
+        raise UsageError("A profit curve needs both --benefit and --cost.")
+    if math.inf in (benefit, cost):
+        raise UsageError("--benefit and --cost take finite numbers.")
+    from textbasket.learning.loading import load_rows
+
+    rows = load_rows(source, options, label)
+    from textbasket.learning.classification import classify_rows
+
+    stakes = None if benefit is None or cost is None else (benefit, cost)
+    return classify_rows(rows, method, positive, stakes, options)
+
+
+@stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES))
+def regress(
+    source: Source,
+    label: Label,
+    method: Annotated[
+        Literal["ridge", "svm", "tree", "knn", "forest", "boosting"],
+        Option("ridge, svm, tree, knn, forest or boosting.", "NAME"),
+    ] = "ridge",
+    **options: Unpack[ModelOptions],
+) -> Any:
+    """Learn to predict a number, and test how well that works.
+
+    mae and rmse are the mean absolute and root mean squared errors on rows that the model had not
+    seen, and r2 is the share of the variance explained. baseline is the mae of always answering
+    the mean. With --predict, the main table is the new rows' predictions.
+
+    Example:
+      textbasket regress shop.csv --label hour
+      textbasket regress shop.csv --label hour --table features
+    """
+    _check_testing(options)
+    from textbasket.learning.loading import load_rows
+
+    rows = load_rows(source, options, label)
+    from textbasket.learning.regression import regress_rows
+
+    return regress_rows(rows, method, options)
+
+
+def _check_testing(options: Mapping[str, Any]) -> None:
+    if options["holdout"] and options["folds"]:
+        raise UsageError("--holdout and --folds are two ways to test. Choose one.")
+    if options["holdout"] == 1:
+        raise UsageError("--holdout 1 leaves nothing to learn from. Try 0.3.")
+
+
+@hookimpl
+def textbasket_stages() -> list[Stage[...]]:
+    return [similar, cluster, informative, classify, regress]
