@@ -15,10 +15,12 @@ from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.sections import Chart, Findings, Section
 from textbasket.core.stage import Stage, stage
+from textbasket.kinds import EitherOptions
 from textbasket.recipes import run_recipe
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.learning import classify, cluster, informative, regress, similar
 from textbasket.stages.sequences import sequences
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
@@ -28,6 +30,7 @@ __all__ = [
     "Chart",
     "CorpusOptions",
     "DataError",
+    "EitherOptions",
     "Findings",
     "LimitError",
     "Measure",
@@ -47,10 +50,13 @@ __all__ = [
     "as_text",
     "bow",
     "bow_matrix",
+    "classify",
+    "cluster",
     "collocations",
     "cooccur",
     "find_stage",
     "hookimpl",
+    "informative",
     "items",
     "itemsets",
     "keyness",
@@ -61,10 +67,12 @@ __all__ = [
     "read_baskets",
     "read_corpus",
     "recommend",
+    "regress",
     "rules",
     "run_recipe",
     "sample_path",
     "sequences",
+    "similar",
     "stage",
     "stats",
     "terms",
