@@ -48,12 +48,13 @@ def _described(plugin: Plugin) -> list[str]:
     title = f"{plugin.name} ({f'{package.name} {package.version}' if package else plugin.file})"
     if plugin.disabled:
         return [f"{title}, disabled by {DISABLING}"]
+    outcome = "failed after" if plugin.errors else "loaded in"
     adds = []
     for (kind, name), (_, one) in zip(plugin.adds, plugin.offers, strict=True):
         extensions = ", ".join(f".{e.lstrip('.')}" for e in getattr(one, "extensions", ()))
         adds.append(f"{kind[:-1]} {name}" + (f" ({extensions})" if extensions else ""))
     return [
-        f"{title}, {'failed after' if plugin.errors else 'loaded in'} {plugin.seconds * 1000:.0f} ms",
+        f"{title}, {outcome} {plugin.seconds * 1000:.0f} ms",
         *([f"adds: {', '.join(adds)}"] if adds else []),
         *(f"clash: {clash}" for clash in plugin.clashes),
         *(f"error: {error}" for error in plugin.errors),

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -80,9 +81,17 @@ class Stage(Generic[P]):
         writes: list[Path] = []
         for name, parameter in self.parameters.items():
             values = checked[name] if parameter.repeats else [checked[name]]
-            if parameter.option.reads or parameter.option.writes:
-                paths = [Path(value) for value in values if isinstance(value, str | Path)]
-                (writes if parameter.option.writes else reads).extend(paths)
+            named = [value for value in values if isinstance(value, str | Path)]
+            if parameter.option.writes:
+                writes += map(Path, named)
+            elif parameter.option.reads:
+                # Where an option takes text or a file, text that names no file is just text.
+                either = str in parameter.kinds
+                reads += [
+                    Path(one)
+                    for one in named
+                    if isinstance(one, Path) or not either or os.path.exists(one)
+                ]
         return reads, writes
 
     def run(self, source: Source, **options: Any) -> Result:

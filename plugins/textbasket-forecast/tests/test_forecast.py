@@ -1,0 +1,74 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import textbasket
+from textbasket.testing import check_stage
+
+
+def sales(quantities, start="2025-01-06", freq="D"):
+    dates = pd.date_range(start, periods=len(quantities), freq=freq)
+    return pd.DataFrame(
+        {"order_id": range(len(dates)), "date": dates, "item": "tea", "quantity": quantities}
+    )
+
+
+def test_a_planted_trend_and_season_are_continued():
+    days = np.arange(147)
+    truth = 50 + 0.5 * days + 30 * (days % 7 == 5)
+    noisy = truth[:140] + np.random.default_rng(0).normal(0, 1, 140)
+    tables = textbasket.forecast.tables(sales(noisy), period="day", horizon=7)
+    assert tables["forecast"]["forecast"].tolist() == pytest.approx(truth[140:], abs=3)
+    assert tables["forecast"]["period"][0] == datetime.date(2025, 5, 26)
+    accuracy = tables["accuracy"].iloc[0]
+    assert accuracy["model"] == "trend+season"
+    assert accuracy["mae"] < accuracy["naive_mae"] / 3
+
+
+def test_held_out_periods_are_unseen_and_errors_follow_their_formulas():
+    table = textbasket.forecast(
+        sales([10] * 10 + [20, 40]), period="day", holdout=2, table="accuracy"
+    )
+    expected = [20, 500**0.5, 62.5]
+    assert table.iloc[0, 2:].tolist() == pytest.approx(expected * 2, abs=1e-3)
+
+
+def test_weeks_are_whole_net_of_returns_and_zero_when_nothing_sold():
+    lines = sales([1] * 80, start="2025-01-01")
+    lines.loc[lines["date"] == "2025-01-07", "quantity"] = -2
+    lines = lines[~lines["date"].between("2025-01-13", "2025-01-19")]
+    history = textbasket.forecast(lines, table="history")
+    assert history["demand"].tolist() == [4, 0] + [7] * 8
+    assert history["period"][0] == datetime.date(2025, 1, 6)
+
+
+def test_monthly_totals_keep_their_last_month():
+    history = textbasket.forecast(
+        sales(range(1, 13), "2025-01-01", "MS"), period="month", table="history"
+    )
+    assert history["demand"].tolist() == list(range(1, 13))
+
+
+def test_baskets_are_counted_where_there_is_no_quantity():
+    lines = sales([5] * 12).drop(columns="quantity")
+    assert textbasket.forecast(lines, period="day", only="TEA")["forecast"].tolist() == [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ([["tea", "jam"]], {}, "needs dates"),
+        (sales([1] * 20), {}, "shorter --period"),
+        (sales([1] * 20), {"demand": "amount"}, "--price"),
+        (sales([1] * 20), {"only": "tee"}, "Did you mean 'tea'"),
+    ],
+)
+def test_what_cannot_be_forecast_is_explained(source, options, message):
+    with pytest.raises(textbasket.DataError, match=message):
+        textbasket.forecast(source, **options)
+
+
+def test_the_contract_of_a_stage():
+    assert len(check_stage(textbasket.forecast, textbasket.sample_path("shop.csv"), best=2)) == 8
