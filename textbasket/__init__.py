@@ -21,6 +21,7 @@ from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
+from textbasket.stages.models import entities, topics
 from textbasket.stages.sequences import sequences
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
@@ -54,6 +55,7 @@ __all__ = [
     "cluster",
     "collocations",
     "cooccur",
+    "entities",
     "find_stage",
     "hookimpl",
     "informative",
@@ -80,6 +82,7 @@ __all__ = [
     "tfidf_matrix",
     "to_mlxtend",
     "tokens",
+    "topics",
     "warn",
 ]
 

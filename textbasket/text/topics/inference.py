@@ -5,14 +5,15 @@ models", 2009): the Gibbs update with expected counts in place of drawn ones. No
 and no document sees another.
 """
 
+import numba
 import numpy as np
 
-from textbasket.execution.kernels import helper, kernel
+from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
 from textbasket.text.topics.counts import Counts
 
 _MOST_PASSES = 200
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-3
 """A document is settled when less than this share of its tokens moves in a pass."""
 _DOCUMENTS_PER_TASK = 64
 
@@ -71,7 +72,8 @@ def _expect_counts(
                 break
 
 
-@helper
+# Leave to reorder the sums lets the compiler use vectors. The order is fixed once it is compiled.
+@numba.njit(fastmath={"reassoc"}, error_model="numpy", forceinline=True, _nrt=False)
 def _share(
     shares: np.ndarray,
     count: int,
@@ -86,10 +88,10 @@ def _share(
         others = max(in_document[topic] - shares[topic], 0.0)
         weights[topic] = (others + alpha[topic]) * in_topics[topic]
         total += weights[topic]
-    moved = 0.0
+    moved, scale = 0.0, 1 / total
     for topic in range(len(alpha)):
         before = np.float64(shares[topic])
-        shares[topic] = weights[topic] / total
+        shares[topic] = weights[topic] * scale
         change = count * (shares[topic] - before)
         in_document[topic] += change
         moved += abs(change)

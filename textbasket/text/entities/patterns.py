@@ -1,0 +1,89 @@
+"""--patterns: the user's own names, read from a table and looked up in spaCy's tokens."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from textbasket.core.errors import DataError
+from textbasket.core.notes import counted, note
+from textbasket.reading.names import first_present, headers
+from textbasket.reading.sources import open_tables, select
+
+DEFAULT_LABEL = "CUSTOM"
+_NAMES = headers("pattern, text, name, phrase, term, entity, product, product name, item")
+_LABELS = headers("label, type, entity type, category, kind, tag")
+
+
+def read_patterns(path: Path) -> tuple[tuple[str, str], ...]:
+    """Each name with its label."""
+    tables = open_tables(path, {}, (*_NAMES, *_LABELS))
+    columns = tables[0].columns
+    name, label = first_present(columns, _NAMES), first_present(columns, _LABELS)
+    rows: list[tuple[str | None, ...]] = []
+    if name or label:
+        name = name or next((column for column in columns if column != label), label)
+        chosen = [column for column in (name, label) if column]
+    else:
+        chosen = columns[:2]
+        rows.append(tuple(chosen))
+        note(f"{path} has no header such as pattern,label, so its first row counts as a name.")
+    for part in select(tables, chosen):
+        read = part().columns
+        rows += zip(*(read[column].to_pylist() for column in chosen), strict=True)
+    cells = ([(cell or "").strip() for cell in (*row, "")] for row in rows)
+    patterns = tuple((row[0], row[1] or DEFAULT_LABEL) for row in cells if row[0])
+    if not patterns:
+        raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
+    note(f"Read {counted(len(patterns), 'name')} from {path}.")
+    return patterns
+
+
+class Matcher:
+    """Finds whole tokens, in any letter case and across line breaks. The longest name wins."""
+
+    def __init__(self, patterns: Iterable[tuple[str, str]], tokenizer: Any) -> None:
+        self._entries: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+        self._beginnings: set[tuple[str, ...]] = set()
+        for name, label in patterns:
+            # Case and the kind of apostrophe can change where spaCy cuts a word.
+            for spelling in dict.fromkeys([name, name.lower(), name.upper(), _folded(name)]):
+                key = tuple(_folded(one.text) for one in tokenizer(spelling) if not one.is_space)
+                self._entries.setdefault(key, []).append((name, label))
+                self._beginnings.update(key[:length] for length in range(1, len(key) + 1))
+
+    def find(self, doc: Any) -> Iterator[tuple[int, int, str]]:
+        """The start, end and label of each match, in characters. No two overlap."""
+        tokens = [token for token in doc if not token.is_space]
+        keys = tuple(_folded(token.text) for token in tokens)
+        first = 0
+        while first < len(keys):
+            best, last = None, first + 1
+            while last <= len(keys) and keys[first:last] in self._beginnings:
+                span = doc[tokens[first].i : tokens[last - 1].i + 1]
+                if label := self._label(keys[first:last], span.text):
+                    best = last, (span.start_char, span.end_char, label)
+                last += 1
+            first = best[0] if best else first + 1
+            if best:
+                yield best[1]
+
+    def _label(self, key: tuple[str, ...], text: str) -> str | None:
+        entries = self._entries.get(key, [])
+        exact = (label for name, label in entries if name == text)
+        # A single word keeps its capitals, or Apple would be found in every apple, and IT in it.
+        loose = (
+            label
+            for name, label in entries
+            if len(key) > 1 or name.islower() or text.isupper() or not _is_plain(text, name)
+        )
+        return next(exact, None) or next(loose, None)
+
+
+def _is_plain(text: str, name: str) -> bool:
+    """Whether the text could be an everyday word that only looks like the name."""
+    return text.isalpha() and (text.islower() or (name.isupper() and len(name) <= 4))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text.casefold()).replace("’", "'")

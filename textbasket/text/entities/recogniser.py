@@ -1,0 +1,118 @@
+"""A spaCy pipeline, cut down to what finds entities."""
+
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from textbasket.text.entities.patterns import Matcher
+from textbasket.text.entities.pieces import Piece
+from textbasket.text.pipelines import load_pipeline, locate_pipeline
+
+Mention = tuple[int, int, int, str, str]
+"""Document, start, end, text and label."""
+
+_GRAMMAR = {
+    "attribute_ruler", "lemmatizer", "morphologizer", "parser", "senter", "tagger", "textcat",
+    "textcat_multilabel", "trainable_lemmatizer",
+}  # fmt: skip
+_ENCODERS = {"tok2vec", "transformer", "curated_transformer"}
+_MOST_STRINGS = 300_000
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    """Plain data, so it can be sent to another process, which then loads the pipeline once."""
+
+    model: str
+    saved_at: int
+    """Tells a pipeline that was trained again from the one that is loaded."""
+    patterns: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, model: str, patterns: tuple[tuple[str, str], ...] = ()) -> "Recogniser":
+        return cls(model, _config_file(model).stat().st_mtime_ns, patterns)
+
+    def labels(self) -> list[str]:
+        """Every label that it can give."""
+        nlp = _pipeline(self.model, self.saved_at)
+        finders = [name for name in nlp.pipe_names if _finds_entities(nlp.get_pipe_meta(name))]
+        known = {label for name in finders for label in nlp.pipe_labels.get(name, ())}
+        return sorted(known | {label for _, label in self.patterns})
+
+    def __call__(self, pieces: list[Piece]) -> list[Mention]:
+        with _one_at_a_time:
+            nlp = _pipeline(self.model, self.saved_at)
+            matcher = _matcher(self) if self.patterns else None
+            # spaCy keeps every word it has seen. That is fast, so stop it only once there are many.
+            zone = nlp.memory_zone() if len(nlp.vocab.strings) > _MOST_STRINGS else nullcontext()
+            with _blas().limit(limits=1), zone:
+                docs = nlp.pipe([piece.text for piece in pieces], batch_size=len(pieces) or 1)
+                return [
+                    mention
+                    for doc, piece in zip(docs, pieces, strict=True)
+                    for mention in _mentions(doc, piece, matcher)
+                ]
+
+
+def _mentions(doc: Any, piece: Piece, matcher: Matcher | None) -> list[Mention]:
+    spans = [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
+    if matcher and (own := list(matcher.find(doc))):
+        taken = {place for start, end, _ in own for place in range(start, end)}
+        spans = sorted(own + [span for span in spans if taken.isdisjoint(range(*span[:2]))])
+    return [
+        (piece.document, piece.offset + start, piece.offset + end, piece.text[start:end], label)
+        for start, end, label in spans
+        if piece.offset + start in piece.own
+    ]
+
+
+@lru_cache(maxsize=1)
+def _pipeline(model: str, saved_at: int) -> Any:
+    return load_pipeline(model, _needless_components(model))
+
+
+@lru_cache(maxsize=1)
+def _matcher(recogniser: Recogniser) -> Matcher:
+    return Matcher(recogniser.patterns, _pipeline(recogniser.model, recogniser.saved_at).tokenizer)
+
+
+@lru_cache(maxsize=1)
+def _blas() -> Any:
+    """More BLAS threads would only compete with the processes, and can change the last digits."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _needless_components(model: str) -> list[str]:
+    """Tags, parses and lemmas take half of the time, and a plain `ner` reads none of them."""
+    from spacy.util import load_config
+
+    try:
+        components = load_config(_config_file(model))["components"]
+    except (ValueError, KeyError):
+        return []  # Loading the pipeline will say what is wrong with it.
+    factories = {name: settings.get("factory") for name, settings in components.items()}
+    rest = [name for name, factory in factories.items() if factory not in _GRAMMAR | _ENCODERS]
+    if any(factories[name] not in ("ner", "beam_ner") for name in rest):
+        return []  # Rules, or someone's own component, may read anything.
+    shares_encoder = any("Listener" in str(components[name]) for name in rest)
+    needless = _GRAMMAR if shares_encoder else _GRAMMAR | _ENCODERS
+    return [name for name, factory in factories.items() if factory in needless]
+
+
+def _config_file(model: str) -> Path:
+    place = locate_pipeline(model)
+    if isinstance(place, Path):
+        return place / "config.cfg"
+    from spacy.util import get_package_path
+
+    return next(get_package_path(place).rglob("config.cfg"))
+
+
+def _finds_entities(meta: Any) -> bool:
+    return "doc.ents" in meta.assigns or meta.factory == "span_ruler"

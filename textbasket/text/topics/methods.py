@@ -1,0 +1,128 @@
+"""The four ways to fit topics to a matrix of counts in which no document is empty."""
+
+import warnings
+
+import numpy as np
+
+from textbasket.core.errors import DataError, LimitError
+from textbasket.core.notes import counted
+from textbasket.core.run import current_run
+from textbasket.execution.progress import progress
+from textbasket.text.matrix import TermMatrix
+from textbasket.text.topics.gibbs import MAX_TOKENS, fit_lda
+from textbasket.text.topics.model import WITH_PRIORS, Fit, as_counts
+from textbasket.text.weights import inverse_frequencies, weighted
+
+MOST_CELLS = 500_000_000
+
+
+def default_iterations(method: str, tokens: int) -> int:
+    """A small corpus gets more, since they cost it little."""
+    if method == "lda":
+        return int(np.clip(10**7 // tokens, 2, 10)) * 100
+    if method == "gensim":
+        return int(np.clip(10**7 // tokens, 3, 50))
+    return {"nmf": 400, "lsa": 5}[method]
+
+
+def most_topics(counts: TermMatrix, method: str) -> int:
+    return len(counts.terms) if method in WITH_PRIORS else min(counts.shape)
+
+
+def fit_topics(counts: TermMatrix, method: str, topics: int, iterations: int) -> Fit:
+    _check_size(counts, method, topics)
+    fit = {"lda": _gibbs, "nmf": _nmf, "lsa": _lsa, "gensim": _online}[method]
+    return fit(counts, topics, iterations, current_run().seed)
+
+
+def check_cells(counts: TermMatrix, topics: int) -> None:
+    if topics * sum(counts.shape) > MOST_CELLS:
+        raise LimitError(
+            f"{topics:,} topics for {_size(counts)} are more than {MOST_CELLS:,} weights. "
+            "Take fewer topics or fewer documents."
+        )
+
+
+def _check_size(counts: TermMatrix, method: str, topics: int) -> None:
+    if topics > (most := most_topics(counts, method)):
+        raise DataError(
+            f"{method} can't find {topics:,} topics in {_size(counts)}. Give -k {most} or less, "
+            "or make more documents with --split paragraph."
+        )
+    check_cells(counts, topics)
+    if counts.values.sum() > MAX_TOKENS:
+        raise LimitError(
+            f"Topics can be fitted to {MAX_TOKENS:,} words at most. Fit them to some of the "
+            "documents with --where and --save, and apply them to all with --model."
+        )
+
+
+def _size(counts: TermMatrix) -> str:
+    return f"{counted(len(counts.docs), 'document')} with {counted(len(counts.terms), 'term')}"
+
+
+def _gibbs(counts: TermMatrix, topics: int, sweeps: int, seed: int) -> Fit:
+    found = fit_lda(as_counts(counts), topics, sweeps, seed)
+    return Fit("lda", np.ascontiguousarray(found.topic_word), found.alpha, found.beta)
+
+
+# The others run on one BLAS thread, since more can change the last digits. The limit only
+# reaches libraries that are loaded, so it comes after the imports.
+
+
+def _nmf(counts: TermMatrix, topics: int, iterations: int, seed: int) -> Fit:
+    from sklearn.decomposition import NMF
+    from threadpoolctl import threadpool_limits
+
+    idf = inverse_frequencies(counts)
+    model = NMF(topics, init="nndsvda", max_iter=iterations, random_state=seed)
+    with threadpool_limits(1), progress("Topics"), warnings.catch_warnings(action="ignore"):
+        model.fit(weighted(counts, "log", idf).sparse())
+    return Fit("nmf", np.ascontiguousarray(model.components_, np.float32), idf=idf)
+
+
+def _lsa(counts: TermMatrix, topics: int, iterations: int, seed: int) -> Fit:
+    from gensim.models.lsimodel import stochastic_svd
+    from scipy.sparse import csc_matrix
+    from threadpoolctl import threadpool_limits
+
+    idf = inverse_frequencies(counts)
+    by_term = csc_matrix(weighted(counts, "log", idf).sparse().T)
+    with threadpool_limits(1), progress("Topics"):
+        axes, _ = stochastic_svd(
+            by_term, topics, len(idf), extra_dims=100, power_iters=iterations, random_seed=seed
+        )
+    # A matrix of low rank has fewer axes than were asked for.
+    loadings = np.zeros((topics, len(idf)), np.float32)
+    loadings[: axes.shape[1]] = axes.T
+    # An axis has two ends and no natural sign. The topic is the heavier end.
+    loadings[(loadings * np.abs(loadings)).sum(axis=1) < 0] *= -1
+    loadings[np.abs(loadings) < 1e-7] = 0
+    return Fit("lsa", loadings, idf=idf)
+
+
+def _online(counts: TermMatrix, topics: int, passes: int, seed: int) -> Fit:
+    from gensim.models import LdaModel
+    from threadpoolctl import threadpool_limits
+
+    # Online learning takes the documents to come in random order, and files are often sorted.
+    shuffled = take_documents(counts, np.random.default_rng(seed).permutation(len(counts.docs)))
+    corpus, dictionary = shuffled.to_gensim()
+    with threadpool_limits(1), progress("Topics"):
+        model = LdaModel(
+            corpus,
+            topics,
+            dictionary,
+            passes=passes,
+            alpha="auto",
+            eval_every=None,
+            random_state=seed,
+            dtype=np.float64,
+        )
+    return Fit("gensim", model.state.sstats.astype(np.float32), model.alpha, float(model.eta[0]))
+
+
+def take_documents(counts: TermMatrix, rows: np.ndarray) -> TermMatrix:
+    taken = counts.sparse()[rows]
+    starts = taken.indptr.astype(np.int64)
+    return TermMatrix(counts.docs.take(rows), counts.terms, starts, taken.indices, taken.data)

@@ -1,0 +1,78 @@
+"""A fitted topic model: all that it takes to describe the topics and to weigh new documents."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.text.matrix import TermMatrix
+from textbasket.text.topics.counts import Counts
+from textbasket.text.topics.factors import mixtures
+from textbasket.text.topics.inference import infer
+from textbasket.text.weights import weighted
+from textbasket.text.words import Words
+
+METHODS = ("lda", "nmf", "lsa", "gensim")
+WITH_PRIORS = ("lda", "gensim")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What a method learns. Its topics are in no order yet."""
+
+    method: str
+    topic_word: np.ndarray
+    """Topics x terms: counts of tokens with priors, and loadings on TF-IDF without."""
+    alpha: np.ndarray | None = None
+    beta: float = 0.0
+    idf: np.ndarray | None = None
+
+    @cached_property
+    def strengths(self) -> np.ndarray:
+        """Topics x terms, and 0 where a topic does not use a term."""
+        if self.method == "lsa":
+            return np.maximum(self.topic_word, 0) ** 2
+        return self.topic_word
+
+    def term_weights(self, topic: int) -> np.ndarray:
+        """They sum to 1, unless the topic is empty."""
+        smoothed = self.strengths[topic].astype(np.float64) + self.beta
+        return np.asarray(smoothed / (smoothed.sum() or 1))
+
+    def top_terms(self, topic: int, most: int, scores: np.ndarray | None = None) -> np.ndarray:
+        """The topic's own terms by falling score, which is their weight unless given."""
+        used = np.flatnonzero(self.strengths[topic] > 0)
+        values = (self.strengths[topic] if scores is None else scores)[used]
+        return used[np.argsort(-values, kind="stable")[:most]]
+
+    def document_weights(self, counts: TermMatrix) -> np.ndarray:
+        """Documents x topics, with rows that sum to 1. No row depends on another."""
+        if self.alpha is not None:
+            return infer(as_counts(counts), self.topic_word, self.alpha, self.beta)
+        assert self.idf is not None
+        products = weighted(counts, "log", self.idf).sparse() @ self.topic_word.T.astype(float)
+        if self.method == "lsa":
+            weights = np.maximum(products, 0) ** 2
+        else:
+            weights = mixtures(products, self.topic_word) * self.topic_word.sum(1, dtype=float)
+        weights[~weights.any(axis=1)] = 1
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class TopicModel:
+    fit: Fit
+    words: Words
+    terms: pa.Array
+    real_words: pa.Array | None
+    """With stems: the commonest real word for each term."""
+    term_counts: np.ndarray
+    order: np.ndarray
+    """Topic n is row `order[n - 1]` of the fit."""
+    coherence: np.ndarray
+    """For each row of the fit, in the documents that it was fitted to."""
+
+
+def as_counts(matrix: TermMatrix) -> Counts:
+    return Counts(matrix.starts, matrix.columns, matrix.values, len(matrix.terms))

@@ -1,0 +1,56 @@
+"""Which terms a topic model sees when --min-df and --max-df leave it open."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textbasket.core.notes import counted, listed, note
+from textbasket.text.forms import flags
+from textbasket.text.matrix import TermMatrix
+from textbasket.text.pruning import within_limits
+
+_FEWEST_TO_PRUNE = 10
+_COMMON = Fraction(1, 2)
+_MOST_OF_THE_VOCABULARY = 0.15
+"""Past this share of the terms, the common or the short ones are the subject and not noise."""
+
+
+def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMatrix:
+    frequencies = counts.document_frequencies()
+    documents = int(np.count_nonzero(np.diff(counts.starts)))
+    low, high = options.get("min_df"), options.get("max_df")
+    kept = within_limits(frequencies, len(counts.docs), {"min_df": low, "max_df": high})
+    if documents < _FEWEST_TO_PRUNE or not kept.any():
+        return counts.keeping(kept)
+    if low is None:
+        fewest = _fewest_documents(documents, frequencies[kept])
+        kept &= within_limits(np.where(kept, frequencies, fewest), documents, {"min_df": fewest})
+        letters = kept & flags(pc.match_substring_regex(counts.terms, "^[A-Za-z]$"))
+        if _are_few(letters, kept):
+            kept &= ~letters
+            note(f"Dropped {counted(int(letters.sum()), 'single letter')} (--min-df keeps them).")
+    common = kept & (frequencies > int(documents * _COMMON))
+    if high is None and _are_few(common, kept):
+        kept &= ~common
+        places = np.flatnonzero(common)
+        names = counts.terms.take(places[np.argsort(-frequencies[places], kind="stable")])
+        note(
+            f"Dropped {counted(len(names), 'term')} in more than half of the documents "
+            f"(--max-df): {listed(names.to_pylist())}."
+        )
+    return counts.keeping(kept)
+
+
+def _fewest_documents(documents: int, frequencies: np.ndarray) -> int:
+    """2 for a hundred documents, 5 for thousands, 10 for 100,000; less if most text would go."""
+    fewest = max(min(2 + documents // 1000, 5), documents // 10_000)
+    while fewest > 1 and frequencies[frequencies >= fewest].sum() < frequencies.sum() / 3:
+        fewest //= 2
+    return fewest
+
+
+def _are_few(some: np.ndarray, kept: np.ndarray) -> bool:
+    return bool(0 < some.sum() <= _MOST_OF_THE_VOCABULARY * kept.sum())
