@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.exports import NON_PRODUCTS
-from textbasket.core.notes import counted, note
+from textbasket.core.notes import counted, note, warn
 
 _SMALLEST_OUTSIZE = 50
 
@@ -33,6 +33,11 @@ def outsize_limit(baskets: Baskets) -> tuple[int, int, float] | None:
 
 
 def note_junk(baskets: Baskets) -> None:
+    if len(baskets) == len(baskets.contents.members) > 1:
+        warn(
+            "Every basket holds just one item. Is --basket right, or does a cell hold a list "
+            "that needs --item-separator or --delimiter?"
+        )
     if names := likely_non_products(baskets)[:6]:
         flags = " ".join(f"--exclude {shlex.quote(name)}" for name in names)
         note(f"Some items may not be products. To leave them out: {flags}")

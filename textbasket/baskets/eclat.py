@@ -9,7 +9,7 @@ Results form a tree: a row is its parent's itemset plus one item. Indices are ca
 in the inner loops, where numba's handling of negative indices would prevent vectorising.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,9 @@ FRAME_FIELDS = 8
 _FIRST, _NEXT, _END, _ROW, _START, _PERFECT_FROM, _PERFECT_END, _FOUND = range(FRAME_FIELDS)
 _BLOCKED, _NO_ROOM = -1, -2
 _LOW = (1 << 32) - 1
-u64 = np.uint64
+# Casts for numba. To the type checker, all these integers are alike.
+u64: Any = np.uint64
+i64: Any = np.int64
 
 
 class Goal(NamedTuple):
@@ -76,7 +78,7 @@ def _intersect(space: Space, words: int, left: int, right: int, into: int) -> in
     for word in range(words):
         both = bits[u64(left * words + word)] & bits[u64(right * words + word)]
         bits[u64(into * words + word)] = both
-        count += np.int64(u64(popcount(both)) << (space.word_shifts[u64(word)] & u64(63)))
+        count += i64(u64(popcount(both)) << (space.word_shifts[u64(word)] & u64(63)))
     return count
 
 
@@ -163,10 +165,10 @@ def _build_bitsets(data: Database, space: Space, goal: Goal, item: int, size: in
 def _count_by_basket(data: Database, space: Space, bound: int, words: int, slot: int) -> None:
     """Add up in `probe` the items of the baskets that a bitset marks."""
     for word in range(words):
-        left, weight = space.bits[u64(slot * words + word)], 1 << np.int64(space.word_shifts[word])
+        left, weight = space.bits[u64(slot * words + word)], 1 << i64(space.word_shifts[word])
         while left:
             rest = left & (left - u64(1))
-            basket = space.basket_of_bit[word * 64 + np.int64(popcount((left ^ rest) - u64(1)))]
+            basket = space.basket_of_bit[word * 64 + i64(popcount((left ^ rest) - u64(1)))]
             left = rest
             place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
             while place < end and data.members[u64(place)] < bound:
@@ -319,7 +321,7 @@ def mine_items(
     frames, results, steps = space.frames, found[share], 0
     for task in range(len(items)):
         rows_before, results_before = rows, results
-        root = item = np.int64(items[task])
+        root = item = i64(items[task])
         count, bound = data.counts[root], root if goal.kind == ALL else len(space.tally)
         start, end, perfect, breadth = _open_item(data, space, goal, root)
         words = depth = first = perfect_from = 0
@@ -354,7 +356,7 @@ def mine_items(
                 break
             level = depth - 1
             entry = space.entries[frames[level, _NEXT]]
-            count, item = entry >> 32, np.int64(space.slot_items[entry & _LOW])
+            count, item = entry >> 32, i64(space.slot_items[entry & _LOW])
             first = start = end = frames[level, _END]
             perfect = perfect_from = frames[level, _PERFECT_END]
             if goal.kind != ALL or depth + 1 < goal.max_length:

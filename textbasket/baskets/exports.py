@@ -57,8 +57,7 @@ CANCELLED_HEADERS = headers("""
     cancellation date, voided, void, is void, is voided, voided at, is refunded""")
 
 YES = ("1", "true", "t", "yes", "y", "x", "1.0", "✓", "wahr", "vrai", "ja", "oui")
-NO = ("0", "false", "f", "no", "n", "?", "-", "0.0", "na", "n/a", "nan", "null", "none")
-NO += ("falsch", "faux", "nein", "non")
+NO = headers("0, false, f, no, n, ?, -, 0.0, na, n/a, nan, null, none, falsch, faux, nein, non")
 
 NON_PRODUCTS = (
     r"(?i)^(none|null|n/?a|unknown|\?+|manual|misc(ellaneous)?|adjust(ment| bad debt)?|discount|"

@@ -14,9 +14,9 @@ def log_p_values(
     both: np.ndarray, antecedent: np.ndarray, consequent: np.ndarray, total: int
 ) -> np.ndarray:
     """The logarithm of the chance of so many shared baskets, or more, by independence."""
-    counts = (np.array(one, np.float64) for one in (both, antecedent, consequent))
+    both, left, right = (np.array(one, np.float64) for one in (both, antecedent, consequent))
     logs = np.empty(len(both))
-    _log_tails(*counts, float(total), _log_factorials(total), logs)
+    _log_tails(both, left, right, float(total), _log_factorials(total), logs)
     return logs
 
 

@@ -148,9 +148,9 @@ def _spell_out(
         start = end = starts[row]
         if starts[row + 1] == start:
             continue
-        ancestor = np.int64(tree[row, PARENT])
+        ancestor = int(tree[row, PARENT])
         while ancestor >= 0 and starts[ancestor + 1] == starts[ancestor]:
-            ancestor = np.int64(tree[ancestor, PARENT])
+            ancestor = int(tree[ancestor, PARENT])
         if ancestor >= 0:
             for place in range(starts[ancestor], starts[ancestor + 1]):
                 members[np.uint64(end)] = members[np.uint64(place)]
@@ -163,4 +163,4 @@ def _spell_out(
                 place -= 1
             members[np.uint64(place)] = item
             end += 1
-            step = np.int64(tree[step, PARENT])
+            step = int(tree[step, PARENT])

@@ -114,7 +114,7 @@ def _read(plan: Plan, roles: Collection[str], columns: Collection[str | None]) -
         sieve.drop(_cancelled(lines), "of cancelled, voided or refunded orders")
         lines = replace(lines, columns={name: lines.columns[name] for name in kept_columns})
         baskets = _purchases(lines, sieve)
-        items = np.count_nonzero(baskets.counts)
+        items = int(np.count_nonzero(baskets.counts))
         note(f"That leaves {counted(len(baskets), 'basket')} of {counted(items, 'item')}.")
     return replace(baskets, notes=tuple(notes))
 
@@ -127,7 +127,7 @@ class _Sieve:
         self.reasons: list[str] = []
 
     def drop(self, lines: np.ndarray | None, reason: str) -> None:
-        if lines is not None and (count := np.count_nonzero(lines & self.kept)):
+        if lines is not None and (count := int(np.count_nonzero(lines & self.kept))):
             self.reasons.append(f"{counted(count, 'line')} {reason}")
             self.kept &= ~lines
 

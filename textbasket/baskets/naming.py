@@ -28,6 +28,7 @@ def name_items(lines: Lines) -> tuple[Column, np.ndarray]:
     item = merge_spellings(spelt, case_sensitive)
     if merged := len(spelt.values) - len(item.values):
         note(f"Merged {counted(merged, 'item spelling')} that differ only in spaces, case or form.")
+    _note_full_stops(item.values)
     names = [item.values]
     if "item_name" in lines.roles:
         names.append(_commonest_names(item, merge_spellings(lines.roles["item_name"])))
@@ -37,6 +38,12 @@ def name_items(lines: Lines) -> tuple[Column, np.ndarray]:
         raise UsageError("--level names a column of a catalog. Add --catalog FILE.")
     excluded = _excluded(names, options.get("exclude") or (), case_sensitive)
     return item.renamed(names[-1]), item.spread(excluded, False)
+
+
+def _note_full_stops(names: pa.Array) -> None:
+    bare = pc.utf8_rtrim(names.filter(pc.ends_with(names, ".")), ".")
+    if twins := bare.filter(pc.is_in(bare, names)).to_pylist() if len(bare) else []:
+        note(f"Kept apart items that differ only by a final full stop: {listed(twins, 3)}.")
 
 
 def _commonest_names(code: Column, name: Column) -> pa.Array:

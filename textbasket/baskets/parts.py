@@ -20,7 +20,6 @@ from textbasket.reading.sources import Selection
 from textbasket.writing.cells import is_list
 
 EMPTY_ROWS = "Dropped {rows} with no item."
-_SPMF_MARKS = ("-1", "-2")
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def read_part(shape: Shape, selection: Selection) -> PartLines:
     if (item.codes == BLANK).any():
         present = item.codes != BLANK
         item, row, event = item.take(present), row[present], _some(event, present)
-    rows.remarks[EMPTY_ROWS] += len(rows) - np.count_nonzero(np.diff(row, prepend=-1))
+    rows.remarks[EMPTY_ROWS] += len(rows) - int(np.count_nonzero(np.diff(row, prepend=-1)))
     columns = {name: column.take(row) for name, column in columns.items()}
     return PartLines(columns, item, row, event, len(rows), rows.remarks)
 
@@ -108,18 +107,7 @@ def _from_lists(
     if is_list(members.type):
         members, event = _members(members)
         return encode(name, members), row[event], event
-    item = encode(name, members)
-    if shape.layout != "rows":
-        return item, row, None
-    is_mark = pc.is_in(item.values, pa.array(_SPMF_MARKS)).to_numpy(zero_copy_only=False)
-    if not is_mark.any():
-        return item, row, None
-    marks = item.spread(is_mark, False)
-    # SPMF's comments and settings are the lines with no closing mark.
-    is_sequence = np.zeros(len(lists), bool)
-    is_sequence[row[marks]] = True
-    kept = ~marks & is_sequence[row]
-    return item.take(kept), row[kept], np.cumsum(marks, dtype=np.int32)[kept]
+    return encode(name, members), row, None
 
 
 def _split(shape: Shape, cells: pa.Array) -> pa.Array:

@@ -88,7 +88,9 @@ class Plan:
         note_remarks(lines.remarks)
         for join in self.joins:
             if added := [name for name in join.adds if name in needed]:
-                lines.columns |= join.look_up(lines.columns, added)
+                lines.columns |= join.look_up(
+                    lines.columns, added, self.roles.columns.get("item", [])
+                )
         return lines
 
 

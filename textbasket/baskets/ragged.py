@@ -23,7 +23,7 @@ class Ragged:
     def of_pairs(cls, rows: np.ndarray, members: np.ndarray, size: int) -> "Ragged":
         """Each row's distinct members, rising."""
         bits = int(members.max(initial=0)).bit_length()
-        keys = rows.astype(np.uint32 if size << bits < 2**32 else np.int64)
+        keys: np.ndarray = rows.astype(np.uint32 if size << bits < 2**32 else np.int64)
         keys <<= bits
         keys |= members.view(np.uint32)
         keys.sort()

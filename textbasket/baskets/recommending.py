@@ -86,7 +86,7 @@ def each_basket_tables(
     advice = _Advice(rules.sets[:, ANTECEDENT], items, itemsets.counts[rules.sets[:, WHOLE]])
     exact = baskets.lines.plan.options.get("case_sensitive", False)
     numbers = places_in(spelling_keys(baskets.items, exact), spelling_keys(others.items, exact))
-    if unknown := np.count_nonzero(numbers < 0):
+    if unknown := int(np.count_nonzero(numbers < 0)):
         note(f"{counted(unknown, 'item')} of {others.lines.plan.name} never occur in the source.")
     contents = Ragged(others.contents.offsets, numbers[others.contents.members])
     with refusing_excess("recommendations", options["max_results"], count):

@@ -54,5 +54,5 @@ def _count_prefixes(
         for word in range(bits.shape[1]):
             both = prefixes[length - np.uint64(1), word] & bits[item, word]
             prefixes[length, word] = both
-            count += np.int64(popcount(both))
+            count += np.int64(popcount(both))  # type: ignore[assignment]
         counts[row] = count

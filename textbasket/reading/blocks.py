@@ -75,6 +75,6 @@ def _records_end(
                 "cell and is never closed, so the rows after it would be lost. Close the quote, "
                 'or put the cell in quotes and double the ones inside it ("").'
             )
-    if not last and text[end - 1 :] == b"\r":
+    if not last and end == len(text) and text.endswith(b"\r"):
         end -= 1  # Its newline may be in the next chunk.
     return end, untidy

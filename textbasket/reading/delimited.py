@@ -35,12 +35,17 @@ from textbasket.reading.table import (
 _DELIMITERS = ("\t", ";", ",", "|")
 _SAMPLE_BYTES = 1 << 18
 _FENCE = "```"
+# FIMI and SPMF files often come as .txt, or through a pipe.
+_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s+)*+[\d\s]{0,200}?\d -?\d")
+_ONLY_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s*)*+[\d\s<>-]*")
 
 
 def delimited_table(
     file: File, encoding: str | None, delimiter: str | None, expected: frozenset[str]
 ) -> Table:
     head, whole = _first_lines(file, encoding)
+    if not delimiter and _NUMBER_LISTS.match(head) and _ONLY_NUMBER_LISTS.fullmatch(head[:4096]):
+        return list_table(file, encoding, None)
     # Excel's own hint, or the opening of a block copied from Markdown.
     opening = re.match(rf'(?:"?sep=(.)"?|{_FENCE}\w*)(?:\r\n?|\n)', head)
     start = opening.end() if opening else 0

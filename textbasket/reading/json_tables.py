@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json as arrow_json
 
 from textbasket.core.errors import DataError
@@ -103,7 +104,7 @@ class _JsonPart:
         if all(name in self.types for name in columns):
             try:
                 return self._plain(columns)
-            except pa.ArrowException:
+            except (pa.ArrowException, OverflowError):
                 pass  # Mixed types, or a fault whose line only Python's parser can give.
         return Rows(record_columns(_records(self.block), columns))
 
@@ -117,4 +118,7 @@ class _JsonPart:
             ),
         )
         table.validate(full=True)
+        for column in table.columns:
+            if column.type == pa.float64() and (pc.max(pc.abs(column)).as_py() or 0) >= 2**53:
+                raise OverflowError("A float would round this whole number.")
         return Rows({name: as_text(table[name]) for name in columns})

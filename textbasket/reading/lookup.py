@@ -81,17 +81,30 @@ class Join:
         ]
         return replace(table, columns=[*table.columns, *self.adds], sample=sample)
 
-    def look_up(self, columns: dict[str, Column], wanted: Sequence[str]) -> dict[str, Column]:
+    def look_up(
+        self, columns: dict[str, Column], wanted: Sequence[str], named: Sequence[str]
+    ) -> dict[str, Column]:
+        """The wanted columns. Where a `named` one has no value, the key stands in for it."""
         theirs = read_columns(self.tables, [*self.keys, *wanted])
         their_keys = combine([theirs[name] for name in self.keys])
         our_keys = combine([columns[name] for name in self.keys.values()])
         places = our_keys.spread(places_in(their_keys.values, our_keys.values), BLANK)
-        missing = np.count_nonzero(places == BLANK)
+        missing = int(np.count_nonzero(places == BLANK))
         unmatched = f"; {counted(missing, 'line')} had no match" if missing else ""
         note(f"Joined {self.name} on {our_keys.name}{unmatched}.")
         matches = Column(our_keys.name, places, their_keys.values)
         found = (values_by_key(their_keys, theirs[name], self.name) for name in wanted)
-        return {one.name: replace(one, codes=matches.spread(one.codes, BLANK)) for one in found}
+        added = {one.name: replace(one, codes=matches.spread(one.codes, BLANK)) for one in found}
+        return added | {name: _or_else(added[name], our_keys) for name in named if name in added}
+
+
+def _or_else(column: Column, other: Column) -> Column:
+    lacking = (column.codes == BLANK) & (other.codes != BLANK)
+    if not lacking.any():
+        return column
+    codes = np.where(lacking, other.codes + len(column.values), column.codes)
+    values = pa.concat_arrays([column.values, other.values])
+    return Column(column.name, codes, values).renamed(values)
 
 
 def _never_repeats(cells: list[str]) -> bool:

@@ -114,7 +114,12 @@ def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> int:
     # A title, or a detail such as "Exported:,today", is narrower than the rows of the table.
     usual = median_low([filled(row) for row in rows[len(rows) // 2 :]])
     for number, row in enumerate(rows[:30]):
-        if filled(row) >= usual or 2 * filled(row) > usual + 2 or (number == 0 and known[0]):
+        # pandas and R leave the first header blank.
+        if (
+            filled(row[1:]) + 1 >= usual
+            or 2 * filled(row) > usual + 2
+            or (number == 0 and known[0])
+        ):
             return number
     return 0
 

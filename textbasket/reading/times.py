@@ -73,7 +73,14 @@ def parse_times(
     column: Column, date_format: str | None, source: str, *, any_order: bool = False
 ) -> Times:
     """`any_order` is for a caller that only compares days, so need not know which they are."""
-    column = column.compacted()
+    try:
+        return _parse(column, date_format, source, any_order)
+    except DataError:
+        # Rows that were dropped help to settle the order, but their faults don't count.
+        return _parse(column.compacted(), date_format, source, any_order)
+
+
+def _parse(column: Column, date_format: str | None, source: str, any_order: bool) -> Times:
     texts = pc.utf8_lower(pc.utf8_normalize(column.values, "NFKC"))
     texts = pc.if_else(pc.is_in(texts, _MISSING), None, texts)
     if date_format and "%" in date_format:
@@ -222,7 +229,7 @@ def periods(times: Times, period: str) -> Column:
     """Each row's day, hour, weekday, month, year or decade. The values are in calendar order."""
     if period != "hour" or not pc.any(pc.match_substring(times.column.values, ":")).as_py():
         times.require_dates(f"Grouping by {period}")
-    known = ~np.isnan(times.clock)
+    known = ~np.isnan(times.clock) & (times.column.counts() > 0)
     seconds = np.floor(times.clock[known]).astype("datetime64[s]")
     days = seconds.astype("datetime64[D]")
     years = days.astype("datetime64[Y]").astype(int) + 1970

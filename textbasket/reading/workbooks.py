@@ -22,12 +22,12 @@ MOST_CELLS = 100_000_000
 
 def workbook_table(file: File, sheet: str | None, expected: frozenset[str]) -> Table:
     content = file.read_bytes()
-    if content.startswith(b"PK"):
-        zip_members(file.name, content)
+    members = zip_members(file.name, content) if content.startswith(b"PK") else []
+    is_xlsx = any(member.filename == "xl/workbook.xml" for member in members)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _choose_sheet(file, book, sheet, expected)
-        cells = book.get_sheet_by_name(name)
+        cells = book.get_sheet_by_name(name, load_merged_cells=is_xlsx)
         if cells.total_height * cells.total_width > MOST_CELLS:
             raise LimitError(f"{file.name} spans more than {MOST_CELLS:,} cells. Save it as CSV.")
         values = cells.to_python(skip_empty_area=False)
@@ -37,11 +37,22 @@ def workbook_table(file: File, sheet: str | None, expected: frozenset[str]) -> T
             "password."
         ) from error
     rows = [[_cell_text(value) for value in row] for row in values]
-    if content.startswith(b"PK"):
+    if is_xlsx:
         for row, column, digits in _zero_padded_cells(content, book.sheet_names.index(name)):
             if row < len(rows) and column < len(rows[row]) and rows[row][column].isdigit():
                 rows[row][column] = rows[row][column].zfill(digits)
+        _repeat_merged_cells(rows, cells.merged_cell_ranges or [])
     return cells_table(file.name, rows, expected)
+
+
+def _repeat_merged_cells(rows: list[list[str]], ranges: list[Any]) -> None:
+    """An order's number, merged over its lines, stands on each. Its total must not."""
+    for (top, column), (bottom, _) in ranges:
+        if top < len(rows) and column < len(rows[top]):
+            above = " ".join(row[column] for row in rows[: min(top, 30)])
+            if not re.search("total|amount", above, re.IGNORECASE):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[column] = rows[top][column]
 
 
 def _cell_text(value: Any) -> str:
@@ -64,7 +75,10 @@ def _choose_sheet(
     shown = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
     if len(shown) == 1:
         return shown[0]
-    heads = {name: book.get_sheet_by_name(name).to_python(nrows=30) for name in shown}
+    heads = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=30)
+        for name in shown
+    }
     with_data = [name for name, rows in heads.items() if rows] or names[:1]
     with_headers = [
         name
