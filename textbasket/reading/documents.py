@@ -4,6 +4,7 @@ import io
 import re
 import threading
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from textbasket.core.errors import DataError
@@ -46,7 +47,7 @@ def _page_text(page: Any) -> str:
             # PDFium marks a hyphen at a line's end, and joins the two lines.
             lines.append(re.sub("[\ufffe\x02]", "", line[0]))
             heights.append([page.get_charbox(max(at, 0), loose=True) for at in (first, last)])
-    steps = [above[1][1] - below[0][1] for above, below in zip(heights, heights[1:], strict=False)]
+    steps = [above[1][1] - below[0][1] for above, below in pairwise(heights)]
     downward = sorted(step for step in steps if step > 1)
     usual = downward[len(downward) // 4] if downward else 0
     ends = ["\n\n" if step > 1.3 * usual else "\n" for step in steps]

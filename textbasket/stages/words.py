@@ -1,7 +1,7 @@
 """Corpus analysis: tokens, terms, ngrams, collocations, kwic, keyness and stats."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, cast
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
@@ -191,7 +191,7 @@ def keyness(
         )
     corpus, words = corpus_and_words(source, options)
     other = None if reference is None else open_corpus(reference, {**options, "where": None})
-    return key_terms(corpus, words, target, other, n, min_count, options)
+    return key_terms(corpus, words, cast(Sequence[Condition], target), other, n, min_count, options)
 
 
 @stage(subject=SUBJECT)

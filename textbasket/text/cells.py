@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textbasket.execution.kernels import kernel
+from textbasket.execution.kernels import lean_kernel
 
 
 class Cells(NamedTuple):
@@ -22,8 +22,8 @@ class Cells(NamedTuple):
 def count_cells(features: np.ndarray, firsts: np.ndarray, width: int) -> Cells:
     """Row r counts `features[firsts[r] : firsts[r + 1]]`, but not the negative ones."""
     starts = np.zeros(len(firsts), np.int64)
-    columns, counts = np.empty((2, len(features) + 1), np.int32)
-    _count(features, firsts, np.full(width, -1, np.int64), starts, columns, counts)
+    present, columns, counts = np.empty((3, len(features) + 1), np.int32)
+    _count(features, firsts, np.full(width, -1, np.int64), present, starts, columns, counts)
     return Cells(starts, columns[: starts[-1]].copy(), counts[: starts[-1]].copy())
 
 
@@ -37,17 +37,17 @@ def sort_cells(cells: Cells, renamed: np.ndarray, columns: np.ndarray, counts: n
     _sort(*cells, renamed, places, by_column, cells.starts.copy(), columns, counts)
 
 
-@kernel
+@lean_kernel
 def _count(
     features: np.ndarray,
     firsts: np.ndarray,
     last_cell: np.ndarray,
+    present: np.ndarray,
     starts: np.ndarray,
     columns: np.ndarray,
     counts: np.ndarray,
 ) -> None:
     filled = 0
-    present = np.empty(len(features) + 1, np.int32)
     for row in range(len(firsts) - 1):
         # Both loops avoid branches, which would be taken at random.
         size = 0
@@ -65,7 +65,7 @@ def _count(
         starts[row + 1] = filled
 
 
-@kernel
+@lean_kernel
 def _sort(
     starts: np.ndarray,
     old_columns: np.ndarray,

@@ -56,6 +56,11 @@ class Utf8:
             _learn(content[content >= 128].tobytes().decode())
         return cls(np.concatenate([content, np.zeros(PADDING, np.uint8)]), bounds - bounds[0])
 
+    @property
+    def eights(self) -> np.ndarray:
+        """The eight bytes from each offset, as one number."""
+        return np.ndarray(len(self.bytes) - 7, "<u8", self.bytes, strides=1)
+
     def cut_at(self, bounds: np.ndarray) -> pa.Array:
         """The stretches between these offsets, with no copy."""
         offsets = pa.py_buffer(np.ascontiguousarray(bounds, np.int32))

@@ -62,7 +62,7 @@ def collocates(
 
 
 def _windows(queries: list[list[Step]], span: int, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
-    """A tally of all terms, whose sizes are the matches, the words near one, and all other words."""
+    """A tally whose sizes count the matches, the words near one, and the words in none."""
     firsts, lasts = find_matches(tokens, queries)
     size = len(tokens.ids)
     bounds = np.append(np.flatnonzero(tokens.sentence_starts()), size)

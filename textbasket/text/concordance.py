@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import counted, listed, note
-from textbasket.execution.kernels import kernel
+from textbasket.execution.kernels import lean_kernel
 from textbasket.text.characters import Utf8
 from textbasket.text.corpus import Corpus
 from textbasket.text.parts import Batch
@@ -47,7 +47,7 @@ def concordance(
     table = pa.concat_tables([lines for _, lines in parts])
     table = table.add_column(0, "doc", labels(np.repeat(np.arange(len(found)), found), corpus.ids))
     if len(table):
-        within = counted(np.count_nonzero(found), "document")
+        within = counted(int((found > 0).sum()), "document")
         note(f"Found {counted(len(table), 'match', 'matches')} in {within}.")
     else:
         shown = listed(list(map(repr, queries)))
@@ -101,7 +101,7 @@ def _on_one_line(texts: pa.Array) -> pa.Array:
     return pc.binary_join(pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts)), " ")
 
 
-@kernel
+@lean_kernel
 def _narrow(
     text: np.ndarray, origins: np.ndarray, step: int, width: int, limits: np.ndarray
 ) -> None:

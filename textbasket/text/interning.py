@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from textbasket.execution.kernels import helper, kernel
+from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.text.characters import Utf8
 from textbasket.text.scanning import Spans
 
@@ -14,8 +14,7 @@ _FULL = -1
 
 def intern(text: Utf8, spans: Spans) -> tuple[np.ndarray, pa.Array]:
     """Each token's place among the distinct spellings, and those, by first appearance."""
-    # The eight bytes from each offset, as one number.
-    eights = np.ndarray(len(text.bytes) - 7, "<u8", text.bytes, strides=1)
+    eights = text.eights
     ids = np.empty(len(spans.starts), np.int32)
     bits = max(len(ids) // 4, 64).bit_length()
     while True:
@@ -27,7 +26,7 @@ def intern(text: Utf8, spans: Spans) -> tuple[np.ndarray, pa.Array]:
         bits += 2
 
 
-@helper
+@lean_helper
 def _key(eights: np.ndarray, start: int, length: int) -> np.uint64:
     """Up to seven bytes and their length are their own key. Longer spellings get a hash."""
     if length < 8:
@@ -40,7 +39,7 @@ def _key(eights: np.ndarray, start: int, length: int) -> np.uint64:
     return key | _LONG
 
 
-@helper
+@lean_helper
 def _same(eights: np.ndarray, start: int, other: int, length: int) -> bool:
     same = True
     for at in range(0, length, 8):
@@ -48,7 +47,7 @@ def _same(eights: np.ndarray, start: int, other: int, length: int) -> bool:
     return same
 
 
-@kernel
+@lean_kernel
 def _intern(
     eights: np.ndarray,
     starts: np.ndarray,

@@ -75,7 +75,7 @@ def merge_words(parts: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
 
 
 def merge_phrases(parts: Sequence[Phrases]) -> tuple[Phrases, list[np.ndarray], list[np.ndarray]]:
-    """All the phrases in alphabetical order, and the new places of each part's, and of its words."""
+    """As `merge_words`, with the new places of each part's phrases and then of its words."""
     words, word_places = merge_words([part.words for part in parts])
     renamed = [
         np.append(places, np.int32(NONE))[part.rows]

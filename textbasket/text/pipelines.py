@@ -31,7 +31,7 @@ def default_pipeline(language: str) -> str:
     if language not in (*_WEB_LANGUAGES, *_NEWS_LANGUAGES):
         raise UsageError(
             f"spaCy has no pipeline for {language_name(language)}. It has them for "
-            f"{', '.join(sorted(_WEB_LANGUAGES + _NEWS_LANGUAGES))}; or name a folder with your own."
+            f"{', '.join(sorted(_WEB_LANGUAGES + _NEWS_LANGUAGES))}; or name your own."
         )
     return f"{language}_core_{'web' if language in _WEB_LANGUAGES else 'news'}_sm"
 

@@ -21,7 +21,7 @@ def within_limits(frequencies: np.ndarray, documents: int, limits: Mapping[str, 
     low, high = limits.get("min_df"), limits.get("max_df")
     fewest = math.ceil(low * documents) if isinstance(low, Fraction) else low or 0
     most = math.floor(high * documents) if isinstance(high, Fraction) else high
-    if low is not None and type(low) is type(high) and low > high:
+    if low is not None and high is not None and type(low) is type(high) and low > high:
         raise UsageError("--min-df is above --max-df, so no term could stay.")
     rare = frequencies < fewest
     common = frequencies > (documents if most is None else most)

@@ -172,7 +172,7 @@ class _TablePart:
     from_file: bool
 
     def __call__(self, columns: Sequence[str]) -> Stretch:
-        own = {name: found for name in columns if (found := first_present(self.names, [name]))}
+        own = {name: same for name in columns if (same := first_present(self.names, [name]))}
         # With two columns at least, every reading drops the same repeated headers.
         second = self.id or next((name for name in self.names if name not in self.texts), None)
         rows = self._read([*self.texts, *filter(None, [second]), *own.values()])

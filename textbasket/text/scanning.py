@@ -3,11 +3,15 @@
 The rules follow Unicode's word boundaries (UAX #29) in spirit; docs/words.md lists them.
 """
 
+# numba compiles `in` on a tuple to a loop, which is slower both to build and to run.
+# ruff: noqa: SIM109
+
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from textbasket.execution.kernels import helper, kernel
+from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.text.characters import (
     CLOSER,
     DIGIT,
@@ -28,6 +32,7 @@ ADJACENT, PUNCTUATION, AFTER_FULL_STOP, NEW_SENTENCE, NEW_PARAGRAPH = range(5)
 _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH, _PLUS, _QUOTE, _LESS, _MORE = b'.,:/@#+"<>'
 _BLANK, _LINE_FEED, _RETURN, _W, _SMALL_A, _SMALL_Z = b" \n\rwaz"
 _LOWER_CASE_BIT = 32
+_EACH, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
 class Spans(NamedTuple):
@@ -43,7 +48,10 @@ def find_spans(text: Utf8, *, chunks: bool = False) -> Spans:
     # Pages that are never written cost nothing.
     starts, ends = np.empty((2, len(text.bytes) // 2 + len(text.bounds)), np.int32)
     firsts = np.zeros(len(text.bounds), np.int64)
-    (_scan_chunks if chunks else _scan_words)(text.bytes, text.bounds, KINDS, starts, ends, firsts)
+    if chunks:
+        _scan_chunks(text.bytes, text.bounds, KINDS, starts, ends, firsts)
+    else:
+        _scan_words(text.bytes, text.eights, text.bounds, KINDS, starts, ends, firsts)
     return Spans(starts[: firsts[-1]], ends[: firsts[-1]], firsts)
 
 
@@ -57,13 +65,23 @@ def find_gaps(text: Utf8, spans: Spans, *, chunks: bool = False) -> tuple[np.nda
     return gaps, cuts
 
 
-@helper
+@lean_helper
 def _at(array: np.ndarray, at: int) -> int:
     # An unsigned index spares the test for a negative one.
     return np.int64(array[np.uint64(at)])  # type: ignore[return-value]
 
 
-@helper
+@lean_helper
+def _leading_letters(eight: np.uint64) -> int:
+    """How many of these eight bytes, from the first, are ASCII letters. All are tested at once."""
+    small = (eight | _EACH * np.uint64(_LOWER_CASE_BIT)) & ~_TOP_BITS
+    from_a = small + _EACH * np.uint64(0x80 - _SMALL_A)
+    past_z = small + _EACH * np.uint64(0x7F - _SMALL_Z)
+    others = (~from_a | past_z | eight) & _TOP_BITS
+    return np.int64(trailing_zeros(others)) >> 3  # type: ignore[return-value]
+
+
+@lean_helper
 def _character(text: np.ndarray, kinds: np.ndarray, at: int) -> tuple[int, int]:
     """The kind of the character at this offset, and the offset of the next."""
     code = _at(text, at)
@@ -76,12 +94,12 @@ def _character(text: np.ndarray, kinds: np.ndarray, at: int) -> tuple[int, int]:
     return _at(kinds, code), at + width
 
 
-@helper
+@lean_helper
 def _kind(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     return _character(text, kinds, at)[0] if at < end else SPACE
 
 
-@helper
+@lean_helper
 def _word_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     """Past letters, digits and marks, and past a joiner that has one on either side."""
     before = LETTER
@@ -101,7 +119,7 @@ def _word_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     return at
 
 
-@helper
+@lean_helper
 def _initials_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     """From the dot after a lone letter, past the rest of U.S.A. or e.g."""
     first = at
@@ -114,7 +132,7 @@ def _initials_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int
     return at + 1 if closed else at
 
 
-@helper
+@lean_helper
 def _link_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     """Past a URL, but not past the punctuation that follows it."""
     last = at
@@ -128,7 +146,7 @@ def _link_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     return last
 
 
-@helper
+@lean_helper
 def _domain_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     """From an @, past a name with a dot in it; or nowhere."""
     first, labels = at, 0
@@ -137,7 +155,7 @@ def _domain_end(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> int:
     return at if labels > 1 else first
 
 
-@helper
+@lean_helper
 def _is_www(text: np.ndarray, start: int, end: int) -> bool:
     same = end - start == 3
     for at in range(start, start + 3):
@@ -145,9 +163,10 @@ def _is_www(text: np.ndarray, start: int, end: int) -> bool:
     return same
 
 
-@kernel
+@lean_kernel
 def _scan_words(
     text: np.ndarray,
+    eights: np.ndarray,
     bounds: np.ndarray,
     kinds: np.ndarray,
     starts: np.ndarray,
@@ -157,10 +176,26 @@ def _scan_words(
     count = 0
     for document in range(len(bounds) - 1):
         at, end = _at(bounds, document), _at(bounds, document + 1)
-        last_end = at - 1
+        opening, last_end = at, at - 1
         while at < end:
             start = at
-            kind, second = _character(text, kinds, at)
+            # Most words are ASCII letters before a space, and need none of the rules below.
+            letters = 8
+            while letters == 8 and at < end:
+                letters = _leading_letters(eights[np.uint64(at)])
+                at += letters
+            at = min(at, end)
+            if at == start and _at(text, at) <= _BLANK:
+                at += 1
+                continue
+            plain = at < end and _at(text, at) <= _BLANK
+            if plain and (start == opening or _at(text, start - 1) <= _BLANK):
+                starts[count], ends[count] = start, at
+                count += 1
+                last_end = at
+                at += 1
+                continue
+            kind, second = _character(text, kinds, start)
             if kind > DIGIT:
                 at = second
                 continue
@@ -193,7 +228,7 @@ def _scan_words(
         firsts[document + 1] = count
 
 
-@kernel
+@lean_kernel
 def _scan_chunks(
     text: np.ndarray,
     bounds: np.ndarray,
@@ -217,7 +252,7 @@ def _scan_chunks(
         firsts[document + 1] = count
 
 
-@helper
+@lean_helper
 def _gap(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> tuple[int, int]:
     gap, cut = ADJACENT, end
     ending, ending_at, newlines, marks = ADJACENT, end, 0, 0
@@ -253,7 +288,7 @@ def _gap(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> tuple[int, i
     return gap, cut
 
 
-@kernel
+@lean_kernel
 def _read_gaps(
     text: np.ndarray,
     kinds: np.ndarray,

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from textbasket.execution.kernels import kernel
+from textbasket.execution.kernels import lean_kernel
 from textbasket.reading.column import Column
 from textbasket.text.cells import count_cells
 from textbasket.text.corpus import Corpus
@@ -80,7 +80,7 @@ def _measure_groups(window: int, tokens: Tokens, groups: np.ndarray) -> tuple[np
     return _measure(window, tokens), Tally(every_term, keys, {}, word_counts(tokens), np.zeros(1))
 
 
-@kernel
+@lean_kernel
 def _count_types(
     terms: np.ndarray,
     lengths: np.ndarray,

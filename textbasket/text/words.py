@@ -1,12 +1,12 @@
 """The word options, settled: one value that says what a word is."""
 
 import os
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import Stemmer
@@ -17,7 +17,7 @@ from textbasket.text.forms import changed_where, plain_forms
 from textbasket.text.languages import language_name
 from textbasket.text.stop_lists import function_words, stop_words
 
-_MOST_REMEMBERED_STEMS = 500_000
+_MOST_REMEMBERED_STEMS = 150_000
 # Where the codes of Snowball differ from spaCy's.
 _SNOWBALL_CODES = {"nb": "no", "nn": "no"}
 
@@ -80,27 +80,37 @@ class Words:
         return pc.is_in(small, self._stop_array)
 
     def stems(self, forms: pa.Array) -> pa.Array:
-        words = forms.to_pylist()
-        known, lock = self._known_stems
-        with lock:
-            if len(known) > _MOST_REMEMBERED_STEMS:
-                known.clear()
-            new = [word for word in words if word not in known]
-            small = [word.lower() for word in new] if self.keep_case else new
-            stems = _stemmer(self.language).stemWords(small)
-            if self.keep_case:
-                stems = map(_in_the_case_of, new, stems)
-            known.update(zip(new, stems, strict=True))
-            return pa.array([known[word] or word for word in words], pa.string())
+        """The stems of distinct forms."""
+        known_forms, known_stems = self._remembered[0]
+        # This way round, only the smaller of the two lists is hashed.
+        found = pc.index_in(known_forms, forms).fill_null(len(forms)).to_numpy()
+        places = np.full(len(forms) + 1, -1)
+        places[found] = np.arange(len(found))
+        is_new = places[:-1] < 0
+        new = forms.filter(is_new)
+        places[:-1][is_new] = len(known_forms) + np.arange(len(new))
+        stems = pa.concat_arrays([known_stems, self._stemmed(new)])
+        if len(known_forms) < _MOST_REMEMBERED_STEMS:
+            self._remembered[0] = pa.concat_arrays([known_forms, new]), stems
+        return stems.take(places[:-1])
+
+    def _stemmed(self, forms: pa.Array) -> pa.Array:
+        stem_all, words = _stemmer(self.language).stemWords, forms.to_pylist()
+        if self.keep_case:
+            found = list(map(_in_the_case_of, words, stem_all([word.lower() for word in words])))
+        else:
+            found = stem_all(words)
+        stems = pa.array(found, pa.string())
+        return pc.if_else(pc.equal(stems, ""), forms, stems)
 
     @cached_property
     def _stop_array(self) -> pa.Array:
         return pa.array(self.stop, pa.string())
 
     @cached_property
-    def _known_stems(self) -> tuple[dict[str, str], threading.Lock]:
-        """Parts share most of their words, so each is stemmed once a run."""
-        return {}, threading.Lock()
+    def _remembered(self) -> list[tuple[pa.Array, pa.Array]]:
+        """Forms and their stems, since parts share most of their words. Threads swap it whole."""
+        return [(pa.array([], pa.string()), pa.array([], pa.string()))]
 
 
 def _stemmer(language: str) -> Any:
@@ -114,5 +124,5 @@ def _stemmer(language: str) -> Any:
 
 
 def _in_the_case_of(word: str, stem: str) -> str:
-    shared = len(os.path.commonprefix([word.lower(), stem]))
+    shared = len(os.path.commonprefix([word.lower(), stem]))  # noqa: RUF071
     return word[:shared] + (stem[shared:].upper() if word.isupper() else stem[shared:])
