@@ -37,9 +37,9 @@ def settle_kind(
     from textbasket.text.corpus import Corpus
 
     reasons: dict[Kind, str] = {}
-    for kind, read in (("documents", Corpus), ("baskets", Baskets)):
-        if isinstance(source, read):
-            reasons[kind] = f"the source is {kind}"  # type: ignore[index]
+    if isinstance(source, Corpus | Baskets):
+        kind: Kind = "documents" if isinstance(source, Corpus) else "baskets"
+        reasons[kind] = f"the source is {kind}"
     for kind in _GROUPS:
         if options.get("as_") == kind:
             reasons.setdefault(kind, f"--as says {kind}")
@@ -98,12 +98,10 @@ def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> K
 
     if table.headerless:
         return "baskets"
+    if not table.sample and surely_table:
+        raise DataError(f"{table.name} has no data rows.")
     if not table.sample:
-        raise (
-            DataError(f"{table.name} has no data rows.")
-            if surely_table
-            else _open_question(table.name)
-        )
+        raise _open_question(table.name)
     text = first_present(table.columns, TEXT_HEADERS)
     prose = [name for name in table.columns if _is_prose(table, name)]
     try:
@@ -117,8 +115,8 @@ def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> K
         if text and not sales and (text in prose or plan.layout == "rows"):
             return "documents"
         if plan.layout == "rows":
-            if not prose:
-                return "baskets"
+            if not prose or surely_table:
+                return "documents" if prose else "baskets"
         elif text not in prose or [text] == roles.get("item"):
             return "baskets"
     raise _open_question(table.name, f"\n{table.describe()}" if surely_table else "")

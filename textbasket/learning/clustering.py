@@ -56,9 +56,8 @@ def cluster_rows(
         measures = partial(list, measured)
     clusters = _by_size(partitions[best])
     if clusters.max() + 1 < tried[best]:
-        note(
-            f"The {rows.noun}s are too alike for more than {counted(clusters.max() + 1, 'cluster')}."
-        )
+        found = counted(clusters.max() + 1, "cluster")
+        note(f"The {rows.noun}s are too alike for more than {found}.")
     features = _distinguishing(matrix, clusters, rows.shown.take(weighting.kept))
     summary, members = _summary_and_members(rows, order, clusters, points, features)
 

@@ -50,6 +50,6 @@ def _wide_plan(origin: Sequence[File | Table], options: BasketOptions, label: st
         return None
     for join in blind.joins:
         view = join.widen(view)
-    plan = _WidePlan(**vars(blind) | {"origin": origin, "tables": tables, "view": view})
+    plan = replace(_WidePlan(**vars(blind)), origin=origin, tables=tables, view=view)
     plan.item_columns = blind.list_columns
     return plan

@@ -42,7 +42,7 @@ def load_rows(source: Any, options: Mapping[str, Any], label: str | None = None)
 def _document_rows(source: Any, options: Mapping[str, Any], label: str | None) -> Rows:
     words, ngrams = Words.of(options), options.get("ngrams") or 1
     corpus = open_corpus(source, options)
-    column = _document_labels(corpus, label, options.get("text")) if label else None
+    column = _document_labels(corpus, label) if label else None
     matrix = count_matrix(corpus, words, ngrams, real_words=True)
     terms = matrix.terms
 
@@ -56,10 +56,10 @@ def _document_rows(source: Any, options: Mapping[str, Any], label: str | None) -
     return rows
 
 
-def _document_labels(corpus: Corpus, label: str, text: str | None) -> Column:
-    column = corpus.column(label, "--label")
+def _document_labels(corpus: Corpus, label: str) -> Column:
+    column, text = corpus.column(label, "--label"), corpus._options.get("text")
     texts = text.split(",") if text else [first_present(corpus.columns, TEXT_HEADERS) or ""]
-    if first_present([column.name], texts):
+    if first_present([column.name], texts) or corpus.columns == [column.name]:
         raise UsageError(
             f"The column {column.name} is both the label and part of the text, which would give "
             "the answer away. Name the other columns with --text."
@@ -97,7 +97,7 @@ def _basket_rows(source: Any, options: Any, label: str | None) -> Rows:
 
     def others(new: Any) -> Rows:
         like = {**plan.options, "where": None, "max_basket_size": None, "sheet": None}
-        if isinstance(new, list) or isinstance(new, Baskets):
+        if isinstance(new, list | Baskets):
             like = dict.fromkeys(like) | {key: like[key] for key in ("catalog", "level")}
         read = _load_baskets(new, like, roles, label, [])
         its_ids, _, its_counts = _owned_items(read, per_customer)
@@ -129,7 +129,7 @@ def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.nda
     owner = lines.roles["basket"]
     if per_customer:
         owner = lines.require("customer", "--per customer").compacted()
-        unowned = np.count_nonzero(baskets.per_basket(owner).codes == BLANK)
+        unowned = int(np.sum(baskets.per_basket(owner).codes == BLANK))
         left_out = f", leaving out {counted(unowned, 'basket')} with no customer" * bool(unowned)
         note(f"Joined the baskets of each of {counted(len(owner.values), 'customer')}{left_out}.")
     owned = owner.codes != BLANK

@@ -62,7 +62,7 @@ def _every_row(rows: Rows) -> np.ndarray:
     if len(rows) > MOST_ROWS_AGAINST_ALL:
         raise LimitError(
             f"{rows.source} has {rows.several(len(rows))}, and at most {MOST_ROWS_AGAINST_ALL:,} "
-            "are all compared with each other. Ask about some with --to, or keep fewer with --where."
+            "are all compared with each other. Name some with --to, or keep fewer with --where."
         )
     return np.arange(len(rows))
 
