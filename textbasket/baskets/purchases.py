@@ -21,7 +21,7 @@ def purchase_table(bought: Lines, returns: Lines | None) -> pa.Table:
 
 def _columns(lines: Lines) -> dict[str, pa.Array | np.ndarray]:
     named = [role for role in ("basket", "item", "customer") if role in lines.roles]
-    columns = {role: lines.roles[role].labels() for role in named}
+    columns: dict[str, pa.Array | np.ndarray] = {role: lines.roles[role].labels() for role in named}
     if "time" in lines.roles:
         columns["time"] = _times(lines)
     numbers = {"quantity": lines.numbers("quantity"), "amount": lines.amounts()}

@@ -16,7 +16,7 @@ from textbasket.writing.harmless import harmless
 @click.option("--check", is_flag=True, help="Check the recipe, and run nothing.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Threads to use; all by default.")
 def run(recipe: Path, check: bool, quiet: bool, jobs: int | None) -> None:
-    """Run the stages of a TOML recipe, reading each source once.
+    """Run the stages of a TOML recipe, reading a source once.
 
     A step's keys are its stage's options. Paths are relative to the recipe. A step that has no
     output, and that no other step reads, is printed.

@@ -9,7 +9,7 @@ from typing import Any
 
 from textbasket.core.errors import DataError, TextbasketError, UsageError, did_you_mean
 from textbasket.core.options import Parameter
-from textbasket.core.registry import find_stage
+from textbasket.core.registry import find_stage, provided
 from textbasket.core.stage import Stage
 from textbasket.recipes.files import FileLedger
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
@@ -46,6 +46,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             options = _options(stage, inherited | _by_key(table), ledger)
             step = Step(name, stage, source, options, _outputs(table, path.parent))
             ledger.enter(step)
+            _check_registered(step)
             steps.append(step)
         stages[name] = stage
     if all(stages.values()):
@@ -155,6 +156,16 @@ def _located(parameter: Parameter, value: Any, ledger: FileLedger) -> Any:
     if isinstance(checked, Path) or (is_text and (not may_be_name or ledger.will_exist(path))):
         return path if Path in parameter.kinds or str not in parameter.kinds else str(path)
     return value
+
+
+def _check_registered(step: Step) -> None:
+    """A built-in looks these names up only when it runs."""
+    for option in () if step.stage.plugin else ("measure", "tokenizer"):
+        value = step.options.get(option, [])
+        known = provided(f"{option}s")
+        for name in ",".join(map(str, value if isinstance(value, list) else [value])).split(","):
+            if name and not {name, name.lower().replace("-", "_")} & known.keys():
+                raise UsageError(f"There is no {option} {name!r}.{did_you_mean(name, known)}")
 
 
 def _outputs(table: Mapping[str, Any], folder: Path) -> dict[Path, str]:

@@ -41,11 +41,14 @@ class FileLedger:
         self._inputs += paths_read([source])
         self._sources.add(source)
         for path in self._writers:
-            _check_outside(path, source)
+            self._check_destination(path)
 
     def _check_output(self, path: Path) -> None:
         if writer := self._writers.get(path.resolve()):
             raise UsageError(f"The step {writer} writes {path} already. Choose another path.")
+        self._check_destination(path)
+
+    def _check_destination(self, path: Path) -> None:
         for source in self._sources:
             _check_outside(path, source)
         existing = next(folder for folder in path.resolve().parents if folder.exists())

@@ -36,10 +36,13 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
 
 
 def _unread(step: Step, results: dict[str, Result]) -> Any:
+    from textbasket.reading.memory import arrow_table
     from textbasket.writing.frames import to_frame
 
     if not isinstance(step.source, EarlierTable):
         return list(step.source)
     table = results[step.source.step].table(step.source.table)
     # The built-in readers take Arrow as it is. A plugin may expect what Python users give it.
-    return to_frame(table) if step.stage.plugin else table
+    if step.stage.plugin:
+        return to_frame(table)
+    return arrow_table(f"the table of the step {step.source.step}", table)

@@ -1,13 +1,18 @@
 """One read of a source, for all the steps that would read it the same way."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from textbasket.baskets.options import BasketOptions
+from textbasket.core.errors import DataError, TextbasketError
+from textbasket.core.notes import muted
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions
 from textbasket.core.stage import Stage
+from textbasket.kinds import settle_kind
 from textbasket.recipes.steps import Step
 from textbasket.text.options import CorpusOptions
 
@@ -42,7 +47,7 @@ class _Reading:
 
 class SharedSources:
     def __init__(self, steps: Sequence[Step]) -> None:
-        self._waiting = [(step, reading) for step in steps if (reading := _reading(step, steps))]
+        self._waiting = [(step, reading) for step in steps if (reading := _reading(step))]
         self._held: list[tuple[_Reading, Any]] = []
 
     def source_for(self, step: Step, unread: Any) -> Any:
@@ -72,7 +77,13 @@ class SharedSources:
                 held = open_corpus(source, options).held()
             else:
                 groups = [one.checked["by"] for one in sharers if _groups_baskets(one)]
-                held = load_baskets(source, options, EVERY_ROLE, groups)
+                try:
+                    held = load_baskets(source, options, EVERY_ROLE, groups)
+                except DataError:
+                    if not groups or Path("-") in (source if isinstance(source, list) else ()):
+                        raise
+                    # A column that is missing should stop only the step that wants it.
+                    held = load_baskets(source, options, EVERY_ROLE)
             self._held.append((reading, held))
         return held
 
@@ -83,20 +94,20 @@ def _groups_baskets(step: Step) -> bool:
 
 def _kind(step: Step) -> str | None:
     kinds = kinds_read(step.stage)
-    return kinds[0] if len(kinds) == 1 else step.options.get("as_") if kinds else None
+    if len(kinds) < 2:
+        return next(iter(kinds), None)
+    # Looking at a pipe would use it up.
+    if isinstance(step.source, tuple) and all(one.is_file() or one.is_dir() for one in step.source):
+        # If the source leaves it open, the stage says so when its turn comes.
+        with suppress(TextbasketError), muted():
+            return settle_kind(list(step.source), step.checked)[0]
+    return step.options.get("as_")
 
 
-def _reading(step: Step, steps: Sequence[Step]) -> _Reading | None:
-    kind = _kind(step)
-    if kind is None and kinds_read(step.stage):
-        # A stage for either kind follows the other steps on its source, if they agree.
-        others = {_kind(one) for one in steps if one.source == step.source} - {None}
-        kind = others.pop() if len(others) == 1 else None
-    if kind not in _GROUPS:
+def _reading(step: Step) -> _Reading | None:
+    kind, checked = _kind(step), step.checked
+    # A label changes how baskets are read: its column must not become items.
+    if kind not in _GROUPS or (kind == "baskets" and "label" in step.options):
         return None
-    checked = step.checked
-    return _Reading(
-        step.source,
-        kind,
-        {n: checked[n] for n in reading_names(kind) if checked[n] not in (None, ())},
-    )
+    given = {name: checked[name] for name in reading_names(kind) if checked[name] not in (None, ())}
+    return _Reading(step.source, kind, given)

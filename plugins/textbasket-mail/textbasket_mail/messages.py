@@ -125,7 +125,7 @@ def _body(part: Message, decoder: _Decoder) -> tuple[str, str]:
     """The text, and the same without what it quotes."""
     if part.get_content_disposition() == "attachment":
         return "", ""
-    payload: Any = part.get_payload(decode=not part.is_multipart())
+    payload: Any = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if part.get_content_maintype() == "multipart" and part.is_multipart():
         bodies = [body for one in payload if (body := _body(one, decoder))[0]]
         if part.get_content_subtype() == "alternative":
