@@ -19,6 +19,9 @@ lint: $(VENV)/.test $(VENV)/.lint
 benchmark: $(VENV)/.peers
 	$(BIN)/python -m benchmarks
 
+reference: $(VENV)/.core
+	$(BIN)/python docs/make_reference.py
+
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .

@@ -80,8 +80,21 @@ def test_doubtful_numbers_are_refused(texts):
         st.datetimes(datetime.datetime(1970, 1, 1), datetime.datetime(2060, 1, 1)), max_size=4
     ),
     st.sampled_from(
-        "%Y-%m-%d|%Y/%m/%d|%d/%m/%Y|%m/%d/%Y|%d.%m.%Y|%d-%m-%Y|%m/%d/%y|%d %b %Y|%d-%b-%y|"
-        "%B %d, %Y|%a, %d %b %Y|%A %d %B %Y|%Y年%m月%d日".split("|")
+        [
+            "%Y-%m-%d",
+            "%Y/%m/%d",
+            "%d/%m/%Y",
+            "%m/%d/%Y",
+            "%d.%m.%Y",
+            "%d-%m-%Y",
+            "%m/%d/%y",
+            "%d %b %Y",
+            "%d-%b-%y",
+            "%B %d, %Y",
+            "%a, %d %b %Y",
+            "%A %d %B %Y",
+            "%Y年%m月%d日",
+        ]
     ),
     st.sampled_from(["", " %H:%M", "T%H:%M:%S", " %I:%M:%S %p", ", %H:%M:%S UTC"]),
 )

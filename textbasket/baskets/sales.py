@@ -14,7 +14,7 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     size = len(baskets.items)
 
     def per_item(lines: Lines, values: np.ndarray) -> np.ndarray:
-        return np.bincount(lines.roles["item"].codes, np.nan_to_num(values), size)
+        return np.bincount(lines.roles["item"].codes, np.nan_to_num(values), size).astype(float)
 
     totals: dict[str, np.ndarray] = {}
     quantities, amounts = bought.numbers("quantity"), bought.amounts()

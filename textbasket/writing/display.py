@@ -47,7 +47,9 @@ def shown(name: str, column: pa.ChunkedArray) -> list[str]:
         texts = time_text(array) if pa.types.is_timestamp(array.type) else array
         return ["" if value is None else str(value) for value in texts.to_pylist()]
     style = number_format(name, array)
+    # A p-value is never really 0; it is only too small for a float.
+    special = {math.inf: "∞", -math.inf: "-∞"} | ({0: "<1e-300"} if name == "p_value" else {})
     return [
-        "" if value is None or value != value else "∞" if value == math.inf else f"{value:{style}}"
+        "" if value is None or value != value else special.get(value) or f"{value:{style}}"
         for value in array.to_pylist()
     ]
