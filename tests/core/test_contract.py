@@ -14,8 +14,12 @@ from textbasket.samples import SAMPLES
 from textbasket.testing import check_section, check_stage
 
 BUILT_INS = Registry().built_in["stages"]
-# Shorter than their examples, or with no model to fetch.
+# Quicker than their examples.
 ARGUMENTS = {
+    "entities": "news.jsonl --where date<2022-03-01",
+    "topics": "news.jsonl -k 3 --iterations 20",
+    "rules": "shop.csv --min-count 40",
+    "bow": "news.jsonl --stem --min-df 20",
     "cluster": "news.jsonl -k 3",
     "regress": "news.jsonl --label year --folds 2",
     "classify": "news.jsonl --label label --folds 2",
