@@ -16,7 +16,6 @@ from textbasket.stages.baskets import (
     MinLift,
     Sort,
     _check_lengths,
-    _for_mining,
     _measures,
 )
 
@@ -61,7 +60,9 @@ def sequences(
       textbasket sequences shop.csv --min-length 2 --max-gap 30d
       textbasket sequences shop.csv --table rules --new-items --max-length 2
     """
+    from textbasket.baskets.loading import load_baskets
     from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
+    from textbasket.baskets.thresholds import given_count
 
     _check_lengths(min_length, max_length)
     gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
@@ -69,7 +70,8 @@ def sequences(
     choice = RuleChoice(
         float(min_confidence), min_lift, *_measures(["confidence", "lift"], measure, sort)
     )
-    baskets = _for_mining(source, options, ["customer", "time"])
+    given_count(options, 1)  # Bad usage is found before the read.
+    baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
     return sequence_tables(baskets, limits, choice, options)
 
 

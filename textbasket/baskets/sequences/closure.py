@@ -146,15 +146,17 @@ def takes_an_item(
         if not pinned and index > first and found[index, FINAL] == found[index - 1, FINAL]:
             continue
         space.clock[0] += 1
-        low, high = np.int64(data.firsts[found[index, EVENT]]), np.int64(found[index, FINAL])
+        low, high = int(data.firsts[found[index, EVENT]]), int(found[index, FINAL])
         if pinned:
-            low = high = np.int64(found[index, EVENT])
+            low = high = int(found[index, EVENT])
             for _ in range(events):
-                low = np.int64(data.gap_first[low])
+                low = int(data.gap_first[low])
             if goal.has_span:
-                low = np.int64(found[index, START])
+                low = int(found[index, START])
             if goal.new_items:
                 _ban_later_items(data, space, high, space.path[length - 1] >> 1)
+        if data.event_offsets[high + 1] - data.event_offsets[low] <= length:
+            return False
         width = high + 1 - low
         _match_forwards(data, space, length, low, width)
         if stop[0] or not _vote_backwards(data, space, length, events, low, width, banned, pinned):

@@ -87,6 +87,26 @@ class Histories:
             raise UsageError(f"The times are dates, so {flag} takes a unit such as 12h or 30d.")
 
 
+def require_histories(lines: Lines) -> None:
+    """Refuse a source that does not say who bought each item and when."""
+    plan = lines.plan
+    if plan.layout == "rows" and "time" not in lines.roles:
+        if plan.options.get("layout") or isinstance(plan.origin[0], Table):
+            return
+        raise DataError(
+            f"{plan.name} has a basket on each line, with no customers or times. Sequences "
+            "need a table of customer, time and item, or an .spmf file. If each line is one "
+            "customer's items in order, add --layout rows."
+        )
+    for role in ("customer", "time"):
+        column = lines.require(role, "A sequence")
+        if len(column) and column.codes.max() == BLANK:
+            raise DataError(
+                f"{plan.name} has no {role} on any purchase: the column {column.name} is blank. "
+                f"Name another with --{role}."
+            )
+
+
 def histories_of(baskets: Baskets) -> Histories:
     lines = baskets.lines
     customer, moment, instants, times = _who_and_when(lines)
@@ -118,15 +138,9 @@ def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Tim
     """Each line's customer and its place among the distinct instants, then those instants."""
     plan = lines.plan
     if plan.layout == "rows" and "time" not in lines.roles:
-        if not (plan.options.get("layout") or isinstance(plan.origin[0], Table)):
-            raise DataError(
-                f"{plan.name} has a basket on each line, with no customers or times. Sequences "
-                "need a table of customer, time and item, or an .spmf file. If each line is one "
-                "customer's items in order, add --layout rows."
-            )
         order = np.arange(len(lines))
         return lines.roles["basket"].codes, order, order.astype(float), None
-    customer = lines.require("customer", "A sequence").codes
+    customer = lines.roles["customer"].codes
     if plan.layout == "rows" and not plan.options.get("window"):
         steps = lines.roles["time"]
         return customer, steps.codes, np.arange(len(steps.values), dtype=float), None

@@ -88,15 +88,22 @@ def _lacks_room_to_enter(data: Database, space: Space, goal: Goal, length: int, 
 
 @lean_helper
 def _proves_excess(space: Space, goal: Goal, length: int) -> bool:
-    """With no gap, every part of a frequent pattern is frequent, so one long pattern shows that
-    there are too many. This counts the distinct subsequences of its items."""
-    if goal.closed or goal.has_gap:
+    """Parts of a frequent pattern are frequent, so one long pattern shows that there are too many.
+    This counts its distinct subsequences; under a gap, only those that keep every event."""
+    if goal.closed:
         return False
-    parts, earlier = space.subpatterns, length - 2
-    while earlier >= 0 and space.path[earlier] >> 1 != space.path[length - 1] >> 1:
-        earlier -= 1
+    parts, path = space.subpatterns, space.path
     parts[0] = 1
-    parts[length] = 2 * parts[length - 1] - (parts[earlier] if earlier >= 0 else 0)
+    if goal.has_gap:
+        opening, subsets = length - 1, 2.0
+        while not path[opening] & OPENS:
+            opening, subsets = opening - 1, 2 * subsets
+        parts[length] = parts[opening] * (subsets - 1)
+    else:
+        earlier = length - 2
+        while earlier >= 0 and path[earlier] >> 1 != path[length - 1] >> 1:
+            earlier -= 1
+        parts[length] = 2 * parts[length - 1] - (parts[earlier] if earlier >= 0 else 0)
     if parts[length] <= goal.limit:
         return False
     too_short, ways = 0.0, 1.0
@@ -175,14 +182,22 @@ def _enter(
     frame[_ROW], frame[_OWN] = row, first
     frame[_CAUSE] = above[_OWN] if code & OPENS else above[_CAUSE]
     is_result, is_fertile = part == 0 and length >= goal.min_length, length < goal.max_length
-    # A pattern with nothing closed below it is not closed itself, so the tests go in this order.
-    for test in range(2 * goal.closed):
-        pinned = test == 0
-        wanted = is_fertile if pinned else is_result
-        if wanted and takes_an_item(data, space, goal, length, first, end, pinned, stop):
-            is_result, is_fertile = False, is_fertile and not pinned
+    # Not literals, for each of which numba would compile the test again.
+    pinned, unpinned = goal.closed, not goal.closed
+    if (
+        is_fertile
+        and goal.closed
+        and takes_an_item(data, space, goal, length, first, end, pinned, stop)
+    ):
+        is_result = is_fertile = False
     if is_fertile and not _extend(data, space, goal, length, first, end, part, parts):
         return False
+    if goal.closed:
+        for index in range(frame[_NEXT], frame[_END]):
+            is_result &= space.children[index, _COUNT] < count
+        is_result = is_result and not takes_an_item(
+            data, space, goal, length, first, end, unpinned, stop
+        )
     node = space.tree[row]
     node[PARENT], node[CODE], node[COUNT] = above[_ROW], code, count
     node[LENGTH], node[IS_RESULT] = length, is_result

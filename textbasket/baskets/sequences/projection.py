@@ -31,8 +31,8 @@ def _reach(data: Database, goal: Goal, found: np.ndarray, index: int) -> int:
     """The last event that may follow an occurrence."""
     if goal.has_gap or goal.has_span:
         by_gap = data.gap_last[u64(found[u64(index), EVENT])]
-        return np.int64(min(by_gap, data.span_last[u64(found[u64(index), START])]))
-    return np.int64(found[u64(index), FINAL])
+        return int(min(by_gap, data.span_last[u64(found[u64(index), START])]))
+    return int(found[u64(index), FINAL])
 
 
 @lean_helper

@@ -18,7 +18,7 @@ from textbasket.execution.threads import map_threads
 _SHARES_PER_THREAD = 6
 _LONG_HISTORY = 50
 _STACK_ALLOWANCE = 1 << 24
-_STACK_A_TOKEN = 32
+_STACK_A_TOKEN = 16
 
 
 def find_patterns(

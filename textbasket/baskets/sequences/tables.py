@@ -7,11 +7,12 @@ from functools import cache, lru_cache
 import numpy as np
 import pyarrow as pa
 
+from textbasket.baskets.advice import note_junk
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.grouping import Tables, per_group
 from textbasket.baskets.measuring import best_first
 from textbasket.baskets.options import MiningOptions
-from textbasket.baskets.sequences.histories import Histories, histories_of
+from textbasket.baskets.sequences.histories import Histories, histories_of, require_histories
 from textbasket.baskets.sequences.limits import Limits
 from textbasket.baskets.sequences.patterns import labelled_events
 from textbasket.baskets.sequences.rules import rules_table
@@ -40,6 +41,11 @@ class RuleChoice:
 def sequence_tables(
     baskets: Baskets, limits: Limits, choice: RuleChoice, options: MiningOptions
 ) -> Result:
+    require_histories(baskets.lines)
+    # One item an event is usual in sequences, and calls for no advice on baskets.
+    if len(baskets.contents.members) > len(baskets):
+        note_junk(baskets)
+
     @lru_cache(maxsize=1)
     def prepared(group: Baskets) -> tuple[Histories, int]:
         histories = histories_of(group)
