@@ -131,8 +131,8 @@ def entities(
 
     name = str(model or default_pipeline(language or "en"))
     corpus = open_corpus(source, options)
-    recogniser = Recogniser.of(name, read_patterns(patterns) if patterns else ())
-    return find_entities(corpus, recogniser, entity_type or (), by, merged)
+    own = read_patterns(patterns, options.get("encoding")) if patterns else ()
+    return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged)
 
 
 @hookimpl

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.errors import DataError, UsageError, did_you_mean
+from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.notes import counted, note
 from textbasket.core.result import Result
 from textbasket.execution.processes import Workers, working
@@ -32,7 +32,8 @@ _MENTIONS = pa.schema(
 def find_entities(
     corpus: Corpus, recogniser: Recogniser, types: Sequence[str], by: str | None, merged: bool
 ) -> Result:
-    wanted = _wanted_labels(recogniser, types)
+    # Without types the pipeline is loaded later, while the workers load theirs.
+    wanted = _wanted_labels(recogniser, types) if types else []
     groups = corpus.groups(by) if by else None
     parts, before = [], 0
     with working(recogniser, []) as workers:
@@ -91,11 +92,6 @@ def _encoded(table: pa.Table, name: str) -> Column:
 
 def _wanted_labels(recogniser: Recogniser, types: Sequence[str]) -> list[str]:
     known = recogniser.labels()
-    if not known:
-        raise DataError(
-            f"The pipeline {recogniser.model} has no component that finds entities. Name another "
-            "with --model."
-        )
     wanted = []
     for one in (name.strip() for given in types for name in given.split(",")):
         same = [label for label in known if label.casefold() == one.casefold()]

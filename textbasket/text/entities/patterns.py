@@ -7,7 +7,9 @@ from typing import Any
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
+from textbasket.core.options import check_options, declare_group
 from textbasket.reading.names import first_present, headers
+from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import open_tables, select
 
 DEFAULT_LABEL = "CUSTOM"
@@ -15,9 +17,17 @@ _NAMES = headers("pattern, text, name, phrase, term, entity, product, product na
 _LABELS = headers("label, type, entity type, category, kind, tag")
 
 
-def read_patterns(path: Path) -> tuple[tuple[str, str], ...]:
-    """Each name with its label."""
-    tables = open_tables(path, {}, (*_NAMES, *_LABELS))
+def read_patterns(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
+    """Each name with its label. --encoding is about the corpus, so here it is the second choice."""
+    try:
+        return _read(path, None)
+    except DataError:
+        return _read(path, encoding)
+
+
+def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
+    options = check_options(declare_group(TableOptions), {"encoding": encoding}, "--patterns")
+    tables = open_tables(path, options, (*_NAMES, *_LABELS))
     columns = tables[0].columns
     name, label = first_present(columns, _NAMES), first_present(columns, _LABELS)
     rows: list[tuple[str | None, ...]] = []

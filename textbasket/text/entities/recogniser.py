@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from textbasket.core.errors import DataError
 from textbasket.text.entities.patterns import Matcher
 from textbasket.text.entities.pieces import Piece
 from textbasket.text.pipelines import load_pipeline, locate_pipeline
@@ -39,14 +40,18 @@ class Recogniser:
     def labels(self) -> list[str]:
         """Every label that it can give."""
         nlp = _pipeline(self.model, self.saved_at)
-        finders = [name for name in nlp.pipe_names if _finds_entities(nlp.get_pipe_meta(name))]
-        known = {label for name in finders for label in nlp.pipe_labels.get(name, ())}
+        known = {label for name in _finders(nlp) for label in nlp.pipe_labels.get(name, ())}
         return sorted(known | {label for _, label in self.patterns})
 
     def __call__(self, pieces: list[Piece]) -> list[Mention]:
         with _one_at_a_time:
             nlp = _pipeline(self.model, self.saved_at)
             matcher = _matcher(self) if self.patterns else None
+            if not matcher and not _finders(nlp):
+                raise DataError(
+                    f"The pipeline {self.model} has no component that finds entities. Name "
+                    "another with --model."
+                )
             # spaCy keeps every word it has seen. That is fast, so stop it only once there are many.
             zone = nlp.memory_zone() if len(nlp.vocab.strings) > _MOST_STRINGS else nullcontext()
             with _blas().limit(limits=1), zone:
@@ -114,5 +119,7 @@ def _config_file(model: str) -> Path:
     return next(get_package_path(place).rglob("config.cfg"))
 
 
-def _finds_entities(meta: Any) -> bool:
-    return "doc.ents" in meta.assigns or meta.factory == "span_ruler"
+def _finders(nlp: Any) -> list[str]:
+    """The components that may set entities. Someone's own may do so without declaring it."""
+    others = _GRAMMAR | _ENCODERS | {"sentencizer"}
+    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory not in others]

@@ -44,20 +44,31 @@ class LdaFit:
     """log p(words, their topics | alpha, beta), per token."""
 
 
-def fit_lda(counts: Counts, topics: int, sweeps: int, seed: int) -> LdaFit:
-    chain = Chain(counts, topics, seed)
-    jobs = min(current_run().jobs, chain.groups)
+def fit_lda(counts: Counts, topics: int, sweeps: int, seed: int, starts: int = 1) -> LdaFit:
+    """With several starts, each gets the first tenth of the sweeps, and the likeliest goes on."""
+    chains = [Chain(counts, topics, seed + (start << 32)) for start in range(starts)]
+    trial = sweeps // 10
+    jobs = min(current_run().jobs, chains[0].groups)
+    total = sweeps + (starts - 1) * trial
     # This thread only waits for the kernels, so it sees Ctrl-C at once.
-    with ThreadPoolExecutor(jobs, "textbasket") as pool, progress("Topics", sweeps) as step:
-        try:
-            for sweep in range(1, sweeps + 1):
+    with ThreadPoolExecutor(jobs, "textbasket") as pool, progress("Topics", total) as step:
+
+        def advance(chain: Chain, done: int, until: int) -> None:
+            for sweep in range(done + 1, until + 1):
                 chain.sweep(pool)
                 if sweep % _LEARN_EVERY == 0:
                     chain.learn_priors()
-                step.done = sweep
+                step.done += 1
+
+        try:
+            for chain in chains:
+                advance(chain, 0, trial)
+            best = max(chains, key=lambda one: one.fit().log_likelihood if starts > 1 else 0)
+            advance(best, trial, sweeps)
         finally:
-            chain.stop[0] = 1
-    return chain.fit()
+            for chain in chains:
+                chain.stop[0] = 1
+    return best.fit()
 
 
 @dataclass(frozen=True)

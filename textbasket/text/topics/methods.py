@@ -14,6 +14,7 @@ from textbasket.text.topics.model import WITH_PRIORS, Fit, as_counts
 from textbasket.text.weights import inverse_frequencies, weighted
 
 MOST_CELLS = 500_000_000
+_TOKENS_FOR_STARTS, _MOST_STARTS = 200_000, 5
 
 
 def default_iterations(method: str, tokens: int) -> int:
@@ -62,7 +63,9 @@ def _size(counts: TermMatrix) -> str:
 
 
 def _gibbs(counts: TermMatrix, topics: int, sweeps: int, seed: int) -> Fit:
-    found = fit_lda(as_counts(counts), topics, sweeps, seed)
+    # A chain on little text can settle with two subjects in one topic, and more starts are cheap.
+    starts = int(np.clip(_TOKENS_FOR_STARTS // counts.values.sum(), 1, _MOST_STARTS))
+    found = fit_lda(as_counts(counts), topics, sweeps, seed, starts)
     return Fit("lda", np.ascontiguousarray(found.topic_word), found.alpha, found.beta)
 
 

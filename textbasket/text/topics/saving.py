@@ -12,7 +12,6 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.core.registry import provided
-from textbasket.reading.files import check_expansion
 from textbasket.text.languages import language_code
 from textbasket.text.topics.model import METHODS, WITH_PRIORS, Fit, TopicModel
 from textbasket.text.words import Words
@@ -57,8 +56,6 @@ def load_model(path: Path) -> TopicModel:
         raise DataError(f"There is no model file {path}. `topics --save FILE` writes one.")
     try:
         with zipfile.ZipFile(path) as archive:
-            expanded = sum(member.file_size for member in archive.infolist())
-            check_expansion(str(path), path.stat().st_size, expanded)
             header = json.loads(archive.read(_HEADER))
             _require(header["format"] == FORMAT and header["version"] >= 1)
             if header["version"] > VERSION:

@@ -1,7 +1,6 @@
 """Which terms a topic model sees when --min-df and --max-df leave it open."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from textbasket.text.matrix import TermMatrix
 from textbasket.text.pruning import within_limits
 
 _FEWEST_TO_PRUNE = 10
-_COMMON = Fraction(1, 2)
 _MOST_OF_THE_VOCABULARY = 0.15
 """Past this share of the terms, the common or the short ones are the subject and not noise."""
 
@@ -32,13 +30,14 @@ def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMat
         if _are_few(letters, kept):
             kept &= ~letters
             note(f"Dropped {counted(int(letters.sum()), 'single letter')} (--min-df keeps them).")
-    common = kept & (frequencies > int(documents * _COMMON))
+    percent = _commonest_percent(frequencies[kept], documents)
+    common = kept & (frequencies * 100 > documents * percent)
     if high is None and _are_few(common, kept):
         kept &= ~common
         places = np.flatnonzero(common)
         names = counts.terms.take(places[np.argsort(-frequencies[places], kind="stable")])
         note(
-            f"Dropped {counted(len(names), 'term')} in more than half of the documents "
+            f"Dropped {counted(len(names), 'term')} in more than {percent}% of the documents "
             f"(--max-df): {listed(names.to_pylist())}."
         )
     return counts.keeping(kept)
@@ -50,6 +49,12 @@ def _fewest_documents(documents: int, frequencies: np.ndarray) -> int:
     while fewest > 1 and frequencies[frequencies >= fewest].sum() < frequencies.sum() / 3:
         fewest //= 2
     return fewest
+
+
+def _commonest_percent(frequencies: np.ndarray, documents: int) -> int:
+    """Long documents share much of their words, "war" and "peace" too, so they keep more."""
+    widespread = frequencies[2 * frequencies > documents].sum()
+    return 80 if widespread > frequencies.sum() / 10 else 50
 
 
 def _are_few(some: np.ndarray, kept: np.ndarray) -> bool:

@@ -1,0 +1,229 @@
+import io
+import json
+import math
+import zipfile
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import nnls
+from sklearn.metrics import normalized_mutual_info_score
+from threadpoolctl import threadpool_limits
+
+import textbasket
+from textbasket import DataError, LimitError, UsageError, topics
+from textbasket.text.topics import methods, saving
+from textbasket.text.topics.factors import mixtures
+
+METHODS = ["lda", "nmf", "lsa", "gensim"]
+SUBJECTS = {
+    "sport": "goal striker keeper penalty league referee corner pitch season match",
+    "baking": "flour yeast oven dough crust loaf knead butter sugar pastry",
+    "weather": "rain wind frost cloud storm thunder drizzle fog hail breeze",
+}
+
+
+@pytest.fixture(scope="module")
+def planted():
+    random = np.random.default_rng(0)
+    kinds = ["sport"] * 40 + ["baking"] * 25 + ["weather"] * 15
+    texts = [" ".join(random.choice(SUBJECTS[kind].split(), 15)) for kind in kinds]
+    return pd.DataFrame({"text": texts, "kind": kinds})
+
+
+@pytest.fixture(scope="module")
+def news():
+    return textbasket.read_corpus(textbasket.sample_path("news.jsonl"))
+
+
+def wide(documents):
+    return documents.astype({"doc": str}).pivot(index="doc", columns="topic", values="weight")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_table_tells_of_the_same_topics(planted, method):
+    tables = topics.tables(planted, k=3, method=method, by="kind", per_topic=100)
+    main, weights = tables["topics"], wide(tables["documents"])
+    assert list(main) == ["topic", "share", "coherence", "terms"]
+    assert [set(terms) for terms in main.terms] == [set(one.split()) for one in SUBJECTS.values()]
+    assert np.allclose(weights.sum(axis=1), 1) and np.allclose(weights.mean(), main.share)
+    kinds = planted.kind[weights.index.astype(int) - 1].to_numpy()
+    for row in tables["groups"].itertuples():
+        assert row.share == pytest.approx(weights[row.topic][kinds == row.kind].mean())
+    assert len(tables["groups"]) == 9
+    for topic, words in enumerate(SUBJECTS.values(), 1):
+        terms = tables["terms"].query("topic == @topic")
+        assert list(terms.term[:10]) == list(main.terms[topic - 1])
+        assert terms.weight.is_monotonic_decreasing and 0.95 < terms.weight.sum() < 1 + 1e-9
+        assert tables["distinctive"].query("topic == @topic").term.iloc[0] in words.split()
+        for row in tables["typical"].query("topic == @topic").itertuples():
+            assert row.excerpt == planted.text[int(row.doc) - 1]
+            assert set(row.excerpt.split()) <= set(words.split())
+
+
+def test_the_defaults_find_the_sections_of_the_news(news):
+    heaviest = wide(topics(news, k=6, table="documents")).idxmax(axis=1)
+    sections = news.metadata().astype(str).set_index("doc").label[heaviest.index]
+    assert normalized_mutual_info_score(sections, heaviest) > 0.85
+
+
+def test_coherence_is_the_mean_npmi_of_the_top_terms(news):
+    documents = [set(words) for words in news.tokens()]
+
+    def share(*words):
+        return sum(set(words) <= one for one in documents) / len(documents)
+
+    def npmi(a, b):
+        both = share(a, b)
+        return math.log(both / share(a) / share(b)) / -math.log(both) if both else -1
+
+    for row in topics(news, k=12, iterations=50).itertuples():
+        pairs = [npmi(a, b) for a, b in combinations(row.terms, 2)]
+        assert row.coherence == pytest.approx(np.mean(pairs))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_identical_documents_give_finite_figures(method):
+    tables = topics.tables(["red green blue"] * 12, k=3, method=method, iterations=20)
+    assert np.isfinite(tables["topics"][["share", "coherence"]]).all(axis=None)
+    assert np.allclose(wide(tables["documents"]).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_threads_change_nothing(news, method, tmp_path):
+    results = []
+    for jobs in (1, 3):
+        with threadpool_limits(jobs):
+            options = {"jobs": jobs, "iterations": 10, "save": tmp_path / str(jobs)}
+            results.append(topics(news, k=4, method=method, table="documents", **options))
+    assert results[0].equals(results[1])
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
+
+
+def test_a_document_with_no_usable_word_is_reported(planted, caplog):
+    frame = pd.concat([pd.DataFrame({"text": ["the of"], "kind": ["none"]}), planted])
+    tables = topics.tables(frame.reset_index(drop=True), k=3, by="kind", iterations=20)
+    assert list(tables["skipped"].doc) == ["1"] and "1" not in set(tables["documents"].doc)
+    assert tables["groups"].query("kind == 'none'").share.isna().all()
+    assert "Left out 1 document with no usable word: 1." in caplog.text
+
+
+def test_pruning_is_noted_and_yields_to_the_options(planted):
+    texts = [f"{text} said x rare{row}" for row, text in enumerate(planted.text)]
+    notes = " ".join(topics.run(texts, k=3, iterations=1).notes)
+    assert "80 terms in fewer than 2" in notes and "(--max-df): said." in notes
+    assert "of 30 terms" in notes
+    kept = topics.run(texts, k=3, iterations=1, min_df=1, max_df="100%")
+    assert "of 112 terms" in " ".join(kept.notes)
+
+
+def test_auto_finds_the_planted_number(planted):
+    result = topics.run(planted, k="auto", iterations=100)
+    scores = result.table("scores").to_pandas()
+    assert len(result.table()) == scores.k[scores.score.idxmax()] == 3
+    assert list(scores.k[scores.chosen]) == [3] and "Chose -k 3" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_saved_model_weighs_a_document_alike_anywhere(news, method, save):
+    stop = save("stop.txt", "the\nrain\n")
+    options = {"k": 5, "method": method, "iterations": 10, "stem": True, "stopwords": stop}
+    fitted = topics.tables(news, save="m.topics", **options)
+    stop.unlink()
+    applied = topics.tables(news, model="m.topics")
+    for name, table in fitted.items():
+        pd.testing.assert_frame_equal(applied[name], table)
+    alone = topics([list(news.texts())[7]], model="m.topics", table="documents")
+    assert list(alone.weight) == list(fitted["documents"].weight[35:40])
+
+
+def test_mixtures_are_least_squares():
+    random = np.random.default_rng(0)
+    basis, documents = random.random((4, 30)) ** 4, random.random((10, 30)) ** 8
+    expected = [nnls(basis.T, document)[0] for document in documents]
+    assert np.allclose(mixtures(documents @ basis.T, basis), expected, atol=1e-5)
+
+
+def saved(version=saving.VERSION):
+    return Path(__file__).parent / "saved" / f"version-{version}.topics"
+
+
+@pytest.mark.parametrize("version", range(1, saving.VERSION + 1))
+def test_every_format_version_still_loads(version):
+    tables = topics.tables(["Goals by strikers", "Ovens and flour"], model=saved(version))
+    assert [terms[0] for terms in tables["topics"].terms] == ["goal", "flour"]
+    assert list(wide(tables["documents"]).idxmax(axis=1)) == [1, 2]
+
+
+def test_a_model_that_knows_no_word_gives_empty_tables():
+    tables = topics.tables(["zebra"], model=saved())
+    assert tables["documents"].empty and tables["typical"].empty and len(tables["skipped"]) == 1
+
+
+def altered(name, change):
+    sink = io.BytesIO()
+    with zipfile.ZipFile(saved()) as old, zipfile.ZipFile(sink, "w") as new:
+        for member in old.namelist():
+            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+    return sink.getvalue()
+
+
+def with_header(**fields):
+    return altered("model.json", lambda old: json.dumps(json.loads(old) | fields))
+
+
+def with_array(name, values):
+    sink = io.BytesIO()
+    np.save(sink, values)
+    return altered(f"{name}.npy", lambda old: sink.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: b"", "damaged"),
+        (lambda: saved().read_bytes()[:-40], "damaged"),
+        (lambda: with_header(version=saving.VERSION + 1), "newer"),
+        (lambda: with_header(terms=["one"]), "damaged"),
+        (lambda: with_header(words=[]), "damaged"),
+        (lambda: with_array("alpha", np.array([1, np.nan])), "damaged"),
+        (lambda: with_array("order", np.array([0, 5])), "damaged"),
+        (lambda: with_array("alpha", np.array([{}, {}])), "damaged"),
+    ],
+)
+def test_a_bad_model_file_is_refused(save, content, message):
+    with pytest.raises(DataError, match=f"m.topics.*{message}"):
+        topics(["goal"], model=save("m.topics", content()))
+
+
+def test_no_flipped_byte_changes_a_model_unnoticed(save):
+    whole, expected = saved().read_bytes(), saving.load_model(saved())
+    for place in range(0, len(whole), 3):
+        path = save("m", whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            model = saving.load_model(path)
+        except DataError:
+            continue
+        assert np.array_equal(model.fit.topic_word, expected.fit.topic_word)
+        assert (model.words, model.terms) == (expected.words, expected.terms)
+
+
+@pytest.mark.parametrize("option", [{"k": 3}, {"keep_case": True}, {"stopwords": "none"}])
+def test_options_cannot_overrule_a_saved_model(option):
+    assert len(topics(["goal"], model=saved(), k=2, stem=True)) == 2
+    with pytest.raises(UsageError, match="holds its own"):
+        topics(["goal"], model=saved(), **option)
+
+
+def test_impossible_requests_are_refused(save, planted, monkeypatch):
+    with pytest.raises(DataError, match="no words left"):
+        topics(["the", "of"])
+    with pytest.raises(DataError, match="-k 2 or less"):
+        topics(["red green", "blue"], k=3, method="nmf")
+    with pytest.raises(UsageError, match="also an input"):
+        topics(save("in.txt", "red green"), save="in.txt")
+    monkeypatch.setattr(methods, "MOST_CELLS", 100)
+    with pytest.raises(LimitError, match="fewer topics"):
+        topics(planted)
