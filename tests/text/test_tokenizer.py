@@ -59,6 +59,11 @@ def test_rules_of_a_language(language, text, expected):
     assert words(text, language=language) == expected.split()
 
 
+def test_elided_words_are_stop_words():
+    assert words("L'home d'or", language="ca", stopwords=None) == ["home", "or"]
+    assert len(words("l'" * 5000 + "eau", language="fr")) == 4
+
+
 def test_word_options():
     assert words("The Cats 3.5 THE", stopwords=None, keep_case=True) == ["Cats"]
     assert words("3.5 or 1,000, 2", keep_numbers=True) == ["3.5", "or", "1,000", "2"]

@@ -19,6 +19,7 @@ _SPECIAL = {
     **dict.fromkeys("\u200b་༌፡", SPACE),
     **dict.fromkeys("\n\r\v\f\x85\u2028\u2029", NEWLINE),
     **dict.fromkeys("!?…‼。！？．｡।॥؟۔։።፧။។།", TERMINATOR),
+    **dict.fromkeys("ºª", MARK),  # Ordinal signs, as in 1.º, are no words.
     ".": FULL_STOP,
     '"': CLOSER,
 }

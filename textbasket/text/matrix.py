@@ -116,6 +116,8 @@ def count_matrix(
         commonest.add(forms)
     merged, places, _ = merge_phrases(phrases)
     del phrases
+    # Arrow keeps what the parts freed, and NumPy, which holds the result, could not reuse it.
+    pa.default_memory_pool().release_unused()
     if not len(merged):
         note_no_words(words)
     shown = commonest.of(merged.words)

@@ -38,9 +38,8 @@ class Phrases:
 
 def count_phrases(tokens: Tokens, shortest: int, longest: int) -> tuple[Phrases, Cells]:
     """The n-grams of these lengths, and how often each document has each."""
-    ends = tokens.counted_term_of.take(tokens.ids)
+    ends = tokens.counted_term_of[tokens.ids]
     if longest == 1:
-        # Only stop words may be missing from the cells, and they are few.
         used = np.zeros(len(tokens.terms), bool)
         used[tokens.term_of[~tokens.is_stop & (tokens.term_of != NONE)]] = True
         cells = count_cells(ends, tokens.firsts, len(used))

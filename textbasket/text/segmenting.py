@@ -49,12 +49,13 @@ def segment(spelling: str, language: str) -> list[str]:
     return words
 
 
-def _without_clitics(spelling: str, language: str) -> list[str]:
+def _without_clitics(spelling: str, language: str, elisions: int = 3) -> list[str]:
     form = plain_form(spelling, language)
     if form in _WHOLE or form in function_words(language) or "/" in form or "@" in form:
         return [spelling]
-    if language in _ELIDED and (elided := re.match(_ELIDED[language], spelling, re.IGNORECASE)):
-        return [elided[0], *_without_clitics(spelling[elided.end() :], language)]
+    may_elide = elisions and language in _ELIDED
+    if may_elide and (elided := re.match(_ELIDED[language], spelling, re.IGNORECASE)):
+        return [elided[0], *_without_clitics(spelling[elided.end() :], language, elisions - 1)]
     if language in _PRONOUNS:
         pronouns = re.search(f"(?:-(?:{_PRONOUNS[language]})){{1,3}}$", spelling, re.IGNORECASE)
         if pronouns:

@@ -46,6 +46,8 @@ def function_words(language: str) -> frozenset[str]:
         except ModuleNotFoundError:
             return frozenset()
         words = _as_matched(module.STOP_WORDS, language)
+        if language == "ca":
+            words |= {f"{letter}'" for letter in "dlmnst"}  # spaCy's list lacks the elided forms.
     # The scanner leaves out an apostrophe at a word's edge, as in po' and 't.
     return words | {word.strip("'") for word in words} - {""}
 
