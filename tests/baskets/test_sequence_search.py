@@ -149,3 +149,14 @@ def test_public_sets_agree_with_spmf(data, name, count, rows):
     assert (
         len(textbasket.sequences(data / "sequences" / f"{name}.spmf.gz", min_count=count)) == rows
     )
+
+
+@pytest.mark.parametrize("gap", [None, 1])
+def test_the_limit_is_exact_for_long_histories(gap):
+    chance = random.Random(1)
+    histories = [[chance.sample(range(150), 20) for _ in range(4)] for _ in range(40)]
+    options = {"min_count": 4, "max_gap": gap}
+    size = len(textbasket.sequences(histories, **options))
+    assert len(textbasket.sequences(histories, max_results=size, **options)) == size
+    with pytest.raises(textbasket.LimitError):
+        textbasket.sequences(histories, max_results=size - 1, **options)

@@ -44,7 +44,7 @@ def find_patterns(
         longest_history=int((data.finals - data.firsts).max(initial=0)) + 1 if limits.closed else 0,
     )
     if not goal.closed and len(data.tokens) > _LONG_HISTORY * len(histories):
-        _refuse_early(data._replace(times=np.empty(0)), goal)
+        _refuse_early(histories, limits, data._replace(times=np.empty(0)), goal)
     return patterns_of(_search(data, goal), items, limit)
 
 
@@ -76,13 +76,18 @@ def _database(histories: Histories, limits: Limits, items: np.ndarray, waits: bo
     )
 
 
-def _refuse_early(data: Database, goal: Goal) -> None:
+def _refuse_early(histories: Histories, limits: Limits, data: Database, goal: Goal) -> None:
     """In long histories a pattern is slow to extend, but those of the greatest length allowed
-    cost almost nothing. So while their numbers head for the limit, count the short ones first."""
+    cost almost nothing. So while their numbers head for the limit, count the short ones first.
+    Patterns of the commonest items alone are cheap too, since there is less to read."""
     shorter, growth = len(data.counts), len(data.counts)
     for length in range(2, goal.max_length):
         if growth < 4 or shorter * growth**2 < goal.limit or length < goal.min_length - 1:
             return
+        if length == 3 and goal.has_gap:
+            common = np.argsort(-histories.counts, kind="stable")
+            for size in (len(data.counts) // 128, len(data.counts) // 32):
+                _search(_database(histories, limits, np.sort(common[:size]), False), goal)
         trees = _search(data, goal._replace(max_length=length))
         longest = sum(int(tree[tree[:, LENGTH] == length, IS_RESULT].sum()) for tree, _ in trees)
         if length >= goal.min_length:
