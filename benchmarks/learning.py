@@ -50,7 +50,14 @@ def pipeline_folds(name):
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
         return partial(cross_val_score, pipeline, *_columns(name).values(), cv=folds, n_jobs=-1)
 
-    return Contender(prepare, lambda scores: float(scores.mean()))
+    def summary(scores):
+        from joblib.externals.loky import get_reusable_executor
+
+        # Idle workers would keep this process alive for five minutes.
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+        return float(scores.mean())
+
+    return Contender(prepare, summary)
 
 
 def classify_cases():
