@@ -119,6 +119,12 @@ def test_pruning_is_noted_and_yields_to_the_options(planted):
     assert "of 112 terms" in " ".join(kept.notes)
 
 
+def test_empty_topics_are_kept_only_if_their_number_was_asked_for(planted, caplog):
+    assert all(len(terms) for terms in topics(planted).terms) and "no words" not in caplog.text
+    asked = topics(planted, k=10)
+    assert len(asked) == 10 and not len(asked.terms[9]) and "got no words" in caplog.text
+
+
 def test_auto_finds_the_planted_number(planted):
     result = topics.run(planted, k="auto", iterations=100)
     scores = result.table("scores").to_pandas()

@@ -66,6 +66,9 @@ def find_topics(
     tokens = int(counts.values.sum())
     iterations = settings.iterations or methods.default_iterations(method, tokens)
     fit = methods.fit_topics(counts, method, k, iterations)
+    if not isinstance(settings.k, int):
+        fit = fit.without_empty_topics()
+        k = len(fit.topic_word)
     note(
         f"Fitted {counted(k, 'topic')} to {counted(tokens, 'word')} of "
         f"{counted(len(counts.terms), 'term')} (--method {method} --iterations {iterations})."

@@ -1,6 +1,6 @@
 """A fitted topic model: all that it takes to describe the topics and to weigh new documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,11 @@ class Fit:
         if self.method == "lsa":
             return np.maximum(self.topic_word, 0) ** 2
         return self.topic_word
+
+    def without_empty_topics(self) -> "Fit":
+        used = self.strengths.any(axis=1)
+        alpha = None if self.alpha is None else self.alpha[used]
+        return replace(self, topic_word=self.topic_word[used], alpha=alpha)
 
     def term_weights(self, topic: int) -> np.ndarray:
         """They sum to 1, unless the topic is empty."""

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -114,7 +114,7 @@ def _model(header: dict[str, Any], archive: zipfile.ZipFile) -> TopicModel:
 
 
 def _words(saved: dict[str, Any]) -> Words:
-    words = Words(**saved | {"stop": frozenset(_texts(saved["stop"]).to_pylist())})
+    words = replace(Words(**saved), stop=frozenset(_texts(saved["stop"]).to_pylist()))
     _require(language_code(words.language) == words.language)
     _require(isinstance(words.tokenizer, str) and isinstance(words.lemma, str | None))
     _require({type(words.stem), type(words.keep_case), type(words.keep_numbers)} == {bool})
