@@ -240,8 +240,15 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 def main() -> None:
     folder = Path(__file__).parent
     lines = (
-        (f"R{number:04}", f"{receipt.time:%Y-%m-%d %H:%M}", receipt.store, receipt.customer)
-        + (item, quantity, f"{PRICES[item]:.2f}")
+        (
+            f"R{number:04}",
+            f"{receipt.time:%Y-%m-%d %H:%M}",
+            receipt.store,
+            receipt.customer,
+            item,
+            quantity,
+            f"{PRICES[item]:.2f}",
+        )
         for number, receipt in enumerate(Shop(SEED).receipts(), 1)
         for item, quantity in receipt.quantities.items()
     )

@@ -21,7 +21,7 @@ def likely_non_products(baskets: Baskets) -> list[str]:
 
 def outsize_limit(baskets: Baskets) -> tuple[int, int, float] | None:
     """A size that few baskets pass, their number and their share of all pairs, if that is large."""
-    of_size = np.bincount(baskets.contents.lengths)
+    of_size = baskets.sizes
     if len(of_size) <= _SMALLEST_OUTSIZE:
         return None
     sizes = np.arange(len(of_size))
@@ -32,12 +32,15 @@ def outsize_limit(baskets: Baskets) -> tuple[int, int, float] | None:
     return (limit, int(of_size[limit + 1 :].sum()), share) if share >= 0.25 else None
 
 
-def note_junk(baskets: Baskets) -> None:
-    if len(baskets) == len(baskets.contents.members) > 1:
+def note_single_items(baskets: Baskets) -> None:
+    if len(baskets) == baskets.counts.sum() > 1:
         warn(
             "Every basket holds just one item. Is --basket right, or does a cell hold a list "
             "that needs --item-separator or --delimiter?"
         )
+
+
+def note_junk(baskets: Baskets) -> None:
     if names := likely_non_products(baskets)[:6]:
         flags = " ".join(f"--exclude {shlex.quote(name)}" for name in names)
         note(f"Some items may not be products. To leave them out: {flags}")

@@ -1,8 +1,9 @@
 """Baskets as integer arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.ragged import Ragged
 from textbasket.core.errors import DataError, did_you_mean
+from textbasket.execution.shards import Shards
 from textbasket.reading.column import BLANK, Column
 from textbasket.reading.spelling import spelling_keys
 
@@ -39,6 +41,29 @@ class Baskets:
     def __len__(self) -> int:
         return len(self.contents)
 
+    @property
+    def shards(self) -> "Shards[Baskets]":
+        """Work that goes through these also runs when the baskets are spread over a cluster."""
+        return Shards([self])
+
+    def derived(self, change: "Callable[[Baskets], Baskets]") -> "Baskets":
+        return united(self.shards.map(change))
+
+    def holding(self, contents: Ragged) -> "Baskets":
+        """Other contents, of the same items, with no lines behind them."""
+        columns = self.lines.outline()
+        return Baskets(contents, columns, columns)
+
+    def of_lines(self, chosen: np.ndarray) -> "Baskets":
+        return Baskets.of(self.lines.take(chosen), self.returns)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many baskets there are of each size."""
+        found = self.shards.gather(lambda shard: np.bincount(shard.contents.lengths, minlength=1))
+        longest = max(map(len, found))
+        return np.sum([np.pad(some, (0, longest - len(some))) for some in found], axis=0)
+
     def __repr__(self) -> str:
         return f"<Baskets: {len(self):,} baskets, {np.count_nonzero(self.counts):,} items>"
 
@@ -54,7 +79,8 @@ class Baskets:
     @cached_property
     def counts(self) -> np.ndarray:
         """How many baskets hold each item."""
-        return self.contents.occurrences(len(self.items))
+        found = self.shards.gather(lambda shard: shard.contents.occurrences(len(shard.items)))
+        return np.sum(found, axis=0)
 
     @cached_property
     def alphabetical(self) -> np.ndarray:
@@ -125,3 +151,24 @@ class Baskets:
             for number, name in zip(numbers, self.items.take(numbers).to_pylist(), strict=True)
         }
         return pd.DataFrame(columns, index=self.ids.to_pandas())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class _SpreadBaskets(Baskets):
+    """Baskets on a cluster. Here there are no contents, and `lines` has columns but no rows."""
+
+    held: Any = None
+
+    def __len__(self) -> int:
+        return int(self.sizes.sum())
+
+    @property
+    def shards(self) -> Shards[Baskets]:
+        return cast(Shards[Baskets], self.held)
+
+
+def united(shards: Shards[Baskets]) -> Baskets:
+    if not shards.spread:
+        return shards.first(lambda only: only)
+    columns = shards.first(lambda shard: shard.lines.outline())
+    return _SpreadBaskets(cast(Ragged, None), columns, columns, held=shards)

@@ -13,12 +13,16 @@ from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.recounting import count_in
 
 
-def baskets_with(baskets: Baskets, required: Sequence[int]) -> Ragged:
-    """The baskets that hold all the required items, less those items."""
-    contents = baskets.contents
-    for item in required:
-        contents = contents.take(contents.holding(item))
-    return contents.keeping(~np.isin(contents.members, required))
+def baskets_with(baskets: Baskets, required: Sequence[int]) -> Baskets:
+    """The contents of the baskets that hold all the required items, less those items."""
+
+    def narrowed(shard: Baskets) -> Baskets:
+        contents = shard.contents
+        for item in required:
+            contents = contents.take(contents.holding(item))
+        return shard.holding(contents.keeping(~np.isin(contents.members, required)))
+
+    return baskets.derived(narrowed)
 
 
 def itemsets_around(baskets: Baskets, required: Sequence[int], goal: Goal) -> Itemsets:
@@ -29,7 +33,7 @@ def itemsets_around(baskets: Baskets, required: Sequence[int], goal: Goal) -> It
     within = baskets_with(baskets, required)
     room = goal.max_length - len(required)
     narrowed = goal._replace(max_length=max(room, 0), limit=goal.limit >> len(required))
-    rest = find_itemsets(baskets, narrowed, within)
+    rest = find_itemsets(within, narrowed)
     if room < 0 or len(within) < goal.min_count:
         return rest
     items = np.concatenate([rest.items, required])

@@ -26,7 +26,7 @@ def build_database(contents: Ragged, counts: np.ndarray, frequent: np.ndarray) -
     numbers = np.full(len(counts), -1, np.int32)
     numbers[frequent] = np.arange(len(frequent))
     offsets = np.zeros(len(contents) + 1, np.int64)
-    members = np.empty(counts[frequent].sum() + 1, np.int32)
+    members = np.empty(min(counts[frequent].sum(), len(contents.members)) + 1, np.int32)
     weights = np.zeros(len(contents), np.int32)
     seen = np.zeros(1 << (2 * len(contents)).bit_length(), np.int32)
     size = _merge(contents.offsets, contents.members, numbers, seen, offsets, members, weights)

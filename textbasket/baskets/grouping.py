@@ -1,66 +1,95 @@
 """--by: a stage's tables for each store, country or month, each group with its own N."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.lines import Lines
+from textbasket.baskets.baskets import Baskets, united
 from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import counted, listed, muted, note
 from textbasket.execution.progress import progress
-from textbasket.reading.column import Column
+from textbasket.reading.column import BLANK, Column
 from textbasket.reading.conditions import groups_of, naming_blanks
 from textbasket.reading.names import first_present
-from textbasket.reading.spelling import spelling_keys
 from textbasket.reading.times import periods
 
 Tables = Mapping[str, pa.Table]
 
 
-def group_column(lines: Lines, by: str) -> Column:
-    """Each line's group. `by` must have been among the columns given to `load_baskets`."""
-    if name := first_present(list(lines.columns), [by]):
-        return naming_blanks(groups_of(lines.columns[name]))
-    return naming_blanks(periods(lines.parse_times(f"--by {by}"), by.lower()))
-
-
 def per_group(baskets: Baskets, by: str | None, tables_of: Callable[[Baskets], Tables]) -> Tables:
-    """The groups' tables one under another, with the group as their first column."""
+    """The groups' tables one under another, with the group as their first column.
+
+    `by` must have been among the columns given to `load_baskets`.
+    """
     if by is None or not len(baskets):
         return tables_of(baskets)
-    groups = group_column(baskets.lines, by)
+    name = first_present(list(baskets.lines.columns), [by])
+    if name is None:
+        baskets.lines.require("time", f"--by {by}")
+    key = "time" if name is None else (name,)
+    groups = _groups(baskets, by, key)
+    sorted_shards = baskets.shards.map(partial(_SortedByGroup, key, groups))
     pieces: dict[str, list[pa.Table]] = {}
     with muted(), progress(f"Each {groups.name}", len(groups.values)) as step:
-        for label, part in _split(baskets, groups, by):
+        for number, label in enumerate(groups.values):
             try:
-                tables = tables_of(part)
+                tables = tables_of(united(sorted_shards.map(methodcaller("group", number))))
             except TextbasketError as error:
                 raise type(error)(f"{groups.name} {label.as_py()}: {error}") from error
-            for name, table in tables.items():
+            for table_name, table in tables.items():
                 heading = groups.name + "_group" * (groups.name in table.column_names)
                 labelled = table.add_column(0, heading, pa.repeat(label, len(table)))
-                pieces.setdefault(name, []).append(labelled)
+                pieces.setdefault(table_name, []).append(labelled)
             step.done += 1
-    stacked = {name: pa.concat_tables(some).combine_chunks() for name, some in pieces.items()}
+    stacked = {one: pa.concat_tables(some).combine_chunks() for one, some in pieces.items()}
     _note_groups(groups, stacked)
     return stacked
 
 
-def _split(baskets: Baskets, groups: Column, by: str) -> Iterator[tuple[pa.Scalar, Baskets]]:
-    returns: dict[str, np.ndarray] = {}
-    if len(baskets.returns):
-        theirs = group_column(baskets.returns, by)
-        returns = dict(zip(spelling_keys(theirs.values).to_pylist(), _rows(theirs), strict=True))
-    keys = spelling_keys(groups.values).to_pylist()
-    for label, key, rows in zip(groups.values, keys, _rows(groups), strict=True):
-        returned = baskets.returns.take(returns.get(key, rows[:0]))
-        yield label, Baskets.of(baskets.lines.take(rows), returned)
+def _groups(baskets: Baskets, by: str, key: Any) -> Column:
+    """The group of each distinct value of the column, and last that of a blank."""
+
+    def uses(shard: Baskets) -> np.ndarray:
+        counts = np.array([lines[key].counts() for lines in (shard.lines, shard.returns)])
+        return np.column_stack(
+            [counts, [len(shard.lines), len(shard.returns)] - counts.sum(axis=1)]
+        )
+
+    bought, returned = np.sum(baskets.shards.gather(uses), axis=0)
+    column = baskets.lines[key]
+    codes = np.append(np.arange(len(column.values)), BLANK)
+    distinct = replace(column, codes=np.where(bought + returned, codes, BLANK).astype(np.int32))
+    if key == "time":
+        groups = periods(replace(baskets.lines, roles={key: distinct}).parse_times(by), by.lower())
+    else:
+        groups = groups_of(distinct, bought)
+    groups = naming_blanks(groups)
+    # Returns alone make no group.
+    return replace(
+        groups, codes=np.where(groups.spread(groups.counts(bought) > 0, False), groups.codes, BLANK)
+    ).compacted()
 
 
-def _rows(groups: Column) -> list[np.ndarray]:
-    return np.split(np.argsort(groups.codes, kind="stable"), np.cumsum(groups.counts())[:-1])
+class _SortedByGroup:
+    def __init__(self, key: Any, groups: Column, baskets: Baskets) -> None:
+        self._sides = []
+        for lines in (baskets.lines, baskets.returns):
+            codes = groups.codes[lines[key].codes]
+            order = np.argsort(codes, kind="stable")
+            self._sides.append(
+                (lines, order, np.searchsorted(codes[order], np.arange(len(groups.values) + 1)))
+            )
+
+    def group(self, number: int) -> Baskets:
+        bought, returned = (
+            lines.take(order[ends[number] : ends[number + 1]]) for lines, order, ends in self._sides
+        )
+        return Baskets.of(bought, returned)
 
 
 def _note_groups(groups: Column, tables: Tables) -> None:

@@ -27,7 +27,7 @@ KINDS = {"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}
 
 def automatic_count(baskets: Baskets, goal: Goal, required: Sequence[int] = ()) -> int:
     """A count that gives a readable number of the goal's itemsets, around any required items."""
-    within = baskets_with(baskets, required) if required else None
+    within = baskets_with(baskets, required) if required else baskets
     # Maximal itemsets do not simply grow in number as the count falls; closed ones do.
     goal = goal._replace(
         kind=min(goal.kind, CLOSED),
@@ -36,11 +36,9 @@ def automatic_count(baskets: Baskets, goal: Goal, required: Sequence[int] = ()) 
     )
 
     def trial(min_count: int, limit: int) -> np.ndarray:
-        return find_itemsets(
-            baskets, goal._replace(min_count=min_count, limit=limit), within
-        ).counts
+        return find_itemsets(within, goal._replace(min_count=min_count, limit=limit)).counts
 
-    if within is not None:
+    if required:
         return readable_count(
             trial, least_sensible_count(len(within), about_one_item=True), len(within)
         )
@@ -127,7 +125,7 @@ def _pairs(baskets: Baskets, partner: int | None, goal: Goal) -> tuple[np.ndarra
         found = find_itemsets(baskets, goal)
         order = found.order()
         return found.items[found.lists.members].reshape(-1, 2)[order], found.counts[order]
-    counts = baskets_with(baskets, [partner]).occurrences(len(baskets.items))
+    counts = baskets_with(baskets, [partner]).counts
     others = np.lexsort((baskets.alphabetical, -counts))[
         : np.count_nonzero(counts >= goal.min_count)
     ]

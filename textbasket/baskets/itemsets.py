@@ -1,6 +1,7 @@
 """Frequent itemsets: the search shared out among threads, and its results as sorted lists."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from textbasket.baskets.database import Database, build_database
 from textbasket.baskets.eclat import ALL, COUNT, ITEM, LENGTH, PARENT, Goal, Space
 from textbasket.baskets.ordering import lexical_order
 from textbasket.baskets.ragged import Ragged, offsets_of
+from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.core.run import current_run
 from textbasket.execution.kernels import lean_kernel
@@ -56,26 +58,67 @@ def goal_of(
     return Goal(sizes[0], kind, sizes[1], longest, sizes[2])
 
 
-def find_itemsets(baskets: Baskets, goal: Goal, within: Ragged | None = None) -> Itemsets:
-    """In no particular order. `within` stands in for the contents of the baskets."""
-    contents = baskets.contents if within is None else within
-    counts = baskets.counts if within is None else within.occurrences(len(baskets.items))
+def find_itemsets(baskets: Baskets, goal: Goal) -> Itemsets:
+    """In no particular order."""
+    counts, shards = baskets.counts, baskets.shards
     frequent = np.flatnonzero(counts >= goal.min_count) if goal.max_length else counts[:0]
     by_name = np.argsort(baskets.alphabetical[frequent])
-    places = np.argsort(by_name).astype(np.int32)
-    data = build_database(contents, counts, frequent)
-    shares = max(1, min(len(frequent), _SHARES_PER_THREAD * current_run().jobs))
+    mine = partial(_mine, goal, counts, frequent, np.argsort(by_name).astype(np.int32))
+    if not shards.spread:
+        return Itemsets(*mine(1, 0, baskets.contents), frequent[by_name])
+    groups = group_count(shards)
+    mined = shards.exchange(
+        partial(_baskets_for_groups, goal, frequent, groups), partial(mine, groups), groups
+    )
+    if sum(mined.gather(lambda found: len(found[1]), "Mining")) > goal.limit:
+        raise TooManyResults
+    lists, found = zip(*mined.gather(lambda found: found), strict=True)
+    return Itemsets(Ragged.joined(lists), np.concatenate(found), frequent[by_name])
+
+
+def _baskets_for_groups(
+    goal: Goal, frequent: np.ndarray, groups: int, baskets: Baskets
+) -> list[Ragged]:
+    """As in Parallel FP-growth (Li et al. 2008): a group of items gets the baskets that hold
+    one of them, and of those only the items that it can use."""
+    group_of = np.full(len(baskets.items), -1, np.int32)
+    group_of[frequent] = (len(frequent) - 1 - np.arange(len(frequent))) % groups
+    contents = baskets.contents.keeping(group_of[baskets.contents.members] >= 0)
+    owners, rows = group_of[contents.members], contents.rows()
+    pieces = []
+    for group in range(groups):
+        own = np.flatnonzero(owners == group)
+        last = own[np.diff(rows[own], append=-1) != 0]
+        piece = contents.take(rows[last])
+        if goal.kind == ALL:
+            piece = piece.keeping(piece.members <= np.repeat(contents.members[last], piece.lengths))
+        pieces.append(piece)
+    return pieces
+
+
+def _mine(
+    goal: Goal,
+    counts: np.ndarray,
+    frequent: np.ndarray,
+    places: np.ndarray,
+    groups: int,
+    group: int,
+    *contents: Ragged,
+) -> tuple[Ragged, np.ndarray]:
+    """The itemsets whose rarest item is in the group, and their counts."""
+    data = build_database(Ragged.joined(contents), counts, frequent)
+    # Rare items have the most partners, so they go first.
+    items = np.arange(len(frequent) - 1 - group, -1, -groups)
+    shares = max(1, min(len(items), _SHARES_PER_THREAD * current_run().jobs))
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
 
     def search(share: int) -> np.ndarray:
-        # Rare items have the most partners, so they go first.
-        items = np.arange(len(frequent) - 1 - share, -1, -shares)
-        return _search(data, goal, items, found, share, stop)
+        return _search(data, goal, items[share::shares].copy(), found, share, stop)
 
     trees = list(map_threads(search, range(shares), "Mining", stop))
     if found.sum() > goal.limit:
         raise TooManyResults
-    return Itemsets(*_lists_of(trees, goal, places), frequent[by_name])
+    return _lists_of(trees, goal, places)
 
 
 def _search(

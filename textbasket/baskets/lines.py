@@ -1,9 +1,12 @@
 """Purchases and returns, a row a line, with numbers and dates parsed on first use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from textbasket.baskets.plan import Plan
 from textbasket.core.errors import DataError
@@ -26,11 +29,28 @@ class Lines:
         return len(self.roles["item"])
 
     def take(self, rows: np.ndarray) -> "Lines":
+        return self.changed(lambda _, column: column.take(rows))
+
+    def outline(self) -> "Lines":
+        """No rows, and no basket ids; but all the distinct values of the other columns."""
+        empty = self.take(np.empty(0, int))
+        own = (
+            {"basket": replace(empty["basket"], values=pa.array([], pa.string()))}
+            if "basket" in self.roles
+            else {}
+        )
+        return replace(empty, roles=empty.roles | own)
+
+    def changed(self, change: Callable[[Any, Column], Column]) -> "Lines":
+        """`change(key, column)` of each column. A key is a role, or a tuple of another's name."""
         return replace(
             self,
-            roles={role: column.take(rows) for role, column in self.roles.items()},
-            columns={name: column.take(rows) for name, column in self.columns.items()},
+            roles={role: change(role, one) for role, one in self.roles.items()},
+            columns={name: change((name,), one) for name, one in self.columns.items()},
         )
+
+    def __getitem__(self, key: Any) -> Column:
+        return self.roles[key] if isinstance(key, str) else self.columns[key[0]]
 
     def require(self, role: str, need: str) -> Column:
         if role not in self.roles:

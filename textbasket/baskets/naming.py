@@ -3,7 +3,7 @@
 import fnmatch
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,18 +20,52 @@ from textbasket.reading.sources import name_of, open_tables
 from textbasket.reading.spelling import merge_spellings, spelling_keys
 
 
-def name_items(lines: Lines) -> tuple[Column, np.ndarray]:
-    """Each line's item under its final name, and whether --exclude matches any of its names."""
-    options = lines.plan.options
+@dataclass(frozen=True)
+class Spellings:
+    """The item column, summed up: all that naming needs to know of the lines."""
+
+    values: pa.Array
+    lines: np.ndarray
+    """How many lines have each value."""
+    names: pa.Array | None
+    """With --item-name: that column's values, then each value << 32 | name and its lines."""
+    pairs: np.ndarray
+    pair_lines: np.ndarray
+
+    @classmethod
+    def of(cls, lines: Lines, counted_lines: np.ndarray) -> "Spellings":
+        item, name = lines.roles["item"], lines.roles.get("item_name")
+        pairs = np.empty(0, np.int64)
+        if name is not None:
+            named = counted_lines & (name.codes != BLANK)
+            pairs = item.codes[named].astype(np.int64) << 32 | name.codes[named]
+        counts = (item if counted_lines.all() else item.take(counted_lines)).counts()
+        names = None if name is None else name.values
+        return cls(item.values, counts, names, *np.unique(pairs, return_counts=True))
+
+    def __add__(self, other: "Spellings") -> "Spellings":
+        return replace(
+            self,
+            lines=self.lines + other.lines,
+            pairs=np.concatenate([self.pairs, other.pairs]),
+            pair_lines=np.concatenate([self.pair_lines, other.pair_lines]),
+        )
+
+
+def name_items(spellings: Spellings, options: BasketOptions) -> tuple[Column, np.ndarray]:
+    """For each spelling: its final name, and whether --exclude matches any of its names."""
     case_sensitive = options.get("case_sensitive", False)
-    spelt = lines.roles["item"].compacted()
-    item = merge_spellings(spelt, case_sensitive)
+    used = np.where(spellings.lines > 0, np.arange(len(spellings.values)), BLANK).astype(np.int32)
+    spelt = Column("item", used, spellings.values).compacted()
+    item = merge_spellings(spelt, case_sensitive, spellings.lines)
     if merged := len(spelt.values) - len(item.values):
         note(f"Merged {counted(merged, 'item spelling')} that differ only in spaces, case or form.")
     _note_full_stops(item.values)
     names = [item.values]
-    if "item_name" in lines.roles:
-        names.append(_commonest_names(item, merge_spellings(lines.roles["item_name"])))
+    if spellings.names is not None:
+        name = Column("name", (spellings.pairs & 0xFFFFFFFF).astype(np.int32), spellings.names)
+        name = merge_spellings(name, weights=spellings.pair_lines)
+        names.append(_commonest_names(item.take(spellings.pairs >> 32), name, spellings.pair_lines))
     if options.get("catalog") is not None:
         names.append(_categories(names, options))
     elif options.get("level"):
@@ -46,10 +80,9 @@ def _note_full_stops(names: pa.Array) -> None:
         note(f"Kept apart items that differ only by a final full stop: {listed(twins, 3)}.")
 
 
-def _commonest_names(code: Column, name: Column) -> pa.Array:
-    named = (name.codes != BLANK) & (code.codes != BLANK)
-    pairs = code.codes[named].astype(np.int64) << 32 | name.codes[named]
-    pairs, counts = np.unique(pairs, return_counts=True)
+def _commonest_names(code: Column, name: Column, lines: np.ndarray) -> pa.Array:
+    pairs, places = np.unique(code.codes.astype(np.int64) << 32 | name.codes, return_inverse=True)
+    counts = np.bincount(places, lines)
     codes, names = pairs >> 32, pairs & 0xFFFFFFFF
     order = np.lexsort((-pc.rank(name.values).to_numpy().astype(int)[names], counts))
     best = np.full(len(code.values), BLANK, np.int32)

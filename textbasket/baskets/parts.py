@@ -65,10 +65,10 @@ def read_part(shape: Shape, selection: Selection) -> PartLines:
     return PartLines(columns, item, row, event, len(rows), rows.remarks)
 
 
-def merge_parts(parts: Iterable[PartLines]) -> PartLines | None:
+def merge_parts(parts: Iterable[PartLines]) -> PartLines:
     found = list(parts)
     if not found:
-        return None
+        return PartLines({}, None, None, None, 0, Counter())
     first = found[0]
     starts = np.cumsum([0, *(part.rows for part in found)]).tolist()
     rows = [

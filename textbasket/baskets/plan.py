@@ -1,8 +1,11 @@
 """Everything that can be settled from a source's first rows, and the read that follows it."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any, cast
 
 from textbasket.baskets.exports import CANCELLED_HEADERS, KNOWN_HEADERS, STATUS_HEADERS
@@ -11,11 +14,12 @@ from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.parts import PartLines, Shape, merge_parts, read_part
 from textbasket.baskets.roles import ROLES, Roles, assign_roles
 from textbasket.core.errors import DataError
+from textbasket.execution.shards import Shards, shards_of
 from textbasket.execution.threads import map_threads
 from textbasket.reading.files import File, find_files, is_paths
-from textbasket.reading.lookup import Join
+from textbasket.reading.lookup import Join, Lookup
 from textbasket.reading.names import first_present
-from textbasket.reading.sources import as_table, name_of, open_table, open_tables, select
+from textbasket.reading.sources import Selection, as_table, name_of, open_table, open_tables, select
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
 
 
@@ -30,6 +34,8 @@ class Plan:
     """The first table with the joined columns."""
     layout: str
     roles: Roles
+    in_memory: bool = False
+    """The source was a Python object, not a file."""
 
     @property
     def name(self) -> str:
@@ -66,8 +72,16 @@ class Plan:
         several = self.separator or self.roles.export.counted_items
         return item if several or item[0] in self.view.list_columns else []
 
-    def read(self, wanted: Collection[str]) -> PartLines:
-        """The items and the wanted columns, for every line."""
+    def outline(self) -> "Plan":
+        """The decisions without the data, to send to workers."""
+        options: Any = {**self.options, "join": (), "catalog": None}
+        tables = [table.outline() for table in self.tables]
+        return Plan(
+            (), options, tables, [], self.view.outline(), self.layout, self.roles, self.in_memory
+        )
+
+    def read(self, wanted: Collection[str]) -> tuple[Shards[PartLines], list[int]]:
+        """The items and the wanted columns of every line, and the rows before each shard."""
         needed = dict.fromkeys(wanted)
         for join in reversed(self.joins):
             if any(name in needed for name in join.adds):
@@ -80,18 +94,26 @@ class Plan:
             self.separator,
             self.roles.export.counted_items,
         )
+        lookups = [
+            join.load(added, self.roles.columns.get("item", []))
+            for join in self.joins
+            if (added := [name for name in join.adds if name in needed])
+        ]
         selections = select(self.tables, list(dict.fromkeys([*shape.item_columns, *own])))
-        lines = merge_parts(map_threads(partial(read_part, shape), selections, "Reading"))
-        if lines is None or not lines.rows:
+        shards = shards_of(partial(_read_parts, shape, lookups), selections)
+        rows, remarks = zip(*shards.gather(attrgetter("rows", "remarks"), "Reading"), strict=True)
+        if not sum(rows):
             problem = "is empty" if self.layout == "rows" else "has a header but no data rows"
             raise DataError(f"{self.name} {problem}.")
-        note_remarks(lines.remarks)
-        for join in self.joins:
-            if added := [name for name in join.adds if name in needed]:
-                lines.columns |= join.look_up(
-                    lines.columns, added, self.roles.columns.get("item", [])
-                )
-        return lines
+        note_remarks(sum(remarks, Counter()))
+        return shards, [0, *accumulate(rows[:-1])]
+
+
+def _read_parts(shape: Shape, lookups: list[Lookup], selections: Iterable[Selection]) -> PartLines:
+    lines = merge_parts(map_threads(partial(read_part, shape), selections, "Reading"))
+    for lookup in lookups if lines.columns else ():
+        lookup.add_to(lines.columns, lines.remarks)
+    return lines
 
 
 def origin_of(source: Any) -> Sequence[File | Table]:
@@ -129,7 +151,7 @@ def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
     else:
         naming = ("basket", "customer", "time")
         roles.columns = {role: names for role, names in roles.columns.items() if role in naming}
-    return Plan(origin, options, tables, joins, view, layout, roles)
+    return Plan(origin, options, tables, joins, view, layout, roles, isinstance(origin[0], Table))
 
 
 def _as_lists(table: Table) -> Table:

@@ -1,5 +1,6 @@
 """Lists of integers in two arrays: baskets, itemsets and patterns all take this form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,13 @@ class Ragged:
         offsets = np.searchsorted(keys, np.arange(size + 1, dtype=keys.dtype) << bits)
         keys &= (1 << bits) - 1
         return cls(offsets, keys.astype(np.int32))
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Ragged"]) -> "Ragged":
+        if len(pieces) == 1:
+            return pieces[0]
+        lengths = np.concatenate([piece.lengths for piece in pieces])
+        return cls.of_lengths(lengths, np.concatenate([piece.members for piece in pieces]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

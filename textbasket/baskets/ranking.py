@@ -5,6 +5,14 @@ import numpy as np
 from textbasket.baskets.ragged import Ragged
 
 _VARIED_RULES = 1000
+_Z = 1.96
+
+
+def rule_scores(both: np.ndarray, antecedent: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """What a rule covers, times what it surely adds to the best simpler explanation."""
+    spread = _Z * np.sqrt(both * (antecedent - both) / antecedent + _Z**2 / 4)
+    wilson_lower_bound = (both + _Z**2 / 2 - spread) / (antecedent + _Z**2)
+    return np.asarray(both * np.log(wilson_lower_bound / baseline))
 
 
 def varied_order(scores: np.ndarray, itemset_of_rule: np.ndarray, itemsets: Ragged) -> np.ndarray:

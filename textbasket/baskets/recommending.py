@@ -53,15 +53,15 @@ def given_tables(
         search = above_chance(search)
         note_threshold(count, total, chosen=True)
     only_given = baskets.contents.keeping(np.isin(baskets.contents.members, given))
-    touched = replace(baskets, contents=baskets.contents.take(np.flatnonzero(only_given.lengths)))
+    touched = baskets.holding(baskets.contents.take(np.flatnonzero(only_given.lengths)))
     goal = goal_of(count, limit, max_length=search.max_length - 1 if search.max_length else None)
     with refusing_excess("recommendations", limit, count):
-        reasons = find_itemsets(baskets, goal, only_given)
+        reasons = find_itemsets(baskets.holding(only_given), goal)
         reasons = reasons.take(reasons.order())
 
         def advice_from(row: int) -> np.ndarray:
             antecedent = reasons.items[reasons.lists.take(np.array([row])).members].tolist()
-            both = baskets_with(touched, antecedent).occurrences(len(baskets.items))
+            both = baskets_with(touched, antecedent).counts
             items = np.flatnonzero(both >= count)
             left, right = reasons.counts[row], baskets.counts[items]
             confident = both[items] / left >= search.min_confidence

@@ -1,5 +1,7 @@
 """The counts of known itemsets in other baskets."""
 
+from functools import partial
+
 import numpy as np
 
 from textbasket.baskets.baskets import Baskets
@@ -17,6 +19,10 @@ def count_in(baskets: Baskets, itemsets: Itemsets) -> np.ndarray:
 
     In lexical order each itemset then follows its prefix, so it costs one intersection.
     """
+    return np.sum(baskets.shards.gather(partial(_count_in_shard, itemsets), "Counting"), axis=0)
+
+
+def _count_in_shard(itemsets: Itemsets, baskets: Baskets) -> np.ndarray:
     order = lexical_order(np.zeros(len(itemsets), np.int64), itemsets.lists)
     lengths = itemsets.lists.lengths[order]
     last_items = itemsets.lists.members[itemsets.lists.offsets[order + 1] - 1]

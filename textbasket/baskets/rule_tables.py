@@ -1,12 +1,11 @@
 """The tables of `rules`: the automatic support, the order, and the check on held-out baskets."""
 
-import math
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.holdout import hold_out
 from textbasket.baskets.itemset_tables import automatic_count
 from textbasket.baskets.itemsets import goal_of
 from textbasket.baskets.measuring import best_first, measure_columns
@@ -17,21 +16,17 @@ from textbasket.baskets.thresholds import (
     READABLE_RULES,
     TooManyResults,
     given_count,
+    lift_above_chance,
     note_nothing_found,
     note_threshold,
     refusing_excess,
     thresholds_table,
 )
-from textbasket.core.notes import counted, note
-from textbasket.core.run import current_run
 
 
 def above_chance(search: RuleSearch) -> RuleSearch:
     """What goes with an automatic support."""
-    if search.min_lift is not None:
-        return search
-    note("Keeping only rules with a lift above 1; --min-lift changes that.")
-    return replace(search, min_lift=math.nextafter(1, 2))
+    return replace(search, min_lift=lift_above_chance()) if search.min_lift is None else search
 
 
 def mine_rules(baskets: Baskets, search: RuleSearch, options: Thresholds) -> tuple[Rules, int]:
@@ -72,7 +67,7 @@ def rule_tables(
     sort: str | None,
     holdout: float | None,
 ) -> dict[str, pa.Table]:
-    mined, held = _split(baskets, holdout) if holdout and len(baskets) else (baskets, None)
+    mined, held = hold_out(baskets, holdout) if holdout and len(baskets) else (baskets, None)
     rules, count = mine_rules(mined, search, options)
     if not len(rules):
         note_nothing_found("rules", count, len(mined), *_limiting_flags(search))
@@ -98,29 +93,3 @@ def _limiting_flags(search: RuleSearch) -> list[str]:
         for name, value in vars(search).items()
         if value != loosest[name]
     ]
-
-
-def _split(baskets: Baskets, share: float) -> tuple[Baskets, Baskets]:
-    """The baskets to mine, and those held out: the latest, or with no times a random part."""
-    lines = baskets.lines
-    basket_of_line = lines.roles["basket"].codes
-    if "time" in lines.roles:
-        # A basket with no time counts as early.
-        moments = np.full(len(baskets), -np.inf)
-        np.fmax.at(moments, basket_of_line, lines.parse_times("--holdout").per_row())
-        order, which = np.argsort(moments, kind="stable"), "the latest"
-    else:
-        order, which = (
-            np.random.default_rng(current_run().seed).permutation(len(baskets)),
-            "a random",
-        )
-    size = round(share * len(baskets))
-    held = np.zeros(len(baskets), bool)
-    held[order[len(baskets) - size :]] = True
-    note(
-        f"Held out {which} {counted(size, 'basket')}, and mined the other {len(baskets) - size:,}."
-    )
-    later = held[basket_of_line]
-    return Baskets.of(lines.take(~later), baskets.returns), Baskets.of(
-        lines.take(later), baskets.returns
-    )

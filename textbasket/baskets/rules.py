@@ -13,7 +13,7 @@ from textbasket.baskets.itemsets import UNLIMITED, Itemsets, find_itemsets, goal
 from textbasket.baskets.likeness import share_a_word, words_of
 from textbasket.baskets.measuring import measure_columns
 from textbasket.baskets.options import MOST_RESULTS
-from textbasket.baskets.ranking import varied_order
+from textbasket.baskets.ranking import rule_scores, varied_order
 from textbasket.baskets.splits import ANTECEDENT, CONSEQUENT, WHOLE
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.execution.threads import map_threads
@@ -110,10 +110,10 @@ def find_rules(baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: 
     stop = np.zeros(1, np.int64)
     tallies: list[int] = []
 
-    def sifted(sets: np.ndarray, scores: np.ndarray) -> Rules:
-        kept = np.ones(len(sets), bool)
+    def sifted(sets: np.ndarray, baselines: np.ndarray) -> Rules:
+        both, with_left, with_right = itemsets.counts[sets].T
+        scores, kept = rule_scores(both, with_left, baselines), np.ones(len(sets), bool)
         if search.significant:
-            both, with_left, with_right = Rules(itemsets, sets, scores).counts()
             chances = log_p_values(both, with_left, with_right, len(baskets))
             kept &= chances <= log_levels(lengths[sets[:, WHOLE]], items)
         if words is not None:
@@ -126,13 +126,13 @@ def find_rules(baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: 
         scratch = np.empty((3, longest + 1), np.int64)
         batches, room = [], 1 << 16
         while first < end and not stop[0]:
-            sets, scores = np.empty((room, 3), np.int32), np.empty(room)
+            sets, baselines = np.empty((room, 3), np.int32), np.empty(room)
             reached, size = splits.split_itemsets(
-                index, demands, sides, first, end, scratch, sets, scores, stop
+                index, demands, sides, first, end, scratch, sets, baselines, stop
             )
             room *= 4 if reached == first else 1
             first = reached
-            batches.append(sifted(sets[:size], scores[:size]))
+            batches.append(sifted(sets[:size], baselines[:size]))
             tallies.append(len(batches[-1]))
             if sum(tallies) > limit:
                 stop[0] = 1

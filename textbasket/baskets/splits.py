@@ -5,7 +5,6 @@ away. Digests are checked to be distinct, and only sets that are known to be the
 up, so look-ups are exact.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from textbasket.execution.kernels import lean_helper, lean_kernel
 
 FREE, IN_ANTECEDENT, IN_CONSEQUENT = range(3)
 WHOLE, ANTECEDENT, CONSEQUENT = range(3)
-_Z = 1.96
 _LOW = (1 << 32) - 1
 
 
@@ -101,14 +99,6 @@ def _is_redundant(
     return False
 
 
-@lean_helper
-def _score(count: int, antecedent: int, baseline: float) -> float:
-    """The baskets that the rule covers, times what it surely adds to simpler explanations."""
-    spread = _Z * math.sqrt(count * (antecedent - count) / antecedent + _Z * _Z / 4)
-    wilson_lower_bound = (count + _Z * _Z / 2 - spread) / (antecedent + _Z * _Z)
-    return count * math.log(wilson_lower_bound / baseline)
-
-
 @lean_kernel
 def split_itemsets(
     index: Index,
@@ -118,10 +108,11 @@ def split_itemsets(
     end: int,
     scratch: np.ndarray,
     rules: np.ndarray,
-    scores: np.ndarray,
+    baselines: np.ndarray,
     stop: np.ndarray,
 ) -> tuple[int, int]:
-    """Write the rules of the itemsets from `first`, as rows of itemset numbers.
+    """Write the rules of the itemsets from `first`, as rows of itemset numbers, and for each
+    the confidence of its best simpler explanation.
 
     Gives the first itemset whose rules did not all fit, and the number of rules before it.
     """
@@ -180,8 +171,7 @@ def split_itemsets(
                     rules[written, WHOLE] = row
                     rules[written, ANTECEDENT] = (left & _LOW) - 1
                     rules[written, CONSEQUENT] = (right & _LOW) - 1
-                    baseline = max(shorter, (right >> 32) / demands.total)
-                    scores[written] = _score(count, left >> 32, baseline)
+                    baselines[written] = max(shorter, (right >> 32) / demands.total)
                     written += 1
             if not confident or depth == largest:
                 following = movable

@@ -77,6 +77,12 @@ def readable_count(
     return high
 
 
+def lift_above_chance() -> float:
+    """The least lift that goes with an automatic support."""
+    note("Keeping only rules with a lift above 1; --min-lift changes that.")
+    return math.nextafter(1, 2)
+
+
 def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket") -> None:
     if chosen:
         note(

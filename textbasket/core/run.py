@@ -17,6 +17,12 @@ _output = partial(Option, section="Output")
 _running = partial(Option, section="Running")
 
 
+def _scheduler(value: Any) -> Any:
+    if (isinstance(value, str) and value) or hasattr(value, "submit"):
+        return value
+    raise ValueError("an address such as tcp://127.0.0.1:8786, 'local', or a Dask client")
+
+
 class RunOptions(TypedDict, total=False):
     table: Annotated[str | None, _output("Give this table instead of the main one.", "NAME")]
     top: Annotated[int | None, _output("Keep the first N rows.", "N", minimum=0)]
@@ -24,6 +30,12 @@ class RunOptions(TypedDict, total=False):
     seed: Annotated[
         int | None,
         _running("Seed for random choices; 0 by default.", "N", minimum=0, maximum=2**32 - 1),
+    ]
+    scheduler: Annotated[
+        Any,
+        _running(
+            "Run on this Dask cluster; 'local' starts one for the run.", "ADDRESS", parse=_scheduler
+        ),
     ]
 
 
@@ -39,6 +51,9 @@ class Run:
     seed: int = 0
     stage: str = "STAGE"
     """The name of the running stage, for messages that show a command."""
+    cluster: Any = None
+    """On the client of a run on Dask: the connection."""
+    on_worker: bool = False
 
 
 _current: ContextVar[Run] = ContextVar("run")

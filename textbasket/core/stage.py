@@ -4,7 +4,8 @@ import functools
 import inspect
 import os
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
@@ -35,13 +36,20 @@ _RESERVED_FLAGS = ("-o", "-q", "-h")
 class Stage(Generic[P]):
     """Call it for the main table, or call `tables` for all of them."""
 
-    def __init__(self, function: Callable[P, Any], subject: str, tables: Sequence[str]) -> None:
+    def __init__(
+        self,
+        function: Callable[P, Any],
+        subject: str,
+        tables: Sequence[str],
+        distributes: bool = False,
+    ) -> None:
         functools.update_wrapper(self, function)
         self.function: Callable[..., Any] = function
         self.name = function.__name__.rstrip("_").replace("_", "-")
         self.help = inspect.getdoc(function) or ""
         self.subject = subject
         self.table_names = tuple(tables)
+        self.distributes = distributes
         self.plugin: str | None = None
         self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)
@@ -66,6 +74,14 @@ class Stage(Generic[P]):
         """Every option's checked value. Nothing is read."""
         checked: dict[str, Any] = check_options(self.parameters, options, self.name)
         self.check_table(checked["table"])
+        if checked["scheduler"] is not None and not self.distributes:
+            from textbasket.core.registry import provided
+
+            able = [name for name, one in provided("stages").items() if one.distributes]
+            raise UsageError(
+                f"{self.name} runs on one machine, so it takes no --scheduler. "
+                f"These stages do: {', '.join(able)}."
+            )
         return checked
 
     def check_table(self, table: str | None) -> None:
@@ -104,6 +120,7 @@ class Stage(Generic[P]):
         with (
             running(checked | {"stage": self.name}),
             recording() as notes,
+            _on_cluster(checked),
             handing_on(own.keys() - self._named),
             guard(),
         ):
@@ -111,9 +128,26 @@ class Stage(Generic[P]):
             if not isinstance(returned, Result):
                 named = isinstance(returned, Mapping)
                 returned = Result(returned if named else {self.name: returned})
+            # The connection ends with this block, so no table can be left for later.
+            for name in returned.names if checked["scheduler"] is not None else ():
+                returned.table(name)
         returned.notes, returned.guard = notes, guard
         returned.choose(applied.get("table"), applied.get("top"))
         return returned
+
+
+@contextmanager
+def _on_cluster(checked: Mapping[str, Any]) -> Iterator[None]:
+    if checked["scheduler"] is None:
+        yield
+        return
+    from textbasket.execution.cluster import connected
+
+    with (
+        connected(checked["scheduler"], checked.get("tokenizer")) as cluster,
+        running({"cluster": cluster}),
+    ):
+        yield
 
 
 def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
@@ -153,13 +187,14 @@ def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
 def stage(function: Callable[P, Any], /) -> Stage[P]: ...
 @overload
 def stage(
-    *, subject: str = ..., tables: Sequence[str] = ...
+    *, subject: str = ..., tables: Sequence[str] = ..., distributes: bool = ...
 ) -> Callable[[Callable[P, Any]], Stage[P]]: ...
 def stage(
     function: Callable[P, Any] | None = None,
     *,
     subject: str = "Plugins",
     tables: Sequence[str] = (),
+    distributes: bool = False,
 ) -> Any:
     """Declare a stage.
 
@@ -167,6 +202,9 @@ def stage(
     The function returns a table (a DataFrame, an Arrow table or a list of dicts), a dict of
     tables, or a `Result`.
     `subject` is its heading in `--help`; `tables` names its tables, the main one first.
+    `distributes` says that all its work on the source can run on a Dask cluster.
     """
-    declare_stage = functools.partial(Stage, subject=subject, tables=tables)
+    declare_stage = functools.partial(
+        Stage, subject=subject, tables=tables, distributes=distributes
+    )
     return declare_stage(function) if function else declare_stage

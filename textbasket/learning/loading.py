@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.loading import _read, load_baskets
+from textbasket.baskets.loading import load_baskets, read_planned
 from textbasket.baskets.plan import origin_of
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, note
@@ -119,8 +119,8 @@ def _load_baskets(
         plan = baskets.lines.plan
         if not label or plan.layout not in WIDE_LAYOUTS:
             return baskets
-        return _read(plan_without(plan.origin, plan.options, label), roles, columns)
-    return _read(plan_without(origin_of(source), options, label), roles, columns)
+        return read_planned(plan_without(plan.origin, plan.options, label), roles, columns)
+    return read_planned(plan_without(origin_of(source), options, label), roles, columns)
 
 
 def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.ndarray, Any]:

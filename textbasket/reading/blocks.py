@@ -1,12 +1,15 @@
 """A text file cut between records, so that threads can parse the pieces."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from textbasket.core.errors import DataError, LimitError
-from textbasket.reading.decoding import line_at, utf8_chunks
+from textbasket.core.run import current_run
+from textbasket.execution.shards import map_parts
+from textbasket.reading.decoding import line_at, read_range, utf8_chunks
 from textbasket.reading.files import File
 
 BLOCK_BYTES = 1 << 22
@@ -19,14 +22,36 @@ class Block:
     encoding: str | None
     offset: int
     """Where it starts in the file as UTF-8."""
-    text: bytes = field(repr=False)
+    size: int
+    held: bytes | None = field(repr=False)
+    """None if whoever parses the block is to read it."""
     last: bool
     untidy: bool
     """Some quoted cell has stray characters around it."""
 
+    @cached_property
+    def text(self) -> bytes:
+        if self.held is not None:
+            return self.held
+        return read_range(self.file, self.encoding, self.offset, self.size)
+
     def error(self, line_in_block: int, problem: str) -> DataError:
         line = line_at(self.file, self.encoding, self.offset) + line_in_block - 1
         return DataError(f"{self.file.name}, line {line:,}: {problem}")
+
+
+def part_blocks(
+    file: File, encoding: str | None, delimiter: str | None = None, start: int = 0
+) -> Iterator[Block]:
+    """As `read_blocks`. On a cluster a worker finds the cuts, and no text comes to the client."""
+    if current_run().cluster is None or isinstance(file.content, bytes):
+        return read_blocks(file, encoding, delimiter, start)
+    [blocks] = map_parts(partial(_outline, encoding, delimiter, start), [file], "Cutting")
+    return iter(blocks)
+
+
+def _outline(encoding: str | None, delimiter: str | None, start: int, file: File) -> list[Block]:
+    return [replace(block, held=None) for block in read_blocks(file, encoding, delimiter, start)]
 
 
 def read_blocks(
@@ -48,7 +73,7 @@ def read_blocks(
         text = b"".join(pending)
         end, untidy = _records_end(file, encoding, offset, text, delimiter, last)
         if end:
-            yield Block(file, encoding, offset, text[:end], last, untidy)
+            yield Block(file, encoding, offset, end, text[:end], last, untidy)
         elif size > LONGEST_RECORD:
             raise LimitError(
                 f"{file.name}, line {line_at(file, encoding, offset):,}: a row is longer than "

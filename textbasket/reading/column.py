@@ -41,10 +41,10 @@ class Column:
         codes = self.spread(merged.indices.fill_null(BLANK).to_numpy(), BLANK)
         return Column(self.name, codes, merged.dictionary)
 
-    def counts(self) -> np.ndarray:
-        """How many rows have each value."""
+    def counts(self, weights: np.ndarray | int = 1) -> np.ndarray:
+        """How many rows have each value, or the sum of those rows' weights."""
         counts = np.zeros(len(self.values) + 1, np.int64)
-        np.add.at(counts, self.codes, 1)
+        np.add.at(counts, self.codes, weights)
         return counts[:-1]
 
     def compacted(self) -> "Column":
@@ -61,6 +61,11 @@ class Column:
         """As a result column."""
         indices = pa.array(self.codes, mask=self.codes == BLANK)
         return pa.DictionaryArray.from_arrays(indices, self.values, safe=False)
+
+
+def each_once(name: str, values: pa.Array) -> Column:
+    """A column with a row for each value."""
+    return Column(name, np.arange(len(values), dtype=np.int32), values)
 
 
 def encode(name: str, texts: pa.Array) -> Column:

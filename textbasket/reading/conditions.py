@@ -77,9 +77,9 @@ def _equal_text(column: Column, wanted: Column) -> np.ndarray:
     return column.spread(same.to_numpy(zero_copy_only=False), False)
 
 
-def groups_of(column: Column) -> Column:
+def groups_of(column: Column, weights: np.ndarray | int = 1) -> Column:
     """A column's values as groups: spellings merged, in numeric or else alphabetical order."""
-    column = merge_spellings(column.compacted())
+    column = merge_spellings(column.compacted(), weights=weights)
     keys = column.values
     if pc.all(pc.match_substring_regex(keys, r"^-?\d+(\.\d+)?$")).as_py():
         keys = keys.cast(pa.float64())

@@ -1,7 +1,9 @@
 """Bytes to text, strictly, with an error that gives the line and the flag."""
 
 import codecs
+import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from textbasket.core.errors import DataError
 from textbasket.reading.files import File
@@ -61,3 +63,28 @@ def line_at(file: File, encoding: str | None, offset: int) -> int:
         if offset <= 0:
             break
     return line
+
+
+_cursor = threading.local()
+
+
+def read_range(file: File, encoding: str | None, offset: int, size: int) -> bytes:
+    """A stretch of the file as UTF-8."""
+    with file.open() as stream:
+        if encoding in (None, "utf-8") and not file.is_packed:
+            stream.seek(offset + 3 * (stream.read(3) == codecs.BOM_UTF8))
+            return stream.read(size)
+    # Other files can only be read from the start. A thread's stretches mostly come in order, so
+    # it keeps its place.
+    assert isinstance(file.content, Path)
+    key = (file, encoding, file.content.stat().st_mtime_ns)
+    if getattr(_cursor, "key", None) != key or _cursor.start > offset:
+        _cursor.key, _cursor.chunks = key, utf8_chunks(file, encoding)
+        _cursor.start, _cursor.text = 0, b""
+    while _cursor.start + len(_cursor.text) < offset + size:
+        passed = min(offset - _cursor.start, len(_cursor.text))
+        _cursor.start, _cursor.text = (
+            _cursor.start + passed,
+            _cursor.text[passed:] + next(_cursor.chunks),
+        )
+    return bytes(_cursor.text[offset - _cursor.start :][:size])

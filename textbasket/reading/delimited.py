@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from textbasket.core.errors import DataError
-from textbasket.reading.blocks import LONGEST_RECORD, Block, read_blocks
+from textbasket.reading.blocks import LONGEST_RECORD, Block, part_blocks, read_blocks
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File
 from textbasket.reading.lists import list_table
@@ -62,7 +62,7 @@ def delimited_table(
     first_byte = len(head[: start + records[header][1]].encode())
 
     def parts() -> Iterator[Part]:
-        for block in read_blocks(file, encoding, delimiter, first_byte):
+        for block in part_blocks(file, encoding, delimiter, first_byte):
             yield _CsvPart(block, delimiter, names)
 
     return Table(

@@ -17,6 +17,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from textbasket.core.errors import DataError, LimitError, did_you_mean
+from textbasket.core.run import current_run
 
 # An archive is refused when it expands past both of these.
 MOST_EXPANSION = 200
@@ -51,6 +52,11 @@ class File:
         content = self.content
         return len(content) if isinstance(content, bytes) else content.stat().st_size
 
+    @property
+    def is_packed(self) -> bool:
+        with _open_stored(self.content) as stream:
+            return self.member is not None or bool(_PACKED_STARTS.match(stream.read(10)))
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
@@ -66,6 +72,11 @@ class File:
         except PermissionError as error:
             raise DataError(f"Can't read {self.name}: permission denied.") from error
         except FileNotFoundError as error:
+            if current_run().on_worker:
+                raise DataError(
+                    f"A worker can't find {self.content!s}. Every worker must see the source under "
+                    "the same path as this machine does."
+                ) from error
             raise DataError(f"Can't read {self.name}: it does not exist.") from error
         except _DAMAGE as error:
             raise _damaged(self.name, error) from error

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.json as arrow_json
 
 from textbasket.core.errors import DataError
-from textbasket.reading.blocks import Block, read_blocks
+from textbasket.reading.blocks import Block, part_blocks, read_blocks
 from textbasket.reading.cells import as_text
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
@@ -64,7 +64,7 @@ def json_lines_table(file: File, encoding: str | None) -> Table:
     types = _plain_types(first)
 
     def parts() -> Iterator[Part]:
-        for block in read_blocks(file, encoding):
+        for block in part_blocks(file, encoding):
             yield _JsonPart(block, types)
 
     return sampled_table(file.name, head, parts)

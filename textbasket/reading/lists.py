@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.reading.blocks import Block, read_blocks
+from textbasket.reading.blocks import Block, part_blocks
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File
 from textbasket.reading.records import split_records
@@ -24,7 +24,7 @@ def list_table(file: File, encoding: str | None, delimiter: str | None, start: i
     )
 
     def parts() -> Iterator[Part]:
-        for block in read_blocks(file, encoding, delimiter, start):
+        for block in part_blocks(file, encoding, delimiter, start):
             yield _ListPart(block, delimiter, events)
 
     return Table(file.name, [LIST_COLUMN], [], parts, list_columns=frozenset([LIST_COLUMN]))

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
-from textbasket.core.notes import counted, listed, note
+from textbasket.core.notes import listed, note
 from textbasket.execution.threads import map_threads
 from textbasket.reading.column import BLANK, Column, combine, concatenate, encode
 from textbasket.reading.names import first_present, header_key
@@ -81,21 +81,31 @@ class Join:
         ]
         return replace(table, columns=[*table.columns, *self.adds], sample=sample)
 
-    def look_up(
-        self, columns: dict[str, Column], wanted: Sequence[str], named: Sequence[str]
-    ) -> dict[str, Column]:
-        """The wanted columns. Where a `named` one has no value, the key stands in for it."""
+    def load(self, wanted: Sequence[str], named: Sequence[str]) -> "Lookup":
+        """Where a `named` column has no value, the key will stand in for it."""
         theirs = read_columns(self.tables, [*self.keys, *wanted])
-        their_keys = combine([theirs[name] for name in self.keys])
-        our_keys = combine([columns[name] for name in self.keys.values()])
-        places = our_keys.spread(places_in(their_keys.values, our_keys.values), BLANK)
-        missing = int(np.count_nonzero(places == BLANK))
-        unmatched = f"; {counted(missing, 'line')} had no match" if missing else ""
-        note(f"Joined {self.name} on {our_keys.name}{unmatched}.")
-        matches = Column(our_keys.name, places, their_keys.values)
-        found = (values_by_key(their_keys, theirs[name], self.name) for name in wanted)
-        added = {one.name: replace(one, codes=matches.spread(one.codes, BLANK)) for one in found}
-        return added | {name: _or_else(added[name], our_keys) for name in named if name in added}
+        keys = combine([theirs[name] for name in self.keys])
+        note(f"Joined {self.name} on {keys.name}.")
+        found = [values_by_key(keys, theirs[name], self.name) for name in wanted]
+        return Lookup(self.name, list(self.keys.values()), keys.values, found, named)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    name: str
+    key_columns: list[str]
+    keys: pa.Array
+    by_key: list[Column]
+    named: Sequence[str]
+
+    def add_to(self, columns: dict[str, Column], remarks: Counter[str]) -> None:
+        ours = combine([columns[name] for name in self.key_columns])
+        places = ours.spread(places_in(self.keys, ours.values), BLANK)
+        remarks[f"{self.name} has no match for {{rows}}."] += int(np.count_nonzero(places == BLANK))
+        matches = Column(ours.name, places, self.keys)
+        for column in self.by_key:
+            added = replace(column, codes=matches.spread(column.codes, BLANK))
+            columns[column.name] = _or_else(added, ours) if column.name in self.named else added
 
 
 def _or_else(column: Column, other: Column) -> Column:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import DataError
@@ -35,6 +36,10 @@ class _Slice:
 
     def __call__(self, columns: Sequence[str]) -> Rows:
         return Rows({name: as_text(self.rows[name]) for name in columns}, self.remarks.copy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Arrow would pickle the whole table that these rows are a view of.
+        return _Slice, (self.rows.take(np.arange(len(self.rows))), self.remarks)
 
 
 def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]) -> Table:

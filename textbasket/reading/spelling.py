@@ -37,7 +37,9 @@ def spelling_keys(texts: pa.Array, case_sensitive: bool = False) -> pa.Array:
     return pc.replace_with_mask(keys, beyond_ascii, pa.array(plain, pa.string()))
 
 
-def merge_spellings(column: Column, case_sensitive: bool = False) -> Column:
+def merge_spellings(
+    column: Column, case_sensitive: bool = False, weights: np.ndarray | int = 1
+) -> Column:
     """Each value under its commonest spelling; on a tie, the first in code-point order."""
     column = column.renamed(tidied(column.values))
     keys = spelling_keys(column.values, case_sensitive).dictionary_encode()
@@ -45,6 +47,6 @@ def merge_spellings(column: Column, case_sensitive: bool = False) -> Column:
         return column
     groups = keys.indices.to_numpy()
     alphabetical = pc.rank(column.values).to_numpy()
-    order = np.lexsort((alphabetical, -column.counts(), groups))
+    order = np.lexsort((alphabetical, -column.counts(weights), groups))
     commonest = order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
     return column.renamed(column.values.take(commonest[groups]))

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import median_low
 
 import pyarrow as pa
@@ -58,6 +59,10 @@ class Table:
     def headerless(self) -> bool:
         """Each row is a list, and nothing more."""
         return self.columns == [LIST_COLUMN] and LIST_COLUMN in self.list_columns
+
+    def outline(self) -> "Table":
+        """The table's description, without the means to read it."""
+        return replace(self, parts=partial(iter, ()), as_lists=None)
 
     def column(self, wanted: str, flag: str) -> str:
         """The column that a user named, in any letter case."""

@@ -59,22 +59,25 @@ def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
 
 
 def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
-    from textbasket.baskets.advice import note_junk
+    from textbasket.baskets.advice import note_junk, note_single_items
     from textbasket.baskets.loading import load_baskets
     from textbasket.baskets.thresholds import given_count
 
     given_count(options, 1)  # Bad usage is found before the read.
     baskets = load_baskets(source, options, roles, [options["by"]])
+    note_single_items(baskets)
     note_junk(baskets)
     return baskets
 
 
-def _check_lengths(min_length: int | None, max_length: int | None) -> None:
+def check_lengths(min_length: int | None, max_length: int | None) -> None:
     if min_length and max_length and min_length > max_length:
         raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
 
 
-def _measures(usual: list[str], added: Items, sort: str | None) -> tuple[list[str], str | None]:
+def measures_and_sort(
+    usual: list[str], added: Items, sort: str | None
+) -> tuple[list[str], str | None]:
     """The measure columns, and the column to sort by."""
     from textbasket.baskets.measuring import measure_name
 
@@ -88,7 +91,7 @@ def _numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
 
 
-@stage(subject="Baskets", tables=["items", "summary"])
+@stage(subject="Baskets", tables=["items", "summary"], distributes=True)
 def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     """What sells: each item's baskets, quantity and revenue.
 
@@ -108,7 +111,7 @@ def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     return per_group(baskets, options["by"], sales_tables)
 
 
-@stage(subject="Baskets", tables=["cooccur", "thresholds"])
+@stage(subject="Baskets", tables=["cooccur", "thresholds"], distributes=True)
 def cooccur(
     source: Source,
     *,
@@ -129,7 +132,7 @@ def cooccur(
     from textbasket.baskets.grouping import per_group
     from textbasket.baskets.itemset_tables import pair_tables
 
-    measures, sort = _measures(["lift", "leverage", "jaccard"], measure, sort)
+    measures, sort = measures_and_sort(["lift", "leverage", "jaccard"], measure, sort)
     baskets = _for_mining(source, options)
     partner = None if with_ is None else baskets.find(with_, "--with")
     return per_group(
@@ -139,7 +142,7 @@ def cooccur(
     )
 
 
-@stage(subject="Baskets", tables=["itemsets", "thresholds"])
+@stage(subject="Baskets", tables=["itemsets", "thresholds"], distributes=True)
 def itemsets(
     source: Source,
     *,
@@ -161,7 +164,7 @@ def itemsets(
     from textbasket.baskets.grouping import per_group
     from textbasket.baskets.itemset_tables import itemset_tables
 
-    _check_lengths(min_length, max_length)
+    check_lengths(min_length, max_length)
     kind = "maximal" if maximal else "closed" if closed else "all"
     return per_group(
         _for_mining(source, options),
@@ -170,7 +173,7 @@ def itemsets(
     )
 
 
-@stage(subject="Baskets", tables=["rules", "thresholds"])
+@stage(subject="Baskets", tables=["rules", "thresholds"], distributes=True)
 def rules(
     source: Source,
     *,
@@ -214,9 +217,9 @@ def rules(
     from textbasket.baskets.rule_tables import rule_tables
     from textbasket.baskets.rules import RuleSearch
 
-    _check_lengths(min_length, max_length)
+    check_lengths(min_length, max_length)
     usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
-    measures, sort = _measures(usual, measure, sort)
+    measures, sort = measures_and_sort(usual, measure, sort)
     baskets = _for_mining(source, options, ["time"] if holdout else [])
     search = RuleSearch(
         float(min_confidence),

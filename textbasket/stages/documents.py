@@ -49,7 +49,7 @@ def corpus_and_words(source: Source, options: Any) -> "tuple[Corpus, Words]":
     return open_corpus(source, options), words
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, distributes=True)
 def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> Result:
     """Count each term in each document (a bag of words).
 
@@ -65,7 +65,7 @@ def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> R
     return bag_of_words(*corpus_and_words(source, options), ngrams, options)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, distributes=True)
 def tfidf(
     source: Source,
     per_doc: Annotated[

@@ -87,7 +87,7 @@ def _check_model_path(path: Path, source: Source) -> None:
     check_destination(path, paths_read(map(Path, several)) if is_paths(source) else ())
 
 
-@stage(subject=SUBJECT, tables=("entities", "counts"))
+@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True)
 def entities(
     source: Source,
     entity_type: Annotated[

@@ -15,12 +15,12 @@ from textbasket.stages.baskets import (
     MinLength,
     MinLift,
     Sort,
-    _check_lengths,
-    _measures,
+    check_lengths,
+    measures_and_sort,
 )
 
 
-@stage(subject="Baskets", tables=["sequences", "rules", "thresholds"])
+@stage(subject="Baskets", tables=["sequences", "rules", "thresholds"], distributes=True)
 def sequences(
     source: Source,
     *,
@@ -64,11 +64,11 @@ def sequences(
     from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
     from textbasket.baskets.thresholds import given_count
 
-    _check_lengths(min_length, max_length)
+    check_lengths(min_length, max_length)
     gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
     limits = Limits(gap, span, min_length, max_length, closed, new_items)
     choice = RuleChoice(
-        float(min_confidence), min_lift, *_measures(["confidence", "lift"], measure, sort)
+        float(min_confidence), min_lift, *measures_and_sort(["confidence", "lift"], measure, sort)
     )
     given_count(options, 1)  # Bad usage is found before the read.
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])

@@ -38,7 +38,7 @@ def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
     return token_table(*corpus_and_words(source, options), options)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, distributes=True)
 def terms(
     source: Source,
     by: By = None,
@@ -63,7 +63,7 @@ def terms(
     return frequency_list(corpus, words, "term", 1, options, by, per_group, query, min_count)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, distributes=True)
 def ngrams(
     source: Source,
     n: Length = 2,

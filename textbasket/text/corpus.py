@@ -15,6 +15,7 @@ from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.notes import counted, listed, muted, note, warn
 from textbasket.core.options import check_options, declare_group
 from textbasket.core.values import Condition
+from textbasket.execution.shards import map_parts
 from textbasket.reading.column import Column, concatenate, encode
 from textbasket.reading.conditions import groups_of, naming_blanks, rows_that_meet
 from textbasket.reading.names import CLOCK_HEADERS, TIME_HEADERS, first_present
@@ -23,7 +24,7 @@ from textbasket.reading.times import PERIODS, parse_times, periods, time_column
 from textbasket.text.ids import document_ids
 from textbasket.text.language_check import check_language
 from textbasket.text.options import CorpusOptions, TokenOptions
-from textbasket.text.parts import ID, TEXT, Batch, DocumentPart, Outline, joined, map_parts
+from textbasket.text.parts import ID, TEXT, Batch, DocumentPart, Outline, joined
 from textbasket.text.records import Records, columns_chosen, open_records
 from textbasket.text.tokens import Tokens
 from textbasket.text.words import Words

@@ -1,31 +1,21 @@
 """A corpus a part at a time. Parts, and the functions mapped over them, can be pickled."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.execution.threads import map_threads
 from textbasket.text.sentences import split_texts
 from textbasket.text.tokens import Tokens, tokens_of
 from textbasket.text.words import Words
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 PART_BYTES = 1 << 21
 # Keys that no header can have.
 TEXT, ID = "\0text", "\0id"
 _SAMPLED_DOCUMENTS, _SAMPLED_CHARACTERS = 64, 6000
-
-
-def map_parts(work: Callable[[T], R], parts: Iterable[T], label: str) -> Iterator[R]:
-    """Every pass over a corpus goes through here. Results come in the order of the parts."""
-    return map_threads(work, parts, label)
 
 
 @dataclass

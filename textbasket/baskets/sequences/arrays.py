@@ -29,6 +29,7 @@ class Database(NamedTuple):
     item_places: np.ndarray
     """Each item's places in `tokens`."""
     counts: np.ndarray
+    """By item; 0 for one that is not to begin a pattern."""
     finals: np.ndarray
     """By event, as are the rest: its customer's last event."""
     gap_last: np.ndarray

@@ -1,20 +1,18 @@
 """Each customer's events in order of time."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.orders import windows
 from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.sequences.limits import Distance
 from textbasket.core.errors import DataError, UsageError
-from textbasket.core.notes import counted, note
 from textbasket.reading.column import BLANK
-from textbasket.reading.table import Table
 from textbasket.reading.times import Times, parse_times
 
 
@@ -33,6 +31,34 @@ class Histories:
     instants: np.ndarray
     times: Times | None
     """None where the source has an order but no times."""
+    lost: tuple[int, int] = (0, 0)
+    """The lines with no customer, and those with no time."""
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Histories"]) -> "Histories":
+        """Of different customers."""
+        before = np.cumsum([0, *map(len, pieces)])
+        customers = [piece.customers + size for piece, size in zip(pieces, before, strict=False)]
+        instants, moments = np.unique(
+            np.concatenate([piece.instants[piece.moments] for piece in pieces]), return_inverse=True
+        )
+        return replace(
+            pieces[0],
+            events=Ragged.joined([piece.events for piece in pieces]),
+            customers=np.concatenate(customers).astype(np.int32),
+            moments=moments,
+            instants=instants,
+        )
+
+    def with_any(self, items: np.ndarray) -> "Histories":
+        """Only the customers who bought one of the items that are marked true."""
+        chosen = np.zeros(len(self), bool)
+        chosen[self.customers[self.rows[items[self.events.members]]]] = True
+        events = np.flatnonzero(chosen[self.customers])
+        customers = (np.cumsum(chosen, dtype=np.int32) - 1)[self.customers[events]]
+        return replace(
+            self, events=self.events.take(events), customers=customers, moments=self.moments[events]
+        )
 
     def __len__(self) -> int:
         return int(self.customers[-1]) + 1 if len(self.customers) else 0
@@ -87,32 +113,15 @@ class Histories:
             raise UsageError(f"The times are dates, so {flag} takes a unit such as 12h or 30d.")
 
 
-def require_histories(lines: Lines) -> None:
-    """Refuse a source that does not say who bought each item and when."""
-    plan = lines.plan
-    if plan.layout == "rows" and "time" not in lines.roles:
-        if plan.options.get("layout") or isinstance(plan.origin[0], Table):
-            return
-        raise DataError(
-            f"{plan.name} has a basket on each line, with no customers or times. Sequences "
-            "need a table of customer, time and item, or an .spmf file. If each line is one "
-            "customer's items in order, add --layout rows."
-        )
-    for role in ("customer", "time"):
-        column = lines.require(role, "A sequence")
-        if len(column) and column.codes.max() == BLANK:
-            raise DataError(
-                f"{plan.name} has no {role} on any purchase: the column {column.name} is blank. "
-                f"Name another with --{role}."
-            )
-
-
-def histories_of(baskets: Baskets) -> Histories:
-    lines = baskets.lines
+def histories_of(alphabetical: np.ndarray, lines: Lines) -> Histories:
+    """`alphabetical` has each item's place in that order."""
     customer, moment, instants, times = _who_and_when(lines)
-    item = baskets.alphabetical.take(lines.roles["item"].codes)
+    item = alphabetical.take(lines.roles["item"].codes)
+    lost = (0, 0)
     if min(customer.min(initial=0), moment.min(initial=0)) == BLANK:
-        kept = _placed_lines(customer, moment)
+        kept = (customer != BLANK) & (moment != BLANK)
+        nobody = int(np.count_nonzero(customer == BLANK))
+        lost = (nobody, len(kept) - nobody - int(np.count_nonzero(kept)))
         customer, moment, item = customer[kept], moment[kept], item[kept]
     bits = len(instants).bit_length()
     keys = customer.astype(np.int64) << bits | moment
@@ -127,11 +136,10 @@ def histories_of(baskets: Baskets) -> Histories:
         customer, moment = keys >> bits, keys & ((1 << bits) - 1)
     customers = np.zeros(len(events), np.int32)
     np.cumsum(customer[1:] != customer[:-1], out=customers[1:])
-    histories = Histories(events, baskets.items.sort(), customers, moment, instants, times)
-    note(f"Followed {counted(len(histories), 'customer')} through {counted(len(events), 'event')}.")
-    if len(histories) and len(histories) == len(events):
-        note("No customer has a second event. Check --customer and --time.")
-    return histories
+    items = lines.roles["item"].values.sort()
+    # Only what kind of times they are matters from here on.
+    times = times and replace(times, column=times.column.take(np.empty(0, int)))
+    return Histories(events, items, customers, moment, instants, times, lost)
 
 
 def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Times | None]:
@@ -150,15 +158,3 @@ def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Tim
     instants, places = np.unique(times.instant, return_inverse=True)
     moment = times.column.spread(np.where(np.isnan(times.instant), BLANK, places), BLANK)
     return customer, moment, instants[~np.isnan(instants)], None if plan.layout == "rows" else times
-
-
-def _placed_lines(customer: np.ndarray, moment: np.ndarray) -> np.ndarray:
-    nobody = customer == BLANK
-    never = (moment == BLANK) & ~nobody
-    reasons = "; ".join(
-        f"{counted(int(lost.sum()), 'line')} with no {what}"
-        for what, lost in (("customer", nobody), ("time", never))
-        if lost.any()
-    )
-    note(f"Left out of the sequences: {reasons}.")
-    return np.asarray(~(nobody | never))

@@ -1,5 +1,6 @@
 """Frequent patterns as lists of codes, and as result columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,15 @@ class Patterns:
     """The median wait for the last event, where that was asked for."""
     items: np.ndarray
     """The item numbers that occur, rising."""
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Patterns"]) -> "Patterns":
+        columns = zip(
+            *((one.counts, one.antecedent_counts, one.waits) for one in pieces), strict=True
+        )
+        counts, antecedent_counts, waits = map(np.concatenate, columns)
+        codes = Ragged.joined([one.codes for one in pieces])
+        return cls(codes, counts, antecedent_counts, waits, pieces[0].items)
 
     def __len__(self) -> int:
         return len(self.counts)

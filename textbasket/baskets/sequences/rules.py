@@ -1,24 +1,25 @@
 """Sequential rules: a pattern's last event is the consequent, and the rest its antecedent."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.measuring import measure_columns
 from textbasket.baskets.ordering import lexical_order
 from textbasket.baskets.ragged import Ragged
-from textbasket.baskets.ranking import varied_order
+from textbasket.baskets.ranking import rule_scores, varied_order
 from textbasket.baskets.sequences.arrays import OPENS
 from textbasket.baskets.sequences.histories import Histories
 from textbasket.baskets.sequences.patterns import Patterns, commonest_first, labelled_events
+from textbasket.baskets.sequences.population import Population
 from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
 from textbasket.reading.times import DAY
 
-_Z = 1.96
-
 
 def rules_table(
-    histories: Histories,
+    population: Population,
     patterns: Patterns,
     min_confidence: float,
     min_lift: float,
@@ -30,17 +31,19 @@ def rules_table(
     rows = rows[commonest_first(patterns.counts[rows], patterns.codes.take(rows))]
     codes = patterns.codes.take(rows)
     antecedents, consequents = _sides(codes)
-    both, left, total = patterns.counts[rows], patterns.antecedent_counts[rows], len(histories)
-    right = _customers_with(histories, consequents, patterns.items)
+    both, left, total = patterns.counts[rows], patterns.antecedent_counts[rows], len(population)
+    right = np.sum(
+        population.shards.gather(partial(_customers_with, consequents, patterns.items)), axis=0
+    )
     columns = measure_columns(measures, both, left, right, total)
     kept = np.flatnonzero(columns["lift"] >= min_lift)
-    scores = _scores(both[kept], left[kept], right[kept] / max(total, 1))
+    scores = rule_scores(both[kept], left[kept], right[kept] / max(total, 1))
     lists = codes.take(kept)
     items = Ragged.of_pairs(lists.rows(), lists.members >> 1, len(lists))
     order = kept[varied_order(scores, np.arange(len(kept)), items)] if len(kept) else kept
-    if histories.times is not None:
-        columns["median_wait"] = patterns.waits[rows] / (DAY if histories.times.dated else 1)
-    labels = histories.items.take(patterns.items)
+    if population.times is not None:
+        columns["median_wait"] = patterns.waits[rows] / (DAY if population.times.dated else 1)
+    labels = population.items.take(patterns.items)
     return pa.table(
         {
             "antecedent": labelled_events(antecedents.take(order), labels),
@@ -59,14 +62,7 @@ def _sides(codes: Ragged) -> tuple[Ragged, Ragged]:
     return codes.keeping(~in_last), Ragged(codes.offsets, codes.members >> 1).keeping(in_last)
 
 
-def _scores(both: np.ndarray, left: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-    """The customers that a rule covers, times what it surely adds to the usual rate."""
-    spread = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
-    wilson_lower_bound = (both + _Z**2 / 2 - spread) / (left + _Z**2)
-    return np.asarray(both * np.log(wilson_lower_bound / baseline))
-
-
-def _customers_with(histories: Histories, wanted: Ragged, items: np.ndarray) -> np.ndarray:
+def _customers_with(wanted: Ragged, items: np.ndarray, histories: Histories) -> np.ndarray:
     """How many customers have an event with all of each list's items."""
     members = items[wanted.members].astype(np.int32)
     counts = histories.counts[members[wanted.offsets[:-1]]]

@@ -1,5 +1,7 @@
 """The search shared out among threads, with the memory that its kernel asks for."""
 
+from functools import partial
+
 import numpy as np
 
 from textbasket.baskets.itemsets import UNLIMITED
@@ -9,7 +11,9 @@ from textbasket.baskets.sequences.arrays import IS_RESULT, LENGTH, Database, Goa
 from textbasket.baskets.sequences.histories import Histories
 from textbasket.baskets.sequences.limits import Limits
 from textbasket.baskets.sequences.patterns import Patterns, patterns_of
+from textbasket.baskets.sequences.population import Population
 from textbasket.baskets.sequences.prefixspan import mine_tasks
+from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.core.errors import LimitError
 from textbasket.core.run import current_run
@@ -22,11 +26,37 @@ _STACK_A_TOKEN = 16
 
 
 def find_patterns(
-    histories: Histories, limits: Limits, min_count: int, limit: int, *, waits: bool = False
+    population: Population, limits: Limits, min_count: int, limit: int, *, waits: bool = False
 ) -> Patterns:
     """In no particular order. Raises TooManyResults past the limit."""
-    items = np.flatnonzero(histories.counts >= min_count)
-    data = _database(histories, limits, items, waits)
+    counts, shards = population.counts, population.shards
+    mine = partial(_mine, limits, min_count, limit, waits, np.flatnonzero(counts >= min_count))
+    if not shards.spread:
+        return shards.first(partial(mine, counts >= min_count))
+    # A group of first items gets the customers who bought one of them.
+    groups, ranks = group_count(shards), np.argsort(np.argsort(-counts, kind="stable"))
+    firsts = [(ranks % groups == group) & (counts >= min_count) for group in range(groups)]
+    mined = shards.exchange(
+        lambda histories: [histories.with_any(marked) for marked in firsts],
+        lambda group, *pieces: mine(firsts[group], Histories.joined(pieces)),
+        groups,
+    )
+    if sum(mined.gather(len, "Mining")) > limit:
+        raise TooManyResults
+    return Patterns.joined(mined.gather(lambda found: found))
+
+
+def _mine(
+    limits: Limits,
+    min_count: int,
+    limit: int,
+    waits: bool,
+    items: np.ndarray,
+    firsts: np.ndarray,
+    histories: Histories,
+) -> Patterns:
+    """The patterns of `items` that begin with one that `firsts` marks."""
+    data = _database(histories, limits, items, firsts, waits)
     has_gap, has_span = (
         not np.array_equal(reach, data.finals) for reach in (data.gap_last, data.span_last)
     )
@@ -44,11 +74,13 @@ def find_patterns(
         longest_history=int((data.finals - data.firsts).max(initial=0)) + 1 if limits.closed else 0,
     )
     if not goal.closed and len(data.tokens) > _LONG_HISTORY * len(histories):
-        _refuse_early(histories, limits, data._replace(times=np.empty(0)), goal)
+        _refuse_early(histories, limits, firsts, data._replace(times=np.empty(0)), goal)
     return patterns_of(_search(data, goal), items, limit)
 
 
-def _database(histories: Histories, limits: Limits, items: np.ndarray, waits: bool) -> Database:
+def _database(
+    histories: Histories, limits: Limits, items: np.ndarray, firsts: np.ndarray, waits: bool
+) -> Database:
     numbers = np.full(len(histories.items), -1, np.int32)
     numbers[items] = np.arange(len(items))
     item, event = numbers.take(histories.events.members), histories.rows
@@ -63,7 +95,7 @@ def _database(histories: Histories, limits: Limits, items: np.ndarray, waits: bo
         tokens=tokens,
         item_offsets=places.offsets,
         item_places=places.members,
-        counts=histories.counts[items],
+        counts=(histories.counts * firsts)[items],
         finals=histories.finals,
         gap_last=gap_last,
         span_last=histories.reach(limits.max_span, "--max-span"),
@@ -76,18 +108,20 @@ def _database(histories: Histories, limits: Limits, items: np.ndarray, waits: bo
     )
 
 
-def _refuse_early(histories: Histories, limits: Limits, data: Database, goal: Goal) -> None:
+def _refuse_early(
+    histories: Histories, limits: Limits, firsts: np.ndarray, data: Database, goal: Goal
+) -> None:
     """In long histories a pattern is slow to extend, but those of the greatest length allowed
     cost almost nothing. So while their numbers head for the limit, count the short ones first.
     Patterns of the commonest items alone are cheap too, since there is less to read."""
-    shorter, growth = len(data.counts), len(data.counts)
+    shorter, growth = int(np.count_nonzero(data.counts)), len(data.counts)
     for length in range(2, goal.max_length):
         if growth < 4 or shorter * growth**2 < goal.limit or length < goal.min_length - 1:
             return
         if length == 3 and goal.has_gap:
             common = np.argsort(-histories.counts, kind="stable")
             for size in (len(data.counts) // 128, len(data.counts) // 32):
-                _search(_database(histories, limits, np.sort(common[:size]), False), goal)
+                _search(_database(histories, limits, np.sort(common[:size]), firsts, False), goal)
         trees = _search(data, goal._replace(max_length=length))
         longest = sum(int(tree[tree[:, LENGTH] == length, IS_RESULT].sum()) for tree, _ in trees)
         if length >= goal.min_length:
@@ -119,7 +153,7 @@ def _tasks(data: Database, shares: int) -> np.ndarray:
     of its count, and no task should have more than one share of it."""
     work = data.counts.astype(float) ** 2
     parts = np.ceil(work * shares / max(work.sum(), 1)).astype(np.int64)
-    order = np.argsort(-work / parts, kind="stable")
+    order = np.argsort(-work / np.maximum(parts, 1), kind="stable")
     items = np.repeat(order, parts[order])
     part = np.arange(len(items)) - np.repeat(offsets_of(parts[order])[:-1], parts[order])
     return np.column_stack([items, part, parts[items]])

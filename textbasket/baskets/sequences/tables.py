@@ -1,6 +1,5 @@
 """The tables of `sequences`. Patterns and rules are each mined only when they are wanted."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -12,14 +11,15 @@ from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.grouping import Tables, per_group
 from textbasket.baskets.measuring import best_first
 from textbasket.baskets.options import MiningOptions
-from textbasket.baskets.sequences.histories import Histories, histories_of, require_histories
 from textbasket.baskets.sequences.limits import Limits
 from textbasket.baskets.sequences.patterns import labelled_events
+from textbasket.baskets.sequences.population import Population, population_of, require_histories
 from textbasket.baskets.sequences.rules import rules_table
 from textbasket.baskets.sequences.search import find_patterns
 from textbasket.baskets.thresholds import (
     given_count,
     least_sensible_count,
+    lift_above_chance,
     note_nothing_found,
     note_threshold,
     readable_count,
@@ -41,18 +41,16 @@ class RuleChoice:
 def sequence_tables(
     baskets: Baskets, limits: Limits, choice: RuleChoice, options: MiningOptions
 ) -> Result:
-    require_histories(baskets.lines)
-    # One item an event is usual in sequences, and calls for no advice on baskets.
-    if len(baskets.contents.members) > len(baskets):
-        note_junk(baskets)
+    require_histories(baskets)
+    note_junk(baskets)
 
     @lru_cache(maxsize=1)
-    def prepared(group: Baskets) -> tuple[Histories, int]:
-        histories = histories_of(group)
-        given = given_count(options, len(histories))
-        count = given or automatic_count(histories, limits)
-        note_threshold(count, len(histories), chosen=not given, unit="customer")
-        return histories, count
+    def prepared(group: Baskets) -> tuple[Population, int]:
+        population = population_of(group)
+        given = given_count(options, len(population))
+        count = given or automatic_count(population, limits)
+        note_threshold(count, len(population), chosen=not given, unit="customer")
+        return population, count
 
     def patterns_of(group: Baskets) -> Tables:
         return _pattern_tables(*prepared(group), limits, options["max_results"])
@@ -70,28 +68,28 @@ def sequence_tables(
     )
 
 
-def automatic_count(histories: Histories, limits: Limits) -> int:
+def automatic_count(population: Population, limits: Limits) -> int:
     """A count that gives a readable number of patterns."""
     several = replace(limits, min_length=max(2, limits.min_length or 1))
 
     def trial(min_count: int, limit: int) -> np.ndarray:
-        return find_patterns(histories, several, min_count, limit).counts
+        return find_patterns(population, several, min_count, limit).counts
 
-    ceiling = int(histories.counts.max(initial=0))
-    return readable_count(trial, least_sensible_count(len(histories)), ceiling)
+    ceiling = int(population.counts.max(initial=0))
+    return readable_count(trial, least_sensible_count(len(population)), ceiling)
 
 
-def _pattern_tables(histories: Histories, count: int, limits: Limits, limit: int) -> Tables:
-    total = len(histories)
+def _pattern_tables(population: Population, count: int, limits: Limits, limit: int) -> Tables:
+    total = len(population)
     with refusing_excess("patterns", limit, count):
-        found = find_patterns(histories, limits, count, limit)
+        found = find_patterns(population, limits, count, limit)
     if not len(found):
         note_nothing_found("patterns", count, total, *limits.flags)
     order = found.order()
     codes, counts = found.codes.take(order), found.counts[order]
     table = pa.table(
         {
-            "pattern": labelled_events(codes, histories.items.take(found.items)),
+            "pattern": labelled_events(codes, population.items.take(found.items)),
             "length": codes.lengths,
             "count": counts,
             "support": counts / max(total, 1),
@@ -102,16 +100,15 @@ def _pattern_tables(histories: Histories, count: int, limits: Limits, limit: int
 
 
 def _rule_tables(
-    histories: Histories, count: int, limits: Limits, choice: RuleChoice, options: MiningOptions
+    population: Population, count: int, limits: Limits, choice: RuleChoice, options: MiningOptions
 ) -> Tables:
-    total, limit, times = len(histories), options["max_results"], histories.times
+    total, limit, times = len(population), options["max_results"], population.times
     min_lift = choice.min_lift or 0.0
     if choice.min_lift is None and not given_count(options, total):
-        note("Keeping only rules with a lift above 1; --min-lift changes that.")
-        min_lift = math.nextafter(1, 2)
+        min_lift = lift_above_chance()
     with refusing_excess("patterns to make rules from", limit, count):
-        found = find_patterns(histories, limits, count, limit, waits=times is not None)
-    table = rules_table(histories, found, choice.min_confidence, min_lift, choice.measures)
+        found = find_patterns(population, limits, count, limit, waits=times is not None)
+    table = rules_table(population, found, choice.min_confidence, min_lift, choice.measures)
     if not len(table):
         flags = ["--min-confidence"] * bool(choice.min_confidence) + ["--min-lift"] * bool(min_lift)
         note_nothing_found("rules", count, total, *flags, *limits.flags)
