@@ -53,6 +53,8 @@ class Corpus:
 
     def __init__(self, records: Records, options: CorpusOptions) -> None:
         self.name, self.columns = records.name, records.columns
+        self.text_columns = list(records.text_columns)
+        """The columns that the text is from, named or recognised. Files and lists have none."""
         self._records, self._options = records, options
         self._batches: list[Batch] | None = None
         self._outlines: list[Outline] | None = None
@@ -258,8 +260,13 @@ class Corpus:
             if id_column:
                 columns[ID] = columns.get(id_column, blank)
             stretches.append(replace(stretch, columns=columns))
-        chosen = columns_chosen(texts or ["as before"], id_column or "as before")
-        return replace(self._records, parts=partial(iter, stretches), chosen=chosen)
+        texts = texts or self.text_columns
+        return replace(
+            self._records,
+            parts=partial(iter, stretches),
+            chosen=columns_chosen(texts or ["as before"], id_column or "as before"),
+            text_columns=tuple(texts),
+        )
 
 
 def _work_on(work: Callable[..., R], columns: Sequence[str], task: Any) -> tuple[Outline, R]:

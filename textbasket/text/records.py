@@ -50,6 +50,7 @@ class Records:
     chosen: str = ""
     """Which columns gave the text and the ids, for a note."""
     unreadable: tuple[str, ...] = ()
+    text_columns: tuple[str, ...] = ()
 
 
 def open_records(source: Any, options: CorpusOptions) -> Records:
@@ -111,6 +112,7 @@ def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Rec
         parts,
         "; ".join(dict.fromkeys(table.chosen for table in tables)),
         tuple(line.partition("\n")[0] for line in unreadable),
+        tuple(dict.fromkeys(name for table in tables for name in table.text_columns)),
     )
 
 
@@ -141,7 +143,8 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
         for part in table.parts():
             yield _TablePart(part, table.name, table.columns, texts, id_column, from_file)
 
-    return Records(table.name, table.columns, parts, columns_chosen(texts, id_column))
+    chosen = columns_chosen(texts, id_column)
+    return Records(table.name, table.columns, parts, chosen, text_columns=tuple(texts))
 
 
 def columns_chosen(texts: Sequence[str], id_column: str | None) -> str:
