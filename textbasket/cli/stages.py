@@ -13,9 +13,10 @@ import click
 from textbasket.cli.console import TerminalSink, show_notes
 from textbasket.core.errors import UsageError
 from textbasket.core.options import REQUIRED, Parameter
-from textbasket.core.result import Result
+from textbasket.core.result import Call, Result
 from textbasket.core.run import running
 from textbasket.core.stage import Stage
+from textbasket.reporting.stage import PageStage, default_page
 from textbasket.writing.formats import BINARY_FORMATS, FORMATS, format_of, label_paths, save, write
 
 _LAST_SECTIONS = {"Words": 1, "Columns": 2, "Reading": 3, "Output": 4, "Running": 5}
@@ -57,7 +58,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
         params=[
             click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),
             *map(declared_option, stage.parameters.values()),
-            *_output_options(),
+            *_output_options(stage),
             *running_options(),
         ],
         # click rewraps a paragraph unless it opens with this mark.
@@ -86,7 +87,8 @@ def declared_option(parameter: Parameter) -> click.Option:
     )
 
 
-def _output_options() -> list[click.Option]:
+def _output_options(stage: Stage[...]) -> list[click.Option]:
+    usual = "html" if isinstance(stage, PageStage) else "a table on a terminal, and CSV in a pipe"
     return [
         _Option(
             ["--output", "-o"],
@@ -100,7 +102,7 @@ def _output_options() -> list[click.Option]:
             "Output",
             type=click.Choice(FORMATS),
             metavar="NAME",
-            help=f"{', '.join(FORMATS)}. By default a table on a terminal, and CSV in a pipe.",
+            help=f"{', '.join(FORMATS)}. By default {usual}.",
         ),
     ]
 
@@ -137,6 +139,11 @@ def _run_stage(
 
     checked = stage.check(options)
     inputs, outputs = stage.files(checked)
+    if isinstance(stage, PageStage):
+        if not output and (not format_name or checked.get("open_")):
+            output = default_page(sources)
+        elif output == Path("-"):
+            format_name = format_name or "html"
     if output == Path("-"):
         output = None
     if output:
@@ -150,6 +157,7 @@ def _run_stage(
     gc.set_threshold(200_000, 20, 100)
     with redirect_stdout(sys.stderr):  # A stray print in a plugin must not end up in the data.
         result = stage.run(sources, **options)
+    result.call = Call(stage, sources, options)
     with running(checked):
         if output and format_name:
             save(result, output, format_name)

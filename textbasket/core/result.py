@@ -3,12 +3,27 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textbasket.core.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from textbasket.core.stage import Stage
+
+
+@dataclass(frozen=True)
+class Call:
+    """How a result was asked for, with the options as they were given."""
+
+    stage: "Stage[...]"
+    source: Any
+    options: Mapping[str, Any]
+    recipe: Path | None = None
+    """Of which it is a step."""
 
 
 class Result:
@@ -27,6 +42,8 @@ class Result:
         self.main = next(iter(self._tables))
         self.top: int | None = None
         self.notes: list[str] = []
+        self.call: Call | None = None
+        """For a page, which says how to make it again."""
         self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
         """Surrounds the making of a table, which may run a plugin's code."""
 

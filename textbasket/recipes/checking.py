@@ -13,9 +13,10 @@ from textbasket.core.registry import find_stage, provided
 from textbasket.core.stage import Stage
 from textbasket.recipes.files import FileLedger
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
+from textbasket.reporting.stage import PageStage, default_page
 from textbasket.writing.formats import FORMATS, format_of
 
-_RECIPE_KEYS = ("source", "options", "steps")
+_RECIPE_KEYS = ("source", "report", "options", "steps")
 _STEP_KEYS = ("stage", "source", "output", "format")
 
 
@@ -25,7 +26,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
     faults = _Faults(path)
     for key in written:
         with faults.of("top level"):
-            _check_key(key, _RECIPE_KEYS, "It takes source, [options] and [steps.NAME].")
+            _check_key(key, _RECIPE_KEYS, "It takes source, report, [options] and [steps.NAME].")
     shared, tables = written.get("options", {}), written.get("steps")
     with faults.of("top level"):
         if not (tables and _is_table(tables) and all(map(_is_table, tables.values()))):
@@ -44,7 +45,11 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             source = _source(table.get("source", written.get("source")), stages, path.parent)
             inherited = _inherited(shared, stage, source)
             options = _options(stage, inherited | _by_key(table), ledger)
-            step = Step(name, stage, source, options, _outputs(table, path.parent))
+            outputs = _outputs(table, path.parent)
+            if isinstance(stage, PageStage) and not (outputs or "report" in written):
+                files = source if isinstance(source, tuple) else ()
+                outputs = {default_page(files, path.parent): "html"}
+            step = Step(name, stage, source, options, outputs)
             ledger.enter(step)
             _check_registered(step)
             steps.append(step)
@@ -54,8 +59,19 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         for key in _by_key(shared):
             with faults.of("[options]"):
                 _check_key(key, taken, "No step takes it.")
+    report = None
+    if "report" in written:
+        with faults.of("top level"):
+            report = _page(written["report"], path.parent)
+            ledger.enter_output(report, "report")
     faults.stop_if_any()
-    return Recipe(path, steps, ledger.folders)
+    return Recipe(path, steps, ledger.folders, report)
+
+
+def _page(value: Any, folder: Path) -> Path:
+    if not (isinstance(value, str) and value.lower().endswith((".html", ".htm"))):
+        raise UsageError(f'report takes one path such as "results.html", not {value!r}.')
+    return _paths(value, "report", folder)[0]
 
 
 class _Faults:

@@ -34,8 +34,11 @@ class FileLedger:
         for path, format_name in step.outputs.items():
             writes += [path, *label_paths(path, format_name)]
         for path in writes:
-            self._check_output(path)
-            self._writers[path.resolve()] = step.name
+            self.enter_output(path, step.name)
+
+    def enter_output(self, path: Path, writer: str) -> None:
+        self._check_output(path)
+        self._writers[path.resolve()] = writer
 
     def _enter_input(self, source: Path) -> None:
         self._inputs += paths_read([source])

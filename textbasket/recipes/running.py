@@ -5,10 +5,11 @@ from typing import Any
 
 from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import note
-from textbasket.core.result import Result
+from textbasket.core.result import Call, Result
 from textbasket.core.run import running
 from textbasket.recipes.sharing import SharedSources
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
+from textbasket.reporting.provenance import reading_notes
 from textbasket.writing.formats import save
 
 
@@ -18,21 +19,32 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
         folder.mkdir(parents=True, exist_ok=True)
     shared = SharedSources(recipe.steps)
     results: dict[str, Result] = {}
+    page = None
+    if recipe.report:
+        from textbasket.reporting.pages import RecipePage
+
+        page = RecipePage(recipe.report)
     for number, step in enumerate(recipe.steps, 1):
         note(f"Step {number} of {len(recipe.steps)}: {step.name}")
         try:
             with running(step.checked | {"stage": step.stage.name}):
                 source = shared.source_for(step, _unread(step, results))
                 result = step.stage.run(source, **step.options)
+                result.call = Call(step.stage, step.source, step.options, recipe.path)
+                result.notes[:0] = reading_notes(source)
                 result.table()  # A table that is made on demand fails here, in its own step.
                 for path, format_name in step.outputs.items():
                     save(result, path, format_name)
+                if page:
+                    page.add(step.name, result)
         except TextbasketError as error:
             error.args = (f"{recipe.path}, step {step.name}: {error}",)
             raise
         if recipe.feeds_another(step):
             results[step.name] = result
         yield step, result
+    if page:
+        page.save()
 
 
 def _unread(step: Step, results: dict[str, Result]) -> Any:

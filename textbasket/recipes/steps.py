@@ -36,6 +36,8 @@ class Recipe:
     steps: list[Step]
     folders: set[Path]
     """Where the steps write."""
+    report: Path | None
+    """The page that gathers all the steps."""
 
     def feeds_another(self, step: Step) -> bool:
         sources = (other.source for other in self.steps)

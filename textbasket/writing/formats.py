@@ -7,10 +7,10 @@ from textbasket.core.errors import UsageError
 from textbasket.core.notes import counted, note
 from textbasket.core.result import Result
 
-FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "mtx", "npz")
-BINARY_FORMATS = ("parquet", "xlsx", "npz")
+FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "html", "mtx", "npz")
+BINARY_FORMATS = ("parquet", "xlsx", "html", "npz")
 _MATRIX_FORMATS = ("mtx", "npz")
-_OTHER_EXTENSIONS = {"ndjson": "jsonl", "txt": "table"}
+_OTHER_EXTENSIONS = {"htm": "html", "ndjson": "jsonl", "txt": "table"}
 
 
 def format_of(path: Path) -> str:
@@ -47,7 +47,13 @@ def save(result: Result, path: Path, format_name: str) -> None:
         return
     with replacing(path) as sink:
         write(result, sink, format_name)
-    note(f"Wrote {counted(len(result.table()), 'row')} to {path}.")
+    written = "a page" if format_name == "html" else counted(len(result.table()), "row")
+    note(f"Wrote {written} to {path}.")
+    if format_name == "html" and result.call and result.call.options.get("open_"):
+        import webbrowser
+
+        if not webbrowser.open(path.resolve().as_uri()):
+            note("There is no browser to open it in.")
 
 
 def _matrix(result: Result, format_name: str) -> Any:
@@ -81,6 +87,10 @@ def write(result: Result, sink: IO[bytes], format_name: str) -> None:
         from textbasket.writing.workbook import write_workbook
 
         write_workbook({name: result.table(name) for name in result.names}, sink)
+    elif format_name == "html":
+        from textbasket.reporting.pages import result_page
+
+        sink.write(result_page(result))
     else:
         from textbasket.writing.terminal import FIRST_ROWS, write_readable
 

@@ -1,0 +1,1 @@
+"""Reports, and any stage's result, as one HTML file."""

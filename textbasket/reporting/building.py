@@ -1,0 +1,104 @@
+"""`report` from end to end: read once, and ask each section for its findings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from textbasket.core.blame import one_line
+from textbasket.core.errors import TextbasketError, UsageError, did_you_mean
+from textbasket.core.notes import logger
+from textbasket.core.registry import provided
+from textbasket.core.result import Result
+from textbasket.core.sections import Findings, Section
+from textbasket.kinds import Kind, settle_kind
+from textbasket.reporting.parts import Part
+from textbasket.reporting.study import NothingToShow, Study, studying
+
+_TITLES = {"baskets": "What sells, and what sells together", "documents": "What the texts say"}
+_OWN_OPTIONS: dict[Kind, tuple[str, ...]] = {
+    "baskets": ("min_support", "min_count", "min_confidence"),
+    "documents": ("by", "k", "model", "entity_words"),
+}
+
+
+class Report(Result):
+    """Its one table has the opening sentences."""
+
+    def __init__(self, title: str, parts: Sequence[Part]) -> None:
+        rows = [
+            {"section": part.name, "subject": subject, "finding": "".join(sentence)}
+            for part in parts
+            for subject, sentences in part.headlines.items()
+            for sentence in sentences
+        ]
+        schema = pa.schema(dict.fromkeys(("section", "subject", "finding"), pa.string()))
+        super().__init__({"findings": pa.Table.from_pylist(rows, schema)})
+        self.title, self.parts = title, parts
+
+
+def make_report(source: Any, options: Mapping[str, Any]) -> Report:
+    sections = provided("sections")
+    skipped = {name.strip() for names in options["skip"] for name in names.split(",")}
+    if unknown := sorted(skipped - sections.keys()):
+        raise UsageError(
+            f"There is no section {unknown[0]!r}.{did_you_mean(unknown[0], sections)} "
+            f"--skip takes {', '.join(sections)}."
+        )
+    flags = {kind: _first_given(names, options) for kind, names in _OWN_OPTIONS.items()}
+    kind, source = settle_kind(source, options, flags)
+    study = Study((_baskets if kind == "baskets" else _corpus)(source, options), options)
+    with studying(study):
+        parts = [
+            _part(section, study.read)
+            for name, section in sections.items()
+            if section.source == kind and name not in skipped
+        ]
+    return Report(options["title"] or _TITLES[kind], parts)
+
+
+def _first_given(names: Sequence[str], options: Mapping[str, Any]) -> str | None:
+    given = (name.replace("_", "-") for name in names if options[name] is not None)
+    return next((f"-{name}" if len(name) == 1 else f"--{name}" for name in given), None)
+
+
+def _baskets(source: Any, options: Any) -> Any:
+    from textbasket.baskets.advice import note_junk
+    from textbasket.baskets.loading import EVERY_ROLE, load_baskets
+    from textbasket.baskets.thresholds import given_count
+
+    given_count(options, 1)  # Bad usage is found before the read.
+    baskets = load_baskets(source, options, EVERY_ROLE)
+    note_junk(baskets)
+    return baskets
+
+
+def _corpus(source: Any, options: Any) -> Any:
+    from textbasket.stages.documents import corpus_and_words
+
+    corpus = corpus_and_words(source, options)[0].held()
+    if options["by"]:
+        corpus.groups(options["by"])  # A misspelt column should stop the run, not one section.
+    return corpus
+
+
+def _part(section: Section, read: Any) -> Part:
+    """Whatever goes wrong in one section, the others are still worth having."""
+    try:
+        if not len(read):
+            raise NothingToShow("The options leave nothing of the source to look at.")
+        findings = section.find(read)
+        if findings is None:
+            raise NothingToShow("There is nothing of this kind to say about this source.")
+        if not isinstance(findings, Findings):
+            raise TypeError(f"a section gives Findings or None, not {type(findings).__name__}")
+        return Part.of(section.name, section.title, findings)
+    except NothingToShow as why:
+        return Part(section.name, section.title, reason=str(why))
+    except Exception as error:
+        cause = str(error) if isinstance(error, TextbasketError) else one_line(error)
+        logger.warning("The section %s could not be made. %s", section.name, cause)
+        logger.debug("Where it failed:", exc_info=True)
+        # Later lines of an error may quote the source's rows.
+        reason = f"This section could not be made. {cause.splitlines()[0]}"
+        return Part(section.name, section.title, reason=reason)

@@ -1,0 +1,62 @@
+"""Each measure in one line."""
+
+from textbasket.core.registry import provided
+
+_ANYWHERE = {
+    "support": "the share of all baskets that hold all the items named.",
+    "confidence": "of the baskets with the first item, the share that also hold the second.",
+    "lift": "how many times more often the items meet than chance would have it; 1 is no link.",
+    "leverage": "the share of baskets with both, less the share that chance would give.",
+    "conviction": "how many times more often the rule would fail if its sides were unrelated.",
+    "p_value": "how likely so strong a link is if the items are unrelated; smaller is surer.",
+    "jaccard": "of the baskets with either side, the share that hold both.",
+    "revenue": "sales less refunds, in the currency of the source.",
+    "quantity": "units sold, less those returned.",
+    "median_wait": "the time by which half of these customers had made the later purchase.",
+    "dispersion": "near 1 for a word spread evenly through the texts, near 0 for one in a few.",
+    "per_10k": "the count for every 10,000 words of the group.",
+    "pmi": "how much more often the words meet than by chance; each 1 is a doubling.",
+    "npmi": "how firmly the words stick together: 0 is chance, and 1 is never apart.",
+    "g2": "the weight of the evidence (G²); past 11, chance gives it under 1 time in 1,000.",
+    "chi2": "the weight of the evidence by Pearson's test, read like G².",
+    "log_ratio": "the size of the difference in use; each 1 is a doubling.",
+    "tfidf": "high for a term that is common in its document and rare in the others.",
+    "types": "the number of different words.",
+    "ttr": "different words as a share of all words; it falls as a text grows.",
+    "mattr": "the share of different words in a moving window; higher is more varied.",
+    "coherence": "from -1 to 1; above 0, the topic's top words do occur in the same texts.",
+    "relevance": "a word's weight in the topic, raised if other topics seldom use it.",
+    "gain": "how much knowing the feature tells about the label, in bits.",
+    "accuracy": "the share of predictions that were right.",
+    "kappa": "agreement with the true labels beyond chance: 0 is none, and 1 is perfect.",
+    "precision": "of the rows given this label, the share that really have it.",
+    "recall": "of the rows that really have this label, the share that were found.",
+    "f1": "precision and recall in one number, from 0 to 1.",
+    "auc": "how often a true case scores above a false one; 0.5 is guessing.",
+    "baseline": "the score of always giving the same answer.",
+    "mae": "the mean size of an error.",
+    "rmse": "the size of an error, with large ones counting for more.",
+    "r2": "the share of the variation that the model explains.",
+}
+_BY_STAGE = {
+    "sequences": {
+        "support": "the share of all customers who made these purchases in this order.",
+        "confidence": "of the customers with the first purchase, the share who made the next.",
+        "lift": "that share against the share of all customers who ever made the next purchase.",
+    },
+    "topics": {
+        "share": "how much of the average text is about the topic.",
+        "weight": "a word's share of its topic, or a topic's share of its text.",
+    },
+    "similar": {"score": "a similarity for cosine and Jaccard; otherwise a distance."},
+    "classify": {"support": ""},
+}
+
+
+def meaning(measure: str, stage: str = "") -> str:
+    """Empty for a column that needs no explaining."""
+    known = _ANYWHERE | _BY_STAGE.get(stage, {})
+    if measure in known:
+        return known[measure]
+    described = provided("measures").get(measure)
+    return described.description if described else ""

@@ -1,0 +1,78 @@
+"""The page of one result, and the page that gathers a recipe's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from textbasket.core.notes import listed, note
+from textbasket.core.result import Call, Result
+from textbasket.reporting.blocks import Layout, Text
+from textbasket.reporting.building import Report
+from textbasket.reporting.parts import Part
+from textbasket.reporting.privacy import source_paths
+from textbasket.reporting.rendering import Page, render
+from textbasket.reporting.views import stage_blocks
+from textbasket.writing.destination import replacing
+
+
+def result_page(result: Result) -> bytes:
+    call = result.call
+    parts = _parts(call.stage.name if call else result.main, result)
+    title = result.title if isinstance(result, Report) else _summary(call) or parts[0].title
+    return _page(title, parts, result.notes, [call] if call else [])
+
+
+class RecipePage:
+    """It keeps what each step shows, and lets go of the step's whole tables."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._parts: list[Part] = []
+        self._first_said: dict[str, str] = {}
+        self._calls: list[Call] = []
+
+    def add(self, name: str, result: Result) -> None:
+        self._parts += _parts(name, result, described=True)
+        for message in filter(_is_lasting, result.notes):
+            self._first_said.setdefault(message, f"{_capital(name)}: {message}")
+        self._calls += [result.call] if result.call else []
+
+    def save(self) -> None:
+        notes = list(self._first_said.values())
+        page = _page(_capital(self._path.stem), self._parts, notes, self._calls)
+        with replacing(self._path) as sink:
+            sink.write(page)
+        note(f"Wrote a page of all the steps to {self._path}.")
+
+
+def _page(title: str, parts: Sequence[Part], notes: Sequence[str], calls: Sequence[Call]) -> bytes:
+    lasting = list(filter(_is_lasting, notes))
+    return render(Page(title, _sources(calls), parts, lasting, calls))
+
+
+def _is_lasting(message: str) -> bool:
+    """Whether a note is about the data, and not about one run on one machine."""
+    return not message.startswith(("Fetching ", "Wrote ", "Saved "))
+
+
+def _parts(name: str, result: Result, described: bool = False) -> Sequence[Part]:
+    """A report's sections, or the one section of any other stage."""
+    if isinstance(result, Report):
+        return result.parts
+    stage = result.call.stage if result.call else None
+    blocks = stage_blocks(stage.name if stage and not stage.plugin else "", result)
+    lead = [Text(f"{_summary(result.call)}.", aside=True)] if described else []
+    return [Part.of(name, _capital(name), Layout(blocks=[*lead, *blocks]))]
+
+
+def _summary(call: Call | None) -> str:
+    return call.stage.help.partition("\n")[0].rstrip(".") if call else ""
+
+
+def _capital(name: str) -> str:
+    return (name[:1].upper() + name[1:]).replace("_", " ").replace("-", " ")
+
+
+def _sources(calls: Sequence[Call]) -> str:
+    paths = (path for call in calls for path in source_paths(call.source))
+    names = (path.absolute().name if str(path) != "-" else "standard input" for path in paths)
+    return listed(list(dict.fromkeys(names)), 3)

@@ -1,0 +1,85 @@
+"""A section's findings as plain data for the template."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from textbasket.core.sections import Chart, Findings
+from textbasket.reporting import blocks
+from textbasket.reporting.blocks import Sentence
+from textbasket.reporting.glossary import meaning
+from textbasket.reporting.network import drawing
+from textbasket.reporting.tables import table_data
+
+
+@dataclass
+class Part:
+    name: str
+    title: str
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+    headlines: dict[str, Sequence[Sentence]] = field(default_factory=dict)
+    reason: str = ""
+    """Why it has nothing to show."""
+
+    @classmethod
+    def of(cls, name: str, title: str, findings: Findings) -> "Part":
+        if isinstance(findings.sentences, str):
+            raise TypeError("the sentences must be a list of strings")
+        own = findings if isinstance(findings, blocks.Layout) else blocks.Layout()
+        everything = [
+            *(blocks.Text(str(sentence)) for sentence in findings.sentences),
+            *own.blocks,
+            *findings.charts,
+            *(blocks.Table(str(caption), table) for caption, table in findings.tables.items()),
+        ]
+        headlines = {topic: some for topic, some in own.headlines.items() if some}
+        return cls(name, title, [_plain(block) for block in everything if block], headlines)
+
+
+def _plain(block: blocks.Block) -> dict[str, Any]:
+    data: dict[str, Any]
+    match block:
+        case blocks.Table():
+            data = {key: getattr(block, key) for key in ("title", "caption", "pick", "folded")}
+            data |= table_data(block)
+            data["meanings"] = _meanings(_measures(data["columns"]), block.stage)
+        case blocks.Rules():
+            table = _plain(block.table)
+            data = {"table": table, "meanings": table.pop("meanings")}
+            data["network"] = block.network and _plain(block.network)
+        case blocks.Network():
+            data = {"title": block.title, "caption": block.caption, "directed": block.directed}
+            data |= drawing(block)
+        case blocks.Browser():
+            tabs = [vars(tab) | {"blocks": list(map(_plain, tab.blocks))} for tab in block.tabs]
+            data = {"title": block.title, "tabs": tabs}
+        case blocks.HeatMap():
+            data = asdict(block) | {"meanings": _meanings({n: n for n in block.measures}, "")}
+        case Chart():
+            data = vars(block) | _points(block) | {"shape": block.kind}
+        case _:
+            data = asdict(block)
+    return data | {"kind": type(block).__name__}
+
+
+def _measures(columns: list[dict[str, Any]]) -> dict[str, str]:
+    """Each by the name that the reader sees. A table of scores has them in its rows."""
+    named = {column["name"]: column["heading"] for column in columns if "values" in column}
+    scores = [name for one in columns if one["name"] == "metric" for name in one["labels"]]
+    return named | {name: name for name in scores}
+
+
+def _meanings(measures: dict[str, str], stage: str) -> list[tuple[str, str]]:
+    return [(shown, text) for name, shown in measures.items() if (text := meaning(name, stage))]
+
+
+def _points(chart: Chart) -> dict[str, Any]:
+    def number(value: Any) -> float | None:
+        return float(value) if value is not None and math.isfinite(value) else None
+
+    series = {str(name): list(map(number, values)) for name, values in chart.series.items()}
+    if any(len(values) != len(chart.x) for values in series.values()):
+        raise ValueError(f"each series of the chart {chart.title!r} needs one value for each x")
+    x = [one if isinstance(one, str) else number(one) for one in chart.x]
+    return {"x": x, "series": list(series.items())}

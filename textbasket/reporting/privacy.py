@@ -1,0 +1,125 @@
+"""A page gets sent on. What it must not tell: folders, addresses, customers and secrets."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from textbasket.core.options import Parameter
+from textbasket.core.result import Call
+from textbasket.core.values import condition
+from textbasket.reading.files import is_paths
+
+PERSONAL = re.compile(
+    r"(?i)cust|client|buyer|shopper|member|user|patient|respondent|account|household|card|loyalty"
+    r"|e-?mail|phone|mobile|address|(first|last|full|sur|billing|shipping).?name|^(name|from|to)$"
+)
+"""Headers of columns that may identify a private person."""
+HIDDEN = "HIDDEN"
+_SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|passw(or)?d|credentials?|auth|dsn)($|_)")
+_ADDRESS = re.compile(r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]++\.)+[^\W\d_]{2,}")
+_URL = re.compile(r"\b[a-z][a-z0-9+]{1,20}://[^\s'\"]+")
+_FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
+_NO_EFFECT = ("jobs", "scheduler", "open_")
+"""Options that change nothing on the page."""
+
+
+def source_paths(source: Any) -> list[Path]:
+    several = source if isinstance(source, list | tuple) else [source]
+    return list(map(Path, several)) if is_paths(source) else []
+
+
+def public_path(path: Path) -> str:
+    """As given if it lies below the working folder, and otherwise only its last part."""
+    outside = path.is_absolute() or path.parts[:1] in (("..",), ("~",))
+    return path.name if outside else path.as_posix()
+
+
+class Discretion:
+    """Takes out of a page's text what the calls behind it would give away."""
+
+    def __init__(self, calls: Iterable[Call]) -> None:
+        self.hid_addresses = False
+        self._paths: dict[str, str] = {}
+        self._secrets: dict[str, str] = {}
+        for call in calls:
+            files = call.stage.files(call.stage.check(call.options))
+            for path in (*source_paths(call.source), *files[0], *files[1]):
+                if public_path(path) != path.as_posix() and path.parent.name:
+                    for folder in (str(path.parent), os.path.expanduser(path.parent)):
+                        self._paths[folder + os.sep] = ""
+            for parameter, value in _given(call):
+                if (public := _public_value(call, parameter, value)).endswith(HIDDEN):
+                    exact = condition(value) if public != HIDDEN else value
+                    self._secrets[str(exact)] = public
+            if address := call.options.get("scheduler"):
+                self._secrets[str(address)] = HIDDEN
+
+    def data(self, value: Any) -> Any:
+        """Plain data, with every text in it made fit to show."""
+        if isinstance(value, str):
+            return self._text(value)
+        if isinstance(value, dict):
+            return {self._text(key): self.data(one) for key, one in value.items()}
+        if isinstance(value, list | tuple):
+            return [one if isinstance(one, int | float) else self.data(one) for one in value]
+        return value
+
+    def message(self, text: str) -> str:
+        """A note or an error, which may name any file, server or option."""
+        for secret in sorted(filter(None, self._secrets), key=len, reverse=True):
+            text = text.replace(secret, self._secrets[secret])
+        return _FOLDERS.sub("", _URL.sub(HIDDEN, self._text(text)))
+
+    def _text(self, text: Any) -> Any:
+        if not isinstance(text, str):
+            return text
+        if os.sep in text:
+            for folder in sorted(self._paths, key=len, reverse=True):
+                text = text.replace(folder, "")
+        if "@" in text:
+            text, found = _ADDRESS.subn("[e-mail]", text)
+            self.hid_addresses |= bool(found)
+        return text
+
+
+def command(call: Call) -> str:
+    """The command line that does what the call did."""
+    if call.recipe:
+        return shlex.join(["textbasket", "run", public_path(call.recipe)])
+    sources = [public_path(path) for path in source_paths(call.source)]
+    words = ["textbasket", call.stage.name, *(sources or ["SOURCE"])]
+    for parameter, value in _given(call):
+        if not parameter.is_switch:
+            words += [parameter.flag, _public_value(call, parameter, value)]
+        elif value != parameter.default:
+            words.append(parameter.flag if value else f"--no-{parameter.flag[2:]}")
+    return shlex.join([*words, "-o", f"{call.stage.name}.html"])
+
+
+def _given(call: Call) -> Iterator[tuple[Parameter, Any]]:
+    for name, parameter in call.stage.parameters.items():
+        value = call.options.get(name)
+        if value is not None and name not in _NO_EFFECT:
+            several = parameter.repeats and isinstance(value, list | tuple)
+            unordered = parameter.repeats and isinstance(value, set | frozenset)
+            values = value if several else sorted(value, key=str) if unordered else [value]
+            yield from ((parameter, one) for one in values)
+
+
+def _public_value(call: Call, parameter: Parameter, value: Any) -> str:
+    if parameter.option.parse is condition:
+        test = condition(value)
+        named = str(call.options.get("customer") or "").casefold().split(",")
+        private = PERSONAL.search(test.column) or test.column.casefold() in named
+        return f"{test.column}{test.operator}{HIDDEN if private else test.value}"
+    if hasattr(value, "__len__") and not isinstance(value, str):
+        return "FILE"  # A table or a list that was given in Python.
+    is_secret = _SECRET.search(parameter.key) and not parameter.is_switch
+    if is_secret or _URL.search(str(value)):
+        return HIDDEN
+    if parameter.option.reads or parameter.option.writes or _FOLDERS.match(str(value)):
+        return public_path(Path(str(value)))
+    return str(value)

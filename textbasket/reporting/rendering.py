@@ -1,0 +1,97 @@
+"""Parts as one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from textbasket.core.result import Call
+from textbasket.reporting.parts import Part
+from textbasket.reporting.privacy import Discretion, command
+
+_FOLDER = Path(__file__).with_name("page")
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    parts: Sequence[Part]
+    notes: Sequence[str]
+    calls: Sequence[Call]
+    """What was run: one stage, or the steps of one recipe."""
+
+
+def render(page: Page) -> bytes:
+    discretion = Discretion(page.calls)
+    parts = [
+        discretion.data(vars(part)) | {"reason": discretion.message(part.reason)}
+        for part in page.parts
+    ]
+    blocks = [block for part in parts for block in _within(part["blocks"])]
+    _explain_once(blocks)
+    notes = list(map(discretion.message, page.notes))
+    run = command(page.calls[0]) if page.calls else ""
+    words = discretion.data({"title": page.title, "subtitle": page.subtitle, "run": run})
+    if discretion.hid_addresses:
+        notes.append("E-mail addresses are shown as [e-mail].")
+    scripts = [_asset("tables.js")]
+    if any(block["kind"] in ("Chart", "Rules") for block in blocks):
+        scripts = [_plotly(), *scripts, _asset("charts.js")]
+    html = _template().render(
+        **words,
+        parts=parts,
+        notes=list(dict.fromkeys(notes)),
+        version=metadata.version("textbasket"),
+        style=_asset("style.css"),
+        scripts=scripts,
+        hashes=" ".join(map(_hash, scripts)),
+        next_id=count(1).__next__,
+    )
+    return html.encode(errors="replace")
+
+
+def _within(blocks: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for block in blocks:
+        yield block
+        for tab in block.get("tabs", ()):
+            yield from _within(tab["blocks"])
+
+
+def _explain_once(blocks: Sequence[dict[str, Any]]) -> None:
+    explained: set[str] = set()
+    for block in blocks:
+        meanings = [one for one in block.get("meanings", ()) if one[1] not in explained]
+        block["meanings"] = meanings
+        explained.update(text for _, text in meanings)
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.get_template("page.html")
+
+
+def _asset(name: str) -> str:
+    return (_FOLDER / name).read_text("utf-8")
+
+
+def _plotly() -> str:
+    """Only its script is used: its Python layer is slow to import."""
+    script = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return Path(str(script)).read_text("utf-8")
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

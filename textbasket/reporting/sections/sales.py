@@ -1,0 +1,171 @@
+"""The basket report's sections on what sold, and when."""
+
+from calendar import month_name
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.baskets.advice import likely_non_products
+from textbasket.baskets.grouping import per_group
+from textbasket.baskets.sales import sales_tables
+from textbasket.core.errors import DataError
+from textbasket.core.notes import listed, muted, note
+from textbasket.core.result import Result
+from textbasket.core.sections import Chart
+from textbasket.reading.times import Times
+from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
+from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.views import ranks
+from textbasket.reporting.wording import money, percent
+from textbasket.stages import baskets as stages
+
+_MOST_SIZES = 30
+_PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
+"""NumPy's unit for each, and the most days that it suits."""
+
+
+def non_products(study: Study) -> list[str]:
+    if names := likely_non_products(study.read):
+        note(f"Counted in the totals, but left out of the charts and patterns: {listed(names, 8)}.")
+    return names
+
+
+def only_products(study: Study, table: pa.Table, *columns: str) -> pa.Table:
+    """Without the rows that name postage and the like. The other rows' numbers do not change."""
+    others = pa.array(study.once(non_products), pa.string())
+    kept = np.ones(len(table), bool)
+    for name in columns if len(others) and len(table) else ():
+        column = table[name].combine_chunks()
+        rows = np.arange(len(table))
+        while pa.types.is_nested(column.type):
+            rows, column = rows[pc.list_parent_indices(column).to_numpy()], column.flatten()
+        kept[rows[pc.is_in(column, others).to_numpy(zero_copy_only=False)]] = False
+    return table.filter(kept)
+
+
+def sales(study: Study) -> Result:
+    return study.run(stages.items)
+
+
+def figures(study: Study) -> Layout:
+    (summary,) = study.once(sales).table("summary").to_pylist()
+    values = {"baskets": f"{summary['baskets']:,}", "different items": f"{summary['items']:,}"}
+    values["items in a typical basket"] = f"{summary['median_size']:g}"
+    if summary.get("customers"):
+        values["known customers"] = f"{summary['customers']:,}"
+    if summary.get("revenue"):
+        values["revenue, less refunds"] = money(summary["revenue"])
+        values["value of a typical basket"] = money(summary["median_value"])
+    remark = "A basket is one receipt or order. Typical means the median: half are above it."
+    return Layout(blocks=[Figures(values), Text(remark, aside=True)])
+
+
+def best_sellers(study: Study) -> Layout:
+    items = study.once(sales).table("items")
+    products = only_products(study, items, "item")
+    blocks = [ranks("In the most baskets", products, "item", "count")]
+    sentences: list[Sentence] = [
+        ("", best["item"], f" is in the most baskets: {percent(best['support'])} of them.")
+        for best in products.slice(0, 1).to_pylist()
+    ]
+    if "revenue" in items.column_names and pc.max(products["revenue"]).as_py():
+        earners = products.sort_by([("revenue", "descending")])
+        blocks.append(ranks("With the most revenue", earners, "item", "revenue"))
+        (best,) = earners.slice(0, 1).to_pylist()
+        sentences.append(("", best["item"], f" brings the most revenue: {money(best['revenue'])}."))
+    table = Table("All items", items, "items", {"count": "baskets"}, folded=True)
+    return Layout(blocks=[*blocks, _sizes(study), table], headlines={"Best sellers": sentences})
+
+
+def _sizes(study: Study) -> Chart:
+    lengths = study.read.contents.lengths
+    counts = np.bincount(np.minimum(lengths, _MOST_SIZES))[1:]
+    labels = [str(size) for size in range(1, len(counts) + 1)]
+    labels[-1] += "+" * int(lengths.max() > _MOST_SIZES)
+    series = {"baskets": counts.tolist()}
+    return Chart("bar", "Basket sizes", labels, series, "different items in the basket", "baskets")
+
+
+def purchase_times(study: Study) -> Times:
+    """The reasons are worded here, since the stages' own errors quote the source's cells."""
+    if "time" not in study.read.lines.roles:
+        raise NothingToShow(
+            "This needs the date of each purchase, and the source shows no column of dates. If it "
+            "has one, --time names it."
+        )
+    try:
+        return study.read.lines.parse_times("This section")
+    except DataError as error:
+        raise NothingToShow(f"The dates could not be read. {error}") from error
+
+
+def over_time(study: Study) -> Layout:
+    times = purchase_times(study)
+    clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
+    if not (times.dated and len(clock)):
+        raise NothingToShow(f"This needs dates, and the column {times.column.name} holds none.")
+    first, last = (np.datetime64(int(one // 86400), "D") for one in (clock.min(), clock.max()))
+    days = int((last - first).astype(int)) + 1
+    period = next(name for name, (_, most) in _PERIODS.items() if days <= most)
+    table = _summary_by(study, period)
+    unit = f"datetime64[{_PERIODS[period][0]}]"
+    every = [str(one) for one in np.arange(first.astype(unit), last.astype(unit) + 1)]
+    ends = {"first": (first, -1), "last": (last, 1)}.items()
+    partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
+    span = f"The purchases run from {_spelt(str(first))} to {_spelt(str(last))}"
+    span += f", so the {' and '.join(partial)} {period} may be incomplete." if partial else "."
+
+    measures = ["baskets", "revenue"] if "revenue" in table.column_names else ["baskets"]
+    trends = [_chart(table, one, every) for one in measures] if len(every) > 1 else []
+    cycles = [_summary_by(study, "weekday")] if days >= 7 else []
+    if len(np.unique(clock % 86400 // 3600)) > 1:
+        cycles.append(_summary_by(study, "hour"))
+    busiest = [_busiest(one) for one in (table, *cycles) if len(one) > 1]
+    headings = {"median_size": "typical size", "median_value": "typical value"}
+    wanted = (period, "baskets", "customers", "revenue", *headings)
+    brief = table.select([name for name in wanted if name in table.column_names])
+    blocks = [
+        Text(span),
+        *trends,
+        *(_chart(one, "baskets") for one in cycles),
+        Table(f"Figures for each {period}", brief, "items", headings, folded=True),
+    ]
+    return Layout(blocks=blocks, headlines={"Busiest times": _one_sentence(busiest)})
+
+
+def _summary_by(study: Study, period: str) -> pa.Table:
+    with muted():
+        table = per_group(study.read, period, sales_tables)["summary"]
+    return table.filter(pc.not_equal(table[0], "(blank)"))
+
+
+def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Chart:
+    """`every` has the periods without a sale too."""
+    period = table.column_names[0]
+    values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
+    periods = every or list(values)
+    labels = [one[:3] if period == "weekday" else one for one in periods]
+    series = {measure: [values.get(one, 0) for one in periods]}
+    return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
+
+
+def _busiest(table: pa.Table) -> tuple[str, str]:
+    period = table.column_names[0]
+    label = max(table.to_pylist(), key=lambda row: row["baskets"])[period]
+    if period == "hour":
+        return "hour", f"{int(label)}:00 to {int(label) + 1}:00"
+    return ("day of the week", label) if period == "weekday" else (period, _spelt(label))
+
+
+def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
+    pieces: list[str] = []
+    for period, label in busiest:
+        pieces += [f"; the busiest {period}, " if pieces else f"The busiest {period} is ", label]
+    return [(*pieces, ".")] if pieces else []
+
+
+def _spelt(iso: str) -> str:
+    """2025-03-01 as 1 March 2025, and 2025-03 as March 2025."""
+    year, month, day = [*map(int, iso.split("-")), 0, 0][:3]
+    return f"{day or ''} {month_name[month]} {year}".strip()

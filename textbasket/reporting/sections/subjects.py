@@ -1,0 +1,153 @@
+"""The corpus report's sections on topics and on the names in the texts."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.errors import DataError, UsageError
+from textbasket.core.notes import counted, muted, note
+from textbasket.core.run import current_run
+from textbasket.reporting.blocks import Layout, Link, Network, Sentence, Table, Text
+from textbasket.reporting.network import legible
+from textbasket.reporting.sections.vocabulary import lengths, period, terms
+from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.views import name_ranks, topic_browser, topic_words
+from textbasket.reporting.wording import names, percent
+from textbasket.stages import models
+from textbasket.stages.baskets import cooccur
+from textbasket.stages.documents import read_corpus
+from textbasket.stages.words import stats
+
+ENTITY_WORDS = 150_000
+_LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
+_MOST_ROWS = 1000
+_CHARACTERS_PER_WORD = 20
+"""At most. It bounds the work on a text that is one endless paragraph."""
+
+
+def passages(study: Study) -> tuple[Any, str]:
+    """The corpus and its unit. A long document is about many things, so it is cut up."""
+    typical = np.median(study.once(lengths)["tokens"].to_numpy())
+    if study.options["split"] or typical < _LONG_DOCUMENT:
+        return study.read, "document"
+    with muted():
+        pieces = read_corpus(study.read, split="paragraph")
+    note(f"The documents are long, so topics and names come from {len(pieces):,} paragraphs.")
+    return pieces, "paragraph"
+
+
+def topics(study: Study) -> Layout:
+    corpus, unit = study.once(passages)
+    if not len(study.once(terms)) or (len(corpus) < _FEWEST_TEXTS and not study.options["k"]):
+        raise NothingToShow(
+            f"Topics are words that keep turning up in the same texts, and "
+            f"{counted(len(corpus), unit)} with {counted(len(study.once(terms)), 'term')} can't "
+            "show that. --split paragraph or --split sentence makes more texts."
+        )
+    k = study.options["k"] or min(round(1.2 * len(corpus) ** (1 / 3)), _MOST_TOPICS)
+    by = study.once(period)
+    with muted():
+        result = study.run(models.topics, corpus, k=k, by=by, per_topic=12)
+    tables = {name: result.table(name) for name in result.names if name != "documents"}
+    overview, skipped = tables["topics"], len(tables["skipped"])
+    note(
+        f"Fitted {counted(len(overview), 'topic')} by LDA with the seed {current_run().seed}; -k "
+        "sets their number. Very rare and very common words play no part"
+        + (f", which leaves out {counted(skipped, unit)}." if skipped else ".")
+    )
+    words = topic_words(tables)
+    sentences: list[Sentence] = [
+        (f"{percent(row['share'])} of the text is about ", *names(words[row["topic"]][:4]), ".")
+        for row in overview.slice(0, 3).to_pylist()
+        if words.get(row["topic"])
+    ]
+    lead = (
+        f"A topic is a set of words that keep turning up in the same {unit}s. Each is named after "
+        "its most telling words, and the figure beside it is its share of the text."
+    )
+    blocks = [
+        Text(lead),
+        topic_browser(tables),
+        None if by else Text("There are no dates to show the topics over time by.", aside=True),
+        Table("All topics", overview, "topics", folded=True),
+        Table(f"Shares by {by}", tables["groups"], "topics", folded=True) if by else None,
+    ]
+    return Layout(blocks=blocks, headlines={"Largest topics": sentences})
+
+
+def entities(study: Study) -> Layout:
+    corpus, unit = study.once(passages)
+    texts, sample = _sample(study, corpus, unit)
+    chosen = {"model": study.options["model"], "language": study.options["language"]}
+    try:
+        with muted():
+            result = models.entities.run(texts, entity_type="names", merged=True, **chosen)
+    except (DataError, UsageError) as error:
+        note(f"No names were looked for. {error}")
+        raise NothingToShow(f"The language model that finds names can't be had. {error}") from error
+    counts = result.table("counts")
+    if not len(counts):
+        raise NothingToShow(f"The language model found no names. {sample}")
+    ranked = [one for one in name_ranks(counts) if one]
+    sentences = [
+        (f"The {one.title.lower()} named most are ", *names(one.labels[:3]), ".")
+        for one in ranked
+        if len(one.labels) >= 3 and one.values[2] > 1
+    ]
+    lead = "The number of mentions of each name. A language model finds them, and gets some wrong."
+    headings = {"text": "name", "label": "kind", "count": "mentions", "documents": f"{unit}s"}
+    blocks = [
+        Text(f"{lead} {sample}"),
+        *ranked,
+        *_company(result.table(), unit),
+        Table("All names", counts, "entities", headings, most=_MOST_ROWS, folded=True),
+    ]
+    return Layout(blocks=blocks, headlines={"Names, in a sample" if sample else "Names": sentences})
+
+
+def _sample(study: Study, corpus: Any, unit: str) -> tuple[list[str], str]:
+    """The texts to look through and, if those are not all, a sentence that says so."""
+    budget = study.options["entity_words"] or ENTITY_WORDS
+    whole = corpus is study.read
+    words = (study.once(lengths) if whole else study.run(stats, corpus).table())[
+        "tokens"
+    ].to_numpy()
+    if words.sum() <= budget:
+        return list(corpus.texts()), ""
+    order = np.random.default_rng(current_run().seed).permutation(len(words))
+    rows = set(order[: max(np.searchsorted(np.cumsum(words[order]), budget), 1)].tolist())
+    longest = budget * _CHARACTERS_PER_WORD
+    texts = [text[:longest] for row, text in enumerate(corpus.texts()) if row in rows]
+    cut = ", cut short" * any(len(text) == longest for text in texts)
+    sample = f"Names come from a random sample: {len(rows):,} of {counted(len(words), unit)}{cut}."
+    note(f"{sample} --entity-words sets its size.")
+    return texts, sample
+
+
+def _company(mentions: pa.Table, unit: str) -> list[Any]:
+    """Who appears with whom: each text is a basket of names."""
+    baskets = defaultdict(list)
+    for row in mentions.select(["doc", "name"]).to_pylist():
+        baskets[row["doc"]].append(row["name"])
+    with muted():
+        pairs = cooccur.run(list(baskets.values()), min_count=2).table()
+    # Two names that are both everywhere meet often, and that says nothing.
+    pairs = pairs.filter(pc.greater(pairs["lift"], 1)).select(["item_a", "item_b", "count"])
+    if not len(pairs):
+        return [Text(f"No two names keep appearing in the same {unit}s.", aside=True)]
+    links = legible(
+        Link(one, other, count, f"{one} and {other}: {counted(count, unit)}")
+        for one, other, count in (row.values() for row in pairs[:_MOST_ROWS].to_pylist())
+    )
+    caption = (
+        f"{counted(len(links), 'leading pair')} of names that share more {unit}s than chance "
+        "would give them. A thicker line is more of those."
+    )
+    headings = {"item_a": "name", "item_b": "appears with", "count": f"{unit}s"}
+    return [
+        Network("Who appears with whom", caption, links, directed=False),
+        Table("All pairs of names", pairs, "cooccur", headings, most=_MOST_ROWS, folded=True),
+    ]

@@ -1,0 +1,49 @@
+"""Numbers and rules in plain words."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from textbasket.baskets.thresholds import support_text
+from textbasket.core.notes import counted
+from textbasket.reporting.blocks import Sentence
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or to all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.995 <= share < 1:
+        return "over 99%"
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def times(lift: float) -> str:
+    return f"{lift:,.0f}" if lift >= 9.95 else f"{lift:.2f}" if 1 < lift < 1.1 else f"{lift:.1f}"
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.0f}" if abs(amount) >= 10_000 else f"{amount:,.2f}"
+
+
+def names(some: Sequence[str]) -> Sentence:
+    """'a, b and c', to follow a piece of plain text."""
+    pieces = [piece for name in some for piece in (", ", name)][1:]
+    if len(some) > 1:
+        pieces[-2] = " and "
+    return tuple(pieces)
+
+
+def rule_sentence(rule: Mapping[str, Any]) -> Sentence:
+    return (
+        f"{percent(rule['confidence'])} of baskets with ",
+        *names(rule["antecedent"]),
+        " also hold ",
+        *names(rule["consequent"]),
+        f", {times(rule['lift'])} times the usual rate; {counted(rule['count'], 'basket')}.",
+    )
+
+
+def least(thresholds: Mapping[str, Any], unit: str = "basket") -> str:
+    """A row of a stage's table `thresholds`, as 'at least 10 baskets (0.5%)'."""
+    count = thresholds["min_count"]
+    return f"at least {counted(count, unit)} ({support_text(count, thresholds[unit + 's'])})"
