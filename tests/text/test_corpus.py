@@ -2,6 +2,7 @@ import io
 
 import docx
 import pandas as pd
+import pypdfium2
 import pytest
 
 import textbasket
@@ -54,12 +55,53 @@ def test_every_kind_of_document(save):
     assert list(textbasket.stats("docs", by="folder")["documents"]) == [4, 1]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.md", "A <script> or <title> tag\n\nMore", "A <script> or <title> tag\n\nMore"),
+        ("a.md", "Tea[^1] `[^a-z]`\n\n[^1]: Green", "Tea [^a-z]\n\nGreen"),
+        ("a.md", '+++\ntitle = "x"\n+++\nTea', "Tea"),
+        ("a.md", "--- \r# draft\rtitle: x\r--- \rTea", "Tea"),
+        ("a.xhtml", b'<?xml encoding="latin1"?><title/><script src="a"/><p>Caf\xe9', "Café"),
+        ("a.html", "<meta charset=gb2312>镕".encode("gbk"), "镕"),
+        ("a.html", "<ruby>漢<rt>かん</rt></ruby>字<center>a<img>b</center>", "漢字\n\na b"),
+        ("a.txt", "tea " * 30 + "\0", "tea " * 30 + "\0"),
+    ],
+)
+def test_no_text_is_lost_to_markup(save, name, content, expected):
+    assert documents(save(name, content)) == {name: expected}
+
+
+def test_a_word_keeps_its_own_hyphen_at_the_end_of_a_line(save):
+    lines = ["well-known well-", "known Anglo-", "Saxon out-of-", "date ri-", "ver RI-", "VER"]
+    source = save("a.pdf", pdf(*((700 - 14 * at, line) for at, line in enumerate(lines))))
+    assert documents(source)["a.pdf"] == "well-known well-known Anglo-Saxon out-of-date river RIVER"
+
+
+def test_scanned_pages_among_others_are_named(save, caplog):
+    mixed = pypdfium2.PdfDocument(pdf((700, "Cover")).encode())
+    mixed.new_page(600, 800)
+    scanned, picture = mixed.new_page(600, 800), pypdfium2.PdfImage.new(mixed)
+    picture.set_bitmap(pypdfium2.PdfBitmap.new_native(9, 9, pypdfium2.raw.FPDFBitmap_BGR))
+    scanned.insert_obj(picture)
+    scanned.gen_content()
+    assert list(textbasket.terms(save("a.pdf", saved(mixed)), by="folder")["term"]) == ["cover"]
+    assert caplog.text.count("a.pdf has 1 page with a picture and no text (3)") == 1
+    mixed.close()
+
+
 def test_unreadable_files_are_named(save, shell):
     faulty = {
         "scan.pdf": pdf(),
         "broken.pdf": b"%PDF-1.4 nothing",
         "broken.docx": b"PK nothing",
         "photo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        "letter.rtf": rb"{\rtf1\ansi Dear Sam\par}",
+        "app.html": b"<div id=root></div><script>fill()</script>",
+        "locked.docx": b"\xd0\xcf\x11\xe0\xa1\xb1",
+        "spoilt.docx": saved(docx.Document()).replace(
+            b"word/document.xml", b"word/documenT.xml", 1
+        ),
         "prices.csv": b"item,price\ntea,2\n",
     }
     for name, content in faulty.items():
@@ -110,6 +152,36 @@ def test_an_unclear_text_column_is_not_guessed(save):
         textbasket.bow(save("in.csv", "v1,v2\nham,Go until the point\n"))
     with pytest.raises(textbasket.DataError, match="no data rows"):
         textbasket.bow(save("in.csv", "id,text\n"))
+
+
+def test_a_column_with_no_words_is_not_taken_for_the_text(save):
+    survey = save("a.csv", "Response,Why?,Comments\n5,The tea was hot,\n")
+    with pytest.raises(textbasket.DataError, match=r"--text 'Why\?'"):
+        textbasket.bow(survey)
+    corpus = textbasket.read_corpus(save("b.csv", "Content,Review\n5,The tea was hot\n"))
+    assert corpus.text_columns == ["Review"]
+
+
+def test_likely_slips_get_a_warning(save, caplog):
+    assert documents(save("a.csv", "The tea was hot\nSlow\n")) == {"1": "Slow"}
+    assert "'The tea was hot' was taken as its header" in caplog.text
+    assert documents(["a.csv"]) == {"1": "a.csv"}
+    assert "pathlib.Path" in caplog.text
+    textbasket.kwic(["C and C++"], query="C++")
+    assert "'+' is no part of a word" in caplog.text
+    reviews = ["Good<br /><br />tea &amp; cake"]
+    textbasket.terms(reviews, extra_stopwords="amp,br")
+    assert "HTML" not in caplog.text
+    textbasket.terms(reviews)
+    assert "--extra-stopwords amp,br" in caplog.text
+
+
+def test_sentences_go_on_after_abbreviations():
+    sentences = ["Li et al. (2020) saw No. 5.", "Acme Inc. sells tea etc.", "Wait… what?", "No."]
+    assert list(documents([" ".join(sentences)], split="sentence").values()) == sentences
+    german = ["Am 3. Oktober kam er. Gut."]
+    for source in (german, textbasket.read_corpus(german, split="sentence")):
+        assert list(textbasket.stats(source, split="sentence", language="de")["tokens"]) == [4, 1]
 
 
 def test_splitting():

@@ -4,6 +4,7 @@ import pickle
 import re
 import unicodedata
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import textbasket
 from textbasket.core.registry import provided
+from textbasket.text.characters import Utf8
 from textbasket.text.languages import NAMES
 from textbasket.text.tokens import tokens_of
 from textbasket.text.words import Words
@@ -29,6 +31,8 @@ def words(text, **options):
         ("Ask jane.doe+shop@example.co.uk, not me@home", None),
         ("#MeToo @sam_k a#b 🙂 ❤️ good👍day", "#metoo @sam_k a b good day"),
         ("The U.S.A. and e.g. plan B. Next", "the u.s.a. and e.g. plan b next"),
+        ("The U.S.'s U.S.-based it‘s itʼs", "the u.s. u.s.-based it's it's"),
+        ("𝐁𝐨𝐥𝐝 ℹ️ کتاب\u200c", "bold کتاب"),
         ("3.14 1,000 covid-19 mp3 2nd", "covid-19 mp3 2nd"),
         ("Cafe\u0301 ﬁne hy\u00adphen ＡＢＣ ΟΔΟΣ Straße", "café fine hyphen abc οδος straße"),
         ("किताबें पुस्तकालय। كِتَاب", "किताबें पुस्तकालय كِتَاب"),
@@ -115,6 +119,16 @@ def test_no_letter_is_lost_and_no_token_crosses_documents(texts):
 def test_more_spellings_than_the_first_table_holds():
     spellings = [f"w{number}" * (1 + number % 5) for number in range(5000)]
     assert words(" ".join(spellings)) == spellings
+
+
+def test_stretches_are_sound_in_any_order_and_never_overflow():
+    text = Utf8.of(pa.array(["skipped", "café au lait"])[1:])
+    found = text.stretches(np.array([9, 0, 0, 3]), np.array([13, 5, 0, 8]))
+    found.validate(full=True)
+    assert found.to_pylist() == ["lait", "café", "", "é au"]
+    long = Utf8.of(pa.array(["a" * 2**20]))
+    with pytest.raises(textbasket.LimitError, match="--width"):
+        long.stretches(np.zeros(2048, np.int32), np.full(2048, 2**20, np.int32))
 
 
 def test_words_survive_pickling_after_use():

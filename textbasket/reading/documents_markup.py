@@ -3,34 +3,64 @@
 import codecs
 import re
 from contextlib import suppress
+from html import escape
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from textbasket.core.errors import DataError
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
 
-_UNSEEN = "script, style, template, noscript, svg, iframe, [hidden]"
+_UNSEEN = "script, style, template, noscript, svg, iframe, rt, rp, [hidden]"
 _BLOCKS = (
-    "address, article, aside, blockquote, button, caption, dd, details, div, dl, dt, fieldset, "
-    "figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, "
-    "ol, option, p, pre, section, summary, table, td, textarea, th, title, tr, ul"
+    "address, article, aside, blockquote, button, caption, center, dd, details, div, dl, dt, "
+    "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, "
+    "main, nav, ol, option, p, pre, section, summary, table, td, textarea, th, title, tr, ul"
 )
 # Unicode's own separators survive the folding of white space.
 _LINE, _PARAGRAPH = "\u2028", "\u2029"
-_CHARSET = re.compile(rb"<meta[^>]+charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\A---\r?\n[\w-]+:.*?\n---\r?\n", re.DOTALL)
+_CHARSET = re.compile(rb"(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*[\"']?([\w-]+)")
+# As browsers read these labels.
+_MEANT = {
+    "iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8",
+    "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949",
+}  # fmt: skip
+# After one of these tags, all is lost or taken for text until the tag that closes it.
+_GREEDY = "script|style|title|textarea|iframe|template|noscript"
+_SELF_CLOSED = re.compile(rf"(?i)<(?:{_GREEDY})(?:\s[^<>]*)?/>")
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n(?:#.*\n|\n)*[\w-]+ *[:=](?s:.*?)\n\1 *(?:\n|\Z)")
+_FOOTNOTE = re.compile(r"\[\^[\w-]+\]")
 
 
 def html_text(file: File, encoding: str | None) -> str:
-    return _seen_text(read_text(file, encoding or _declared_encoding(file)))
+    source = read_text(file, encoding or _declared_encoding(file))
+    if not (text := _seen_text(source)) and source.strip():
+        raise DataError(f"{file.name} shows no text. If scripts fill it, save it from a browser.")
+    return text
 
 
 def markdown_text(file: File, encoding: str | None) -> str:
     from markdown_it import MarkdownIt
 
-    source = _FRONT_MATTER.sub("", read_text(file, encoding))
+    source = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", read_text(file, encoding)))
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
-    return _seen_text(parser.render(source))
+    parser.add_render_rule("html_inline", _inline_tag)
+    return _seen_text(parser.render(_with_footnotes_as_text(source)))
+
+
+def _inline_tag(renderer: Any, tokens: Any, at: int, *_: Any) -> str:
+    """Prose may mention <script>, and that must not swallow the rest."""
+    tag: str = tokens[at].content
+    return escape(tag) if re.match(rf"(?i)</?(?:{_GREEDY})\b", tag) else tag
+
+
+def _with_footnotes_as_text(source: str) -> str:
+    """CommonMark has no footnotes, and would take a short one for a link's target."""
+    definition = re.compile(rf"(?m)^({_FOOTNOTE.pattern}): *")
+    defined = set(definition.findall(source))
+    source = definition.sub("\n", source)
+    return _FOOTNOTE.sub(lambda mark: "" if mark[0] in defined else mark[0], source)
 
 
 def _declared_encoding(file: File) -> str | None:
@@ -39,17 +69,18 @@ def _declared_encoding(file: File) -> str | None:
         with suppress(LookupError):
             "".encode(declared[1].decode())
             name = codecs.lookup(declared[1].decode()).name
-            # As browsers read these labels.
-            return {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8"}.get(name, name)
+            return _MEANT.get(name, name)
     return None
 
 
 def _seen_text(html: str) -> str:
-    page = LexborHTMLParser(html)
+    page = LexborHTMLParser(_SELF_CLOSED.sub("", html))
     for node in reversed(page.css(_UNSEEN)):
         node.decompose()
     for node in reversed(page.css("pre")):
         node.replace_with(_PARAGRAPH + node.text().replace("\n", _LINE) + _PARAGRAPH)
+    for node in page.css("img, input"):
+        node.insert_after(" ")
     for node in page.css("br"):
         node.insert_after(_LINE)
     for node in page.css(_BLOCKS):

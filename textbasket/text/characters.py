@@ -6,20 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from textbasket.core.errors import LimitError
+from textbasket.execution.kernels import lean_kernel
+from textbasket.text.forms import APOSTROPHES
+
 # The order matters: kinds up to DIGIT start a word, and those up to MARK continue one.
 # The kernels of scanning.py hold these numbers in their cached code.
 LETTER, DIGIT, MARK, JOINER, SPACE, NEWLINE, FULL_STOP, TERMINATOR, CLOSER, OTHER = range(10)
 _UNSEEN = 255
 PADDING = 16
+_MOST_BYTES = (1 << 31) - 1
 
 _SPECIAL = {
     # Apostrophes, hyphens, Catalan's middle dot and Hebrew's geresh join the letters around them.
-    **dict.fromkeys("'’´-‐‑_·׳״", JOINER),
+    **dict.fromkeys(APOSTROPHES + "-‐‑_·׳״", JOINER),
     # Tibetan and Ethiopic write a mark where others write a space.
     **dict.fromkeys("\u200b་༌፡", SPACE),
     **dict.fromkeys("\n\r\v\f\x85\u2028\u2029", NEWLINE),
     **dict.fromkeys("!?…‼。！？．｡।॥؟۔։።፧။។།", TERMINATOR),
     **dict.fromkeys("ºª", MARK),  # Ordinal signs, as in 1.º, are no words.
+    "ℹ": OTHER,  # An emoji, which Unicode calls a letter.
     ".": FULL_STOP,
     '"': CLOSER,
 }
@@ -64,15 +70,31 @@ class Utf8:
 
     def cut_at(self, bounds: np.ndarray) -> pa.Array:
         """The stretches between these offsets, with no copy."""
-        offsets = pa.py_buffer(np.ascontiguousarray(bounds, np.int32))
-        return pa.StringArray.from_buffers(len(bounds) - 1, offsets, pa.py_buffer(self.bytes))
+        return _strings(self.bytes, bounds)
 
     def stretches(self, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
         """`bytes[start:end]` for each pair. They may overlap, and be in any order."""
-        pairs = np.zeros(2 * len(starts) + 2, np.int32)
-        pairs[1:-1:2], pairs[2::2], pairs[-1] = starts, ends, len(self.bytes)
-        # Every other stretch is what lies between two wanted ones, and is never read.
-        return self.cut_at(pairs).take(np.arange(1, 2 * len(starts), 2, dtype=np.int32))
+        bounds = np.append(0, np.cumsum(ends - starts, dtype=np.int64))
+        if bounds[-1] > _MOST_BYTES:
+            raise LimitError(
+                "The lines of one document come to more than 2 GB. Lower --width, or add --split."
+            )
+        content = np.empty(bounds[-1], np.uint8)
+        _gather(self.bytes, np.ascontiguousarray(starts, np.int32), bounds, content)
+        return _strings(content, bounds)
+
+
+def _strings(content: np.ndarray, bounds: np.ndarray) -> pa.Array:
+    offsets = pa.py_buffer(np.ascontiguousarray(bounds, np.int32))
+    return pa.StringArray.from_buffers(len(bounds) - 1, offsets, pa.py_buffer(content))
+
+
+@lean_kernel
+def _gather(text: np.ndarray, starts: np.ndarray, bounds: np.ndarray, content: np.ndarray) -> None:
+    for stretch in range(len(starts)):
+        shift = starts[stretch] - bounds[stretch]
+        for at in range(bounds[stretch], bounds[stretch + 1]):
+            content[np.uint64(at)] = text[np.uint64(at + shift)]
 
 
 def _learn(characters: str) -> None:

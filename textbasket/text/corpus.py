@@ -22,7 +22,7 @@ from textbasket.reading.names import CLOCK_HEADERS, TIME_HEADERS, first_present
 from textbasket.reading.table import note_remarks
 from textbasket.reading.times import PERIODS, parse_times, periods, time_column
 from textbasket.text.ids import document_ids
-from textbasket.text.language_check import check_language
+from textbasket.text.language_check import check_language, check_markup
 from textbasket.text.options import CorpusOptions, TokenOptions
 from textbasket.text.parts import ID, TEXT, Batch, DocumentPart, Outline, joined
 from textbasket.text.records import Records, columns_chosen, open_records
@@ -42,6 +42,9 @@ def open_corpus(source: Any, options: Mapping[str, Any]) -> "Corpus":
     Nothing is held: each pass reads the source again. A corpus that was read stays held.
     """
     reading = {name: options.get(name) for name in (*_READING, *_ABOUT_BYTES)}
+    split = reading["split"] or (isinstance(source, Corpus) and source._options.get("split"))
+    if split == "sentence":
+        reading["language"] = options.get("language")
     if isinstance(source, Corpus):
         return source._reread(reading)
     settled = cast(CorpusOptions, reading)
@@ -92,7 +95,8 @@ class Corpus:
         from textbasket.writing.frames import to_frame
 
         columns = {column.name: column.labels() for column in self._columns(self.columns)}
-        return to_frame(pa.table({"doc": self.ids} | columns | {"doc": self.ids}))
+        columns.pop("doc", None)
+        return to_frame(pa.table({"doc": self.ids} | columns))
 
     def held(self) -> "Corpus":
         """The same documents in memory, with their tokens kept from one stage to the next."""
@@ -140,7 +144,9 @@ class Corpus:
         if words not in self._checked:
             self._checked.add(words)
             filled = [outline.sample for outline in self._outlined() if outline.sample]
-            check_language("\n".join(filled[:: len(filled) // _SAMPLED_PARTS + 1]), words)
+            sample = "\n".join(filled[:: len(filled) // _SAMPLED_PARTS + 1])
+            check_language(sample, words)
+            check_markup(sample, words)
 
     def column(self, name: str, flag: str) -> Column:
         """A value for each document: a column's, or its `doc`, or a period such as `year`."""
@@ -189,8 +195,9 @@ class Corpus:
 
     def _parts(self) -> Iterator[DocumentPart]:
         masks = self._kept_rows or repeat(None)
+        language = str(self._options.get("language") or "en")
         for part, kept in zip(self._records.parts(), masks, strict=False):
-            yield DocumentPart(part, kept, self._options.get("split"))
+            yield DocumentPart(part, kept, self._options.get("split"), language)
 
     @cached_property
     def _kept_rows(self) -> list[np.ndarray] | None:
@@ -228,6 +235,9 @@ class Corpus:
         if unreadable:
             lines = [f"Left out {counted(len(unreadable), 'file')} that could not be read:"]
             warn("\n  ".join(lines + unreadable))
+        for outline in outlines:
+            for warning in outline.warnings:
+                warn(warning)
 
     def _reread(self, reading: dict[str, Any]) -> "Corpus":
         """With the reading options that were given again, applied to the rows as first read."""

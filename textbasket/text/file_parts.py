@@ -14,6 +14,7 @@ from textbasket.core.registry import provided
 from textbasket.reading.blocks import read_blocks
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import count_lines
+from textbasket.reading.documents import PartialText
 from textbasket.reading.files import File
 from textbasket.reading.sources import reader_for
 from textbasket.text.options import CorpusOptions
@@ -22,6 +23,7 @@ from textbasket.text.parts import ID, PART_BYTES, TEXT, RowPart, Stretch
 FILE_COLUMNS = ("file", "folder")
 LONGEST_DOCUMENT = 1 << 29
 _MOST_FILES = 500
+_NOT_READ = ("doc", "rtf", "odt", "pages", "ppt", "pptx", "odp", "epub")
 _LAST_BLANK_LINE = re.compile(rb".*\n[ \t\r]*\n", re.DOTALL)
 
 
@@ -64,14 +66,19 @@ def _reader(file: File, options: CorpusOptions) -> Reader:
 
 
 def _is_plain(file: File, options: CorpusOptions) -> bool:
-    return _reader(file, options).name == "text" and not looks_binary(file, options.get("encoding"))
+    if file.extension in _NOT_READ or _reader(file, options).name != "text":
+        return False
+    return not _looks_binary(file, options.get("encoding"))
 
 
-def looks_binary(file: File, encoding: str | None) -> bool:
+def _looks_binary(file: File, encoding: str | None) -> bool:
     start = file.start(4096)
     wide = (encoding or "").startswith(("utf-16", "utf-32"))
     marked = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return b"\0" in start and not wide and not marked
+    if wide or marked or b"\0" not in start:
+        return False
+    # A stray zero byte does not make a text binary.
+    return start.count(0) + start.decode(errors="replace").count("\ufffd") > len(start) // 100
 
 
 def _row_a_file(files: Sequence[File], texts: pa.Array) -> dict[str, pa.Array]:
@@ -96,22 +103,28 @@ class _Files:
                 if self.lone or is_fatal(error):
                     raise
                 unreadable.append(str(error))
-        return Stretch(_row_a_file(read, strings(texts)), unreadable=unreadable)
+        warnings = [text.warning for text in texts if isinstance(text, PartialText)]
+        return Stretch(_row_a_file(read, strings(texts)), unreadable=unreadable, warnings=warnings)
 
     def _text(self, file: File) -> str:
         reader = _reader(file, self.options)
         plain = reader.name == "text"
-        if plain and looks_binary(file, self.options.get("encoding")):
+        if file.extension in _NOT_READ and not reader_for(file, self.options):
+            raise DataError(
+                f"{file.name} can't be read as .{file.extension}. Save it as docx, PDF or text."
+            )
+        if plain and _looks_binary(file, self.options.get("encoding")):
             raise DataError(
                 f"{file.name} is binary data. If it is text after all, add --encoding utf-16."
             )
-        text = None if plain and _size(file) > LONGEST_DOCUMENT else reader.read(file, self.options)
+        too_long = plain and _size(file) > LONGEST_DOCUMENT
+        text: str | None = None if too_long else reader.read(file, self.options)
         if text is None or len(text) > LONGEST_DOCUMENT:
             raise LimitError(
                 f"{file.name} is more than {LONGEST_DOCUMENT >> 20} MB, the limit for one "
                 "document. Add --split line or --split paragraph."
             )
-        return str(text)
+        return text
 
 
 @dataclass(frozen=True)

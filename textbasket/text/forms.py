@@ -7,24 +7,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+APOSTROPHES = "'’‘´"
 _PLAIN = {
-    **dict.fromkeys(map(ord, "’´"), "'"),
+    **dict.fromkeys(map(ord, APOSTROPHES + "ʼ"), "'"),
     **dict.fromkeys(map(ord, "‐‑"), "-"),
     # Soft hyphens, direction marks and the like can't be seen, so they make no new word.
     **dict.fromkeys([0xAD, 0x61C, 0x200E, 0x200F, 0xFEFF, *range(0x202A, 0x202F)]),
     **dict.fromkeys([*range(0x2060, 0x206A), *range(0xFE00, 0xFE10)]),
-    # Ligatures, as PDFs have them, and full-width letters and digits.
+    # Ligatures, as PDFs have them; full-width letters and digits; and the fancy ones of tweets.
     **{
         code: unicodedata.normalize("NFKC", chr(code))
-        for code in (*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF5B))
+        for code in (*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF5B), *range(0x1D400, 0x1D800))
     },
 }
+# It shapes Persian letters inside a word, and does nothing at the end of one.
+_NON_JOINER = "\u200c"
 DOTLESS_I = ("tr", "az")
 
 
 def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
     """In composed Unicode form, with one kind of apostrophe and hyphen, in lower case."""
-    form = unicodedata.normalize("NFC", spelling.translate(_PLAIN))
+    form = unicodedata.normalize("NFC", spelling.translate(_PLAIN).rstrip(_NON_JOINER))
     if keep_case:
         return form
     if language in DOTLESS_I:

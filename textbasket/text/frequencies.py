@@ -68,7 +68,12 @@ def _only(tally: Tally, queries: Sequence[str], words: Words) -> Tally:
         for first in range(rows.shape[1] - len(steps) + 1):
             found |= np.all([fits[rows[:, first + at]] for at, fits in enumerate(steps)], axis=0)
         if len(steps) > rows.shape[1]:
-            note(f"{query!r} is {len(steps)} words. Count it with ngrams -n {len(steps)}.")
+            note(
+                f"{query!r} is {len(steps)} words. Count it with ngrams -n {len(steps)}, or give "
+                "each word a --query of its own."
+            )
+        elif not found.any() and words.stem and "*" in query:
+            note(f"No stem matches {query!r}. Shorten it, or give a whole word.")
         elif not found.any():
             note(f"Nothing matches {query!r}. If it is a stop word, add --stopwords none.")
         wanted |= found

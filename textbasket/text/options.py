@@ -27,7 +27,7 @@ def _documents_or_share(value: Any) -> int | Fraction:
 
 def _stop_list(value: Any) -> Path | frozenset[str]:
     if isinstance(value, str | os.PathLike):
-        return frozenset() if value == "none" else Path(value)
+        return frozenset() if str(value).lower() == "none" else Path(value)
     if isinstance(value, Iterable):
         return frozenset(map(str, value))
     raise ValueError("none, a file, or in Python a list of words")

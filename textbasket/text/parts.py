@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ class Stretch:
     columns: dict[str, pa.Array]
     remarks: Counter[str] = field(default_factory=Counter)
     unreadable: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     lines_before: int = 0
     """Above 0 if the one row goes on from the last part's."""
 
@@ -56,6 +58,7 @@ class Outline:
     sample: str
     remarks: Counter[str]
     unreadable: list[str]
+    warnings: list[str]
     continues: bool
 
 
@@ -70,6 +73,10 @@ class Batch:
 
     def __call__(self, columns: Sequence[str]) -> "Batch":
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Another process must learn the text's characters itself, which it does as it scans.
+        return vars(self) | {"_tokens": {}}
 
     def column(self, name: str) -> pa.Array:
         """A column that was asked for, with a value for each document."""
@@ -91,6 +98,7 @@ class DocumentPart:
     read: RowPart
     kept: np.ndarray | None
     split: str | None
+    language: str
 
     def __call__(self, columns: Sequence[str]) -> Batch:
         stretch = self.read(columns)
@@ -100,7 +108,7 @@ class DocumentPart:
             rows = np.flatnonzero(self.kept)
             texts = texts.take(rows)
         if self.split:
-            texts, owners, pieces = split_texts(texts, self.split)
+            texts, owners, pieces = split_texts(texts, self.split, self.language)
             rows = owners if rows is None else rows[owners]
             pieces += stretch.lines_before if self.split == "line" else 0
         outline = Outline(
@@ -112,6 +120,7 @@ class DocumentPart:
             _sample(texts),
             stretch.remarks,
             stretch.unreadable,
+            stretch.warnings,
             continues=stretch.lines_before > 0 and self.split != "line",
         )
         return Batch(texts, outline, stretch)

@@ -1,6 +1,7 @@
 """--query: a word, a phrase or a glob, matched against the token stream."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
+from textbasket.core.notes import warn
 from textbasket.text.forms import flags, plain_form, plain_forms
 from textbasket.text.scanning import ADJACENT, NEW_PARAGRAPH
 from textbasket.text.tokens import NONE, Tokens, tokens_of
@@ -47,7 +49,17 @@ def parse_query(query: str, words: Words) -> list[Step]:
         steps.append(Step(form, term, spelt.translate(_REVEAL), gap != ADJACENT))
     if not steps:
         raise UsageError(f"--query {query!r} holds no word. To find signs, use kwic --regex.")
+    spelt_signs = "".join(tokens.spellings.to_pylist())
+    if lost := [sign for sign in query if _is_sign(sign) and sign not in spelt_signs]:
+        warn(
+            f"{lost[0]!r} is no part of a word, so --query {query!r} matches without it too. "
+            "To find signs, use kwic --regex."
+        )
     return steps
+
+
+def _is_sign(character: str) -> bool:
+    return unicodedata.category(character).startswith("S") or character in "#%&@"
 
 
 def matching(step: Step, terms: pa.Array) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A source as rows of text: a table's rows, or a row for each file."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
-from textbasket.core.notes import listed
+from textbasket.core.notes import listed, warn
 from textbasket.reading.cells import strings
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.names import TIME_HEADERS, first_present, header_key, headers
@@ -60,6 +61,11 @@ def open_records(source: Any, options: CorpusOptions) -> Records:
         if not source:
             raise DataError("The list holds no documents.")
         if set(map(type, source)) == {str}:
+            if all("." in text and os.path.isfile(text) for text in source):
+                warn(
+                    "These strings name files, but each is taken as a document's text. To read "
+                    "the files, give a list of pathlib.Path."
+                )
             return Records("the list", [], lambda: _list_parts(source))
     return _table_records(open_tables(source, options)[0], options, from_file=False)
 
@@ -96,7 +102,8 @@ def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Rec
                 raise
             unreadable.append(str(error))
     if not tables and (flag := next((f for f in ("text", "id") if options.get(f)), None)):
-        raise DataError(unreadable[0] if unreadable else f"--{flag} needs a table, with columns.")
+        no_table = f"--{flag} names a column, and {files[0].name} is a document, not a table."
+        raise DataError(unreadable[0] if unreadable else no_table)
     if not tables and not documents:
         raise DataError(unreadable[0])
 
@@ -138,6 +145,11 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
     wanted = options.get("id")
     id_column = table.column(wanted, "--id") if wanted else first_present(others, ID_HEADERS)
     table.note_preamble()
+    if from_file and not others and _is_prose(texts[0]) and not options.get("text"):
+        warn(
+            f"{table.name} has one column, and {texts[0][:60]!r} was taken as its header. If that "
+            "is a document too, put a header such as 'text' above it."
+        )
 
     def parts() -> Iterator[RowPart]:
         for part in table.parts():
@@ -156,13 +168,25 @@ def _text_columns(table: Table, wanted: str | None) -> list[str]:
         return table.several_columns(wanted, "--text")
     if len(table.columns) == 1:
         return table.columns
-    if found := first_present(table.columns, TEXT_HEADERS):
+    # `response` may hold a rating, and `comments` nothing, beside a column of real answers.
+    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
+    has_prose = any(_is_prose(cell) for name in worded for cell in table.sample_of(name))
+    fitting = worded if has_prose else table.columns
+    if found := first_present(table.columns, ["text"]) or first_present(fitting, TEXT_HEADERS):
         return [found]
     longest = max(table.columns, key=lambda column: sum(map(len, table.sample_of(column))))
     raise DataError(
         f"{table.name} does not say which column holds the text. Name it, as in "
         f"--text {longest!r}.\n{table.describe()}"
     )
+
+
+def _has_letters(cells: Sequence[str]) -> bool:
+    return any(map(str.isalpha, "".join(cells)))
+
+
+def _is_prose(text: str) -> bool:
+    return len(text.split(maxsplit=2)) > 2
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ ADJACENT, PUNCTUATION, AFTER_FULL_STOP, NEW_SENTENCE, NEW_PARAGRAPH = range(5)
 _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH, _PLUS, _QUOTE, _LESS, _MORE = b'.,:/@#+"<>'
 _BLANK, _LINE_FEED, _RETURN, _W, _SMALL_A, _SMALL_Z = b" \n\rwaz"
 _LOWER_CASE_BIT = 32
+_ELLIPSIS_START = "…".encode()[0]
 _EACH, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
@@ -207,6 +208,8 @@ def _scan_words(
             if following == _DOT:
                 if at == second and kind == LETTER:
                     at = _initials_end(text, kinds, at, end)
+                    if at > second and _kind(text, kinds, at, end) == JOINER:
+                        at = _word_end(text, kinds, at, end)  # As in U.S.-based.
                 elif _is_www(text, start, at):
                     at = _link_end(text, kinds, at, end)
             elif (
@@ -269,7 +272,7 @@ def _gap(text: np.ndarray, kinds: np.ndarray, at: int, end: int) -> tuple[int, i
         elif kind != MARK:
             gap, newlines = max(gap, PUNCTUATION), 0
             if kind == FULL_STOP or kind == TERMINATOR:
-                marks += 1
+                marks += 1 + (byte == _ELLIPSIS_START)
                 ending = AFTER_FULL_STOP if kind == FULL_STOP and marks == 1 else NEW_SENTENCE
                 ending_at = following
                 if byte >= 0x80 and gap < NEW_PARAGRAPH:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.text.forms import flags, plain_form
+from textbasket.text.forms import APOSTROPHES, flags, plain_form
 from textbasket.text.stop_lists import function_words
 
 # Thai and Lao, Myanmar, Khmer, kana, and the blocks of Han.
@@ -16,9 +16,9 @@ _UNSPACED = (
 )
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 _ELIDED = {
-    "fr": r"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)['’´]",
-    "it": r"[^\W\d]+['’´]",
-    "ca": r"[dlmnst]['’´]",
+    "fr": rf"(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)[{APOSTROPHES}]",
+    "it": rf"[^\W\d]+[{APOSTROPHES}]",
+    "ca": rf"[dlmnst][{APOSTROPHES}]",
 }
 _PRONOUNS = {
     "fr": "t|je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|les?|la|lui|leur|y|en|ci|là",
@@ -30,7 +30,7 @@ _WHOLE = {"rendez-vous", "qu'en-dira-t-on"}
 def hold_several(spellings: pa.Array, language: str) -> np.ndarray:
     """Which spellings `segment` may cut."""
     if language in _ELIDED or language in _PRONOUNS:
-        return flags(pc.match_substring_regex(spellings, f"['’´\\-{_UNSPACED}]"))
+        return flags(pc.match_substring_regex(spellings, f"[{APOSTROPHES}\\-{_UNSPACED}]"))
     found = ~flags(pc.string_is_ascii(spellings))
     if found.any():
         found[found] = flags(pc.match_substring_regex(spellings.filter(found), f"[{_UNSPACED}]"))

@@ -21,10 +21,15 @@ _ABBREVIATIONS = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Gov|Sen|Rep|Capt|Col|Lt|Sgt|St|Mt|Fig|Vol|Nr|Mme|Mlle|"
     "MM|Sr|Sra|Srta|Dra|Sig|Dott|Hr|Dhr|Mevr|mr|mrs|dr|prof|vs|cf|pp|approx|ca|bzw|vgl|ggf|bijv"
 )
+# These may end one, but not before a small letter or a digit.
+_CLOSING_ABBREVIATIONS = (
+    "etc|al|Inc|Ltd|Co|Corp|Bros|Jr|No|Nos|Art|Ave|Dept|p|usw|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|"
+    "Oct|Nov|Dec"
+)
 
 
 def sentence_starts(
-    gaps: np.ndarray, ids: np.ndarray, spellings: pa.Array, language: str = "en"
+    gaps: np.ndarray, ids: np.ndarray, spellings: pa.Array, language: str
 ) -> np.ndarray:
     """Which tokens begin a sentence."""
     starts = gaps >= NEW_SENTENCE
@@ -34,17 +39,22 @@ def sentence_starts(
     ordinal = flags(pc.match_substring_regex(before, r"^\d\d?\.?$"))
     ordinal &= (gaps[unsure - 1] == NEW_PARAGRAPH) | (language == "de")
     short = pc.match_substring_regex(before, rf"^({_ABBREVIATIONS}|[A-HJ-Z]|\pL(\.\pL)+)\.?$")
-    starts[unsure] = ~(flags(short) | ordinal)
+    may_close = flags(pc.match_substring_regex(before, rf"^({_CLOSING_ABBREVIATIONS})\.?$"))
+    after = spellings.take(ids[unsure[may_close]])
+    may_close[may_close] = flags(pc.match_substring_regex(after, r"^[\p{Ll}\d]"))
+    starts[unsure] = ~(flags(short) | ordinal | may_close)
     return starts
 
 
-def split_texts(texts: pa.Array, unit: str) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def split_texts(
+    texts: pa.Array, unit: str, language: str = "en"
+) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """The pieces that are not blank, the text that each is from, and its number there from 1.
 
     Blank lines have their numbers, so that a line's is the one that an editor shows.
     """
     if unit == "sentence":
-        pieces, owners = _sentences(texts)
+        pieces, owners = _sentences(texts, language)
     else:
         texts = pc.replace_substring(pc.replace_substring(texts, "\r\n", "\n"), "\r", "\n")
         if unit == "line":
@@ -62,11 +72,11 @@ def _numbered(owners: np.ndarray) -> np.ndarray:
     return np.arange(1, len(owners) + 1) - np.searchsorted(owners, owners)
 
 
-def _sentences(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+def _sentences(texts: pa.Array, language: str) -> tuple[pa.Array, np.ndarray]:
     text = Utf8.of(texts)
     spans = find_spans(text)
     gaps, cuts = find_gaps(text, spans)
-    starts = sentence_starts(gaps, *intern(text, spans))
+    starts = sentence_starts(gaps, *intern(text, spans), language)
     # A text's first sentence begins where the text does.
     starts[spans.firsts[spans.firsts < len(starts)]] = False
     bounds = np.union1d(cuts[starts], text.bounds)

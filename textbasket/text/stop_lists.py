@@ -54,14 +54,17 @@ def function_words(language: str) -> frozenset[str]:
 
 def _listed_in(path: Path, encoding: str | None) -> list[str]:
     if not path.exists():
-        raise DataError(f"The stop list {path} does not exist. Give a file with a word a line.")
+        raise DataError(
+            f"The stop list {path} does not exist. Give a file with a word a line. --language "
+            "chooses a built-in list, and --extra-stopwords takes words."
+        )
     file = File(str(path), path.name, path.read_bytes())
     try:
         text = read_text(file)
     except DataError:
         # --encoding is about the corpus, so it is only the second choice for a list.
         text = read_text(file, encoding)
-    return re.split(r"[,\s]+", re.sub(r"(?m)(^|\s)#(\s.*|#.*)?$", "", text.replace("#\n", "\n")))
+    return re.split(r"[,\s]+", re.sub(r"(?m)(^|\s)#([ \t#].*)?\r?$", "", text))
 
 
 def _as_matched(words: Iterable[str], language: str) -> frozenset[str]:
