@@ -128,6 +128,7 @@ def test_a_wrong_encoding_stops_a_folder(save, shell, encoding):
     [
         ("id,Text\na,river\n", [], ["a,river,1"]),
         ("river, bank\nbank", [], ["-,bank,2", "-,river,1"]),
+        ("Yes, text, as we do\nriver", [], ["-,river,1", "-,text,1", "-,yes,1"]),
         ("k,v\na,river\n", ["--text", "v"], ["1,river,1"]),
         ('{"body": "river"}\n', [], ["1,river,1"]),
     ],
@@ -135,6 +136,11 @@ def test_a_wrong_encoding_stops_a_folder(save, shell, encoding):
 def test_standard_input(shell, stdin, options, expected):
     lines = shell("bow", "-", *options, stdin=stdin).stdout.splitlines()[1:]
     assert [line.lstrip("'") for line in lines] == expected
+
+
+def test_a_piped_table_is_not_taken_for_one_document(shell):
+    done = shell("bow", "-", stdin="v1,v2\nham,Go until the point\n")
+    assert (done.exit_code, "--text 'v2'" in done.stderr) == (1, True)
 
 
 def test_rows_and_ids(save, caplog):

@@ -17,7 +17,7 @@ from scipy.stats import chi2_contingency, entropy, power_divergence
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import textbasket
-from textbasket.text import parts, phrases, records, tally
+from textbasket.text import phrases, records, tally
 from textbasket.text.association import log_likelihood
 
 STOP = {"the", "of"}
@@ -170,6 +170,12 @@ def test_keyness_as_scipy(news):
             assert 2**row.log_ratio == pytest.approx(ratio)
 
 
+def test_the_reference_need_not_have_the_same_columns(save):
+    frame = pd.DataFrame({"said": ["tea tea cake"]})
+    found = textbasket.keyness(frame, text="said", reference=save("a.txt", "cake\ncake tea"))
+    assert found[["term", "target", "reference"]].values.tolist() == [["tea", 2, 1], ["cake", 1, 2]]
+
+
 def test_collocations_as_gensim_and_scipy(news):
     from gensim.models.phrases import npmi_scorer
 
@@ -285,6 +291,6 @@ def test_parts_can_be_sent_elsewhere_and_threads_change_nothing(monkeypatch, sav
             sent_work, sent_task = pickle.loads(pickle.dumps((work, task)))
             yield pickle.loads(pickle.dumps(sent_work(sent_task)))
 
-    monkeypatch.setattr(parts, "map_threads", through_pickle)
+    monkeypatch.setattr("textbasket.text.corpus.map_parts", through_pickle)
     for (stage, options), frame in zip(runs, expected, strict=True):
         pd.testing.assert_frame_equal(stage("docs", **options), frame, check_exact=True)

@@ -131,6 +131,10 @@ def test_stretches_are_sound_in_any_order_and_never_overflow():
         long.stretches(np.zeros(2048, np.int32), np.full(2048, 2**20, np.int32))
 
 
+def test_a_link_does_not_look_into_the_next_document():
+    assert tokens_of(pa.array(["a:/", "/b"]), Words()).as_lists() == [["a"], ["b"]]
+
+
 def test_words_survive_pickling_after_use():
     used = Words(stop=frozenset({"the"}), stem=True)
     tokens_of(pa.array(["the cats"]), used)

@@ -179,8 +179,7 @@ def keyness(
     Example:
       textbasket keyness news.jsonl --target label=health --top 15
     """
-    from textbasket.text.corpus import open_corpus
-    from textbasket.text.keyness import key_terms
+    from textbasket.text.keyness import key_terms, open_reference
 
     if not target and reference is None:
         raise UsageError("keyness needs --target COLUMN=VALUE, or --reference SOURCE.")
@@ -190,7 +189,7 @@ def keyness(
             "another corpus, choose that part with --where."
         )
     corpus, words = corpus_and_words(source, options)
-    other = None if reference is None else open_corpus(reference, {**options, "where": None})
+    other = None if reference is None else open_reference(reference, options)
     return key_terms(corpus, words, cast(Sequence[Condition], target), other, n, min_count, options)
 
 

@@ -12,7 +12,7 @@ from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
 from textbasket.core.values import Condition
 from textbasket.text.association import chi_squared, log_likelihood
-from textbasket.text.corpus import Corpus
+from textbasket.text.corpus import Corpus, open_corpus
 from textbasket.text.frequencies import at_least
 from textbasket.text.pruning import note_no_words
 from textbasket.text.tally import Tally, labelled, merge_tallies, tally_part
@@ -20,6 +20,17 @@ from textbasket.text.tokens import Tokens
 from textbasket.text.words import Words
 
 _TARGET, _REFERENCE = 0, 1
+
+
+def open_reference(source: Any, options: Mapping[str, Any]) -> Corpus:
+    """With the source's options; but it need not have the source's columns, or any."""
+    options = {**options, "where": None}
+    try:
+        return open_corpus(source, options)
+    except DataError:
+        if not (options.get("text") or options.get("id")) or str(source) == "-":
+            raise
+    return open_corpus(source, {**options, "text": None, "id": None})
 
 
 def key_terms(

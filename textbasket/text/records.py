@@ -132,9 +132,19 @@ def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
         return True
     if file.extension or not lone:
         return False
-    first_line = file.start(4096).decode(options.get("encoding") or "utf-8", "ignore")
-    cells = re.split(r"[,;\t|]", re.split(r"[\r\n]", first_line.lstrip("\ufeff"))[0])
-    return first_present([cell.strip('" ') for cell in cells], TEXT_HEADERS) is not None
+    return _starts_as_table(file.start(4096).decode(options.get("encoding") or "utf-8", "ignore"))
+
+
+def _starts_as_table(start: str) -> bool:
+    """By a header that names a text column, or by two lines with no space after their commas."""
+    lines = [*start.lstrip("\ufeff").splitlines(), "", ""]
+    header, row = (re.split(r"[,;\t|]", line) for line in lines[:2])
+    spaced = any(cell.startswith(" ") for cell in header)
+    has_prose = any(map(_is_prose, header))
+    if first_present([cell.strip('" ') for cell in header], TEXT_HEADERS):
+        return not (spaced and has_prose)
+    named = all(_has_letters([cell]) for cell in header)
+    return named and not spaced and not has_prose and 1 < len(header) <= len(row)
 
 
 def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Records:

@@ -213,7 +213,9 @@ def _scan_words(
                 elif _is_www(text, start, at):
                     at = _link_end(text, kinds, at, end)
             elif (
-                following == _COLON and _at(text, at + 1) == _SLASH and _at(text, at + 2) == _SLASH
+                following == _COLON
+                and at + 2 < end
+                and _at(text, at + 1) == _at(text, at + 2) == _SLASH
             ):
                 at = _link_end(text, kinds, at, end)
             elif following == _AT and _domain_end(text, kinds, at, end) > at:

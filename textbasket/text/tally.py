@@ -16,7 +16,7 @@ from textbasket.text.tokens import NONE, Tokens
 from textbasket.text.words import Words
 
 # Logarithms are summed as whole numbers, so that the order of the parts can't show in them.
-_UNIT = 1 << 24
+_UNIT = 1 << 26
 _ENTRIES_BETWEEN_MERGES = 1 << 21
 
 
@@ -68,7 +68,7 @@ class Tally:
     def dispersion(self) -> np.ndarray:
         """exp(-KL) of a phrase's shares of documents from those documents' shares of the words."""
         room = np.exp(self.sums["log_room"] / _UNIT / np.maximum(self.counts, 1))
-        return np.minimum(room * self.rates() / 10_000, 1)
+        return np.minimum(room * self.rates() / 10_000, 1).round(7)
 
     def labelled(self, name: str, real_name: str = "word") -> tuple[dict[str, Any], dict[str, Any]]:
         """The entries' phrases as a column; and their real words as another, with stems."""
