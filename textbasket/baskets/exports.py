@@ -13,15 +13,18 @@ USUAL_HEADERS = {
         sale id, sales id, cart id, amazon order id, sales order number, sales order id,
         order reference, order ref, basket, order, transaction, invoice, receipt, bill, ticket,
         cart, txn id, trans id, tid, session id, session, visit id, bestellnummer, belegnummer,
-        bonnummer, rechnungsnummer, bestellung, bon, commande, facture, pedido, factura, ordine"""),
+        bonnummer, rechnungsnummer, bestellung, bon, commande, facture, pedido, factura, ordine,
+        bon nr, beleg nr, bestell nr, rechnungs nr, n° ticket, n° commande, n° facture"""),
     "item": headers("""
         item name, product name, lineitem name, line items.name, line items.title, items.name,
+        products.name, products.title, order items.name, lines.name, items.title,
         product title, item title, item description, product description, item, product,
         product detail, description, article name, article, menu item, items, products, title,
         artikelname, artikelbezeichnung, artikel, produkt, produit, producto, prodotto, produto,
+        bezeichnung, libellé, désignation, descripción, artículo, descrizione, omschrijving,
         stock code, sku, lineitem sku, line items.sku, items.sku, product code, item code,
         product id, item id, article id, product no, item no, item number, product number,
-        artikelnummer, barcode, upc, ean, asin"""),
+        artikelnummer, artikel nr, barcode, upc, ean, asin"""),
     "customer": headers("""
         customer id, customer no, customer number, user id, client id, member id, member number,
         member no, household key, household id, buyer id, customer code, customer.id, customer,
@@ -32,11 +35,13 @@ USUAL_HEADERS = {
         quantity, qty, lineitem quantity, line items.quantity, items.quantity, item quantity,
         quantity ordered, quantity purchased, quantity sold, qty ordered, qty sold, order quantity,
         order qty, transaction qty, units sold, units, menge, anzahl, quantité, cantidad,
-        quantità, quantidade, aantal"""),
+        quantità, quantidade, aantal, qté, items.qty, products.quantity, order items.quantity,
+        lines.quantity"""),
     "price": headers("""
         unit price, price, lineitem price, line items.price, items.price, item price, price each,
         price per unit, product price, selling price, sale price, einzelpreis, preis,
-        prix unitaire, prix, precio, prezzo, preço, prijs"""),
+        prix unitaire, prix, precio, prezzo, preço, prijs, products.price, order items.price,
+        lines.price"""),
     "amount": headers("""
         line total, line amount, item total, total price, gross sales, net sales, sales value,
         sales amount, amount, revenue, sales, total amount, total, gesamtpreis, betrag, umsatz,
@@ -55,6 +60,13 @@ DEAD_STATUSES = (
 CANCELLED_HEADERS = headers("""
     cancelled at, canceled at, cancelled, canceled, is cancelled, is canceled, cancel date,
     cancellation date, voided, void, is void, is voided, voided at, is refunded""")
+NOT_CANCELLED = r"(?i)^(not .*|[0\W]+)$"
+"""Other ways to say no there: "Not voided", 0.00, or a database's 0000-00-00."""
+
+# Tills number their receipts afresh in each of these.
+OUTLET_HEADERS = headers("""
+    store, store id, store no, shop, branch, outlet, location, till, till id, register, terminal,
+    filiale, kasse, magasin, caisse""")
 
 YES = ("1", "true", "t", "yes", "y", "x", "1.0", "✓", "wahr", "vrai", "ja", "oui")
 NO = headers("0, false, f, no, n, ?, -, 0.0, na, n/a, nan, null, none, falsch, faux, nein, non")
@@ -80,6 +92,8 @@ class Export:
     """Columns without it are filled only on an order's first line."""
     counted_items: str | None = None
     """The item cell is a list, and this pattern is the quantity before each item."""
+    voided_items: str | None = None
+    """The pattern that marks an item's name on a voided line."""
 
 
 EXPORTS = (
@@ -93,6 +107,17 @@ EXPORTS = (
         "Square",
         headers("Gross Sales, Price Point Name"),
         {"amount": "Gross Sales", "price": None},
+        voided_items=r" \(Voided\)$",
+    ),
+    Export(
+        "seller's Amazon",
+        headers("purchase-date, item-price, item-tax, product-name, sku"),
+        {"amount": "item-price", "price": None},
+    ),
+    Export(
+        "WooCommerce",
+        headers("Item Cost, Email (Billing)"),
+        {"price": "Item Cost", "customer": "Email (Billing)"},
     ),
     Export(
         "WooCommerce",

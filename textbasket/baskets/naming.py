@@ -121,6 +121,8 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
             f"{counted(len(missing), 'item')} with no category kept their own names: "
             f"{listed(sorted(missing), 3)}."
         )
+    if found.null_count == len(found) > 0:
+        warn(f"{source} lists its items by {keys.name}. Is --item the column that holds those?")
     return pc.coalesce(found, names[-1])
 
 

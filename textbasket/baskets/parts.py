@@ -15,11 +15,11 @@ from textbasket.core.errors import DataError
 from textbasket.reading.cells import is_blank, texts_of, trimmed
 from textbasket.reading.column import BLANK, Column, concatenate, encode
 from textbasket.reading.numbers import are_numbers, parse_signs
-from textbasket.reading.records import split_records
 from textbasket.reading.sources import Selection
 from textbasket.writing.cells import is_list
 
 EMPTY_ROWS = "Dropped {rows} with no item."
+PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def read_part(shape: Shape, selection: Selection) -> PartLines:
         return PartLines(columns, None, None, None, len(rows), rows.remarks)
     cells = {name: rows.columns[name] for name in shape.item_columns}
     event = None
-    if shape.layout in ("onehot", "attributes"):
+    if shape.layout in ("onehot", "attributes", "slots"):
         item, row = _from_columns(shape.layout, cells, selection.file)
     else:
         item, row, event = _from_lists(shape, *cells.popitem())
@@ -107,6 +107,9 @@ def _from_lists(
     if is_list(members.type):
         members, event = _members(members)
         return encode(name, members), row[event], event
+    if shape.layout == "rows" and shape.separator:
+        members, cell = _members(_split(shape, members))
+        row = row[cell]
     return encode(name, members), row, None
 
 
@@ -122,20 +125,26 @@ def _split(shape: Shape, cells: pa.Array) -> pa.Array:
 
 def _quoted_list(cell: str, separator: str) -> list[str]:
     """Our own `flour, "nuts, salted"`, or the `['flour', 'sugar']` that pandas writes."""
-    if re.fullmatch(r"""\[(['"].*['"])?\]""", cell):
+    if PRINTED_LIST.fullmatch(cell):
         try:
             return list(ast.literal_eval(cell))
         except (SyntaxError, ValueError):
             pass  # Only a name in brackets.
-    if cell.count('"') % 2:
-        return cell.split(separator)
-    return [member for row, _ in split_records(cell, separator) for member in row]
+    # Quotes count only around a whole item: 12" pizza is a name.
+    mark = re.escape(separator)
+    members = re.findall(rf' *"((?:[^"]|"")*)" *(?:{mark}|$)|([^{mark}]+)', cell)
+    return [quoted.replace('""', '"') or bare for quoted, bare in members]
 
 
 def _from_columns(layout: str, cells: dict[str, pa.Array], file: str) -> tuple[Column, np.ndarray]:
     items, rows = [], []
     for name, texts in cells.items():
-        if layout == "attributes":
+        if is_list(texts.type):
+            raise DataError(f"{file}: the column {name} holds lists. Give it as --item.")
+        if layout == "slots":
+            row = np.arange(len(texts))
+            items.append(encode("item", texts))
+        elif layout == "attributes":
             row = np.flatnonzero(~is_blank(texts))
             labels = pc.binary_join_element_wise(f"{name}=", trimmed(texts.take(row)), "")
             items.append(encode("item", labels))
@@ -157,7 +166,8 @@ def _is_bought(column: Column, file: str) -> np.ndarray:
         if not are_numbers(counts.values):
             raise DataError(
                 f"{file}: the column {column.name} holds {counts.values[0].as_py()[:40]!r}, which "
-                "is not yes, no or a count. If it names the rows, give it as --basket."
+                "is not yes, no or a count. If it names the rows, give it as --basket; if it "
+                "groups them, as --by."
             )
         bought[others] = parse_signs(counts, file) > 0
     return column.spread(bought, False)

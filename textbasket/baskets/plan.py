@@ -8,8 +8,21 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import Any, cast
 
-from textbasket.baskets.exports import CANCELLED_HEADERS, KNOWN_HEADERS, STATUS_HEADERS
-from textbasket.baskets.layouts import check_long, item_columns, recognise_layout
+from textbasket.baskets.exports import (
+    CANCELLED_HEADERS,
+    KNOWN_HEADERS,
+    STATUS_HEADERS,
+    USUAL_HEADERS,
+)
+from textbasket.baskets.layouts import (
+    check_long,
+    holds_marks,
+    holds_only,
+    item_columns,
+    item_separator,
+    recognise_layout,
+    row_roles,
+)
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.parts import PartLines, Shape, merge_parts, read_part
 from textbasket.baskets.roles import ROLES, Roles, assign_roles
@@ -18,7 +31,7 @@ from textbasket.execution.shards import Shards, shards_of
 from textbasket.execution.threads import map_threads
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import Join, Lookup
-from textbasket.reading.names import first_present
+from textbasket.reading.names import first_present, header_key
 from textbasket.reading.sources import Selection, as_table, name_of, open_table, open_tables, select
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
 
@@ -57,9 +70,13 @@ class Plan:
         return self.present(CANCELLED_HEADERS)
 
     @property
+    def bare_rows(self) -> bool:
+        """Each row is a list of items, with no column for its time."""
+        return self.layout in ("rows", "slots") and "time" not in self.roles.columns
+
+    @property
     def separator(self) -> str | None:
-        separator = self.options.get("item_separator")
-        return None if separator == "none" else separator
+        return item_separator(self.view, self.roles, self.options)
 
     @property
     def list_columns(self) -> list[str]:
@@ -71,6 +88,13 @@ class Plan:
         item = self.roles.columns["item"]
         several = self.separator or self.roles.export.counted_items
         return item if several or item[0] in self.view.list_columns else []
+
+    def _is_item_too(self, name: str) -> bool:
+        """Of a one-hot column that rows are grouped or filtered by, such as a store or `tea>1`."""
+        conditions: Any = self.options.get("where") or ()
+        filtered = first_present([one.column for one in conditions], [name])
+        counts = filtered and holds_only(self.view, name, r"[\d.]+")
+        return bool(counts) or holds_marks(self.view, name)
 
     def outline(self) -> "Plan":
         """The decisions without the data, to send to workers."""
@@ -87,9 +111,14 @@ class Plan:
             if any(name in needed for name in join.adds):
                 needed |= dict.fromkeys(join.keys.values())
         own = [name for name in needed if name in self.tables[0].columns]
+        items = self.list_columns
+        if self.layout == "onehot":
+            items = [name for name in items if name not in own or self._is_item_too(name)]
+        if not items and self.layout != "long":
+            raise DataError(f"{self.name} has no columns left for items. {self.view.describe()}")
         shape = Shape(
             self.layout,
-            tuple(self.list_columns),
+            tuple(items),
             tuple(own),
             self.separator,
             self.roles.export.counted_items,
@@ -148,10 +177,35 @@ def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
         view, roles.columns = tables[0], {}
     elif layout == "long":
         check_long(view, roles, options)
+        _check_quantities(tables, roles, options)
     else:
-        naming = ("basket", "customer", "time")
-        roles.columns = {role: names for role, names in roles.columns.items() if role in naming}
+        roles = row_roles(view, roles, layout, options)
+    if len(tables) > 1:
+        optional = _optional_columns(tables, layout, roles)
+        tables, view = [table.padded(optional) for table in tables], view.padded(optional)
     return Plan(origin, options, tables, joins, view, layout, roles, isinstance(origin[0], Table))
+
+
+def _optional_columns(tables: list[Table], layout: str, roles: Roles) -> list[str]:
+    """One month's file may have an item's column, or a status, that another lacks."""
+    names = {header_key(name): name for table in tables[::-1] for name in table.columns}
+    if layout == "long":
+        flags = map(header_key, (*STATUS_HEADERS, *CANCELLED_HEADERS))
+        return [names[key] for key in flags if key in names]
+    needed = {name for some in roles.columns.values() for name in some}
+    return [name for name in names.values() if name not in needed]
+
+
+def _check_quantities(tables: list[Table], roles: Roles, options: BasketOptions) -> None:
+    """Returns in a later file must not pass for purchases."""
+    if "quantity" in roles.columns or options.get("quantity"):
+        return
+    for table in tables[1:]:
+        if name := first_present(table.columns, USUAL_HEADERS["quantity"]):
+            raise DataError(
+                f"{table.name} has the column {name}, and {tables[0].name} has no quantities. "
+                "Add that column, or --quantity none to count every line as a purchase."
+            )
 
 
 def _as_lists(table: Table) -> Table:

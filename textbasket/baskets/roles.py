@@ -12,6 +12,7 @@ from textbasket.reading.table import Table
 ROLES = ("basket", "item", "item_name", "customer", "time", "quantity", "price", "amount")
 _COMPOSITE = ("basket", "customer", "time")
 _NUMERIC = ("quantity", "price", "amount")
+_WORDS = r"^\D*$|[^\W\d]{3}.* | .*[^\W\d]{3}"
 
 
 @dataclass
@@ -51,7 +52,30 @@ def assign_roles(table: Table, options: BasketOptions) -> Roles:
             columns[role] = found
     if "price" in columns and "amount" in columns and "amount" not in {*given, *export.columns}:
         del columns["amount"]  # Beside a price, "Total" is often the whole order's.
+    if "amount" not in {*given, *export.columns} and _is_order_total(table, columns):
+        del columns["amount"]
     return Roles(columns, export)
+
+
+def values_per_basket(table: Table, basket: list[str], column: str) -> list[list[str]]:
+    """The column's values in each of the first baskets."""
+    places = [table.columns.index(name) for name in (*basket, column)]
+    values: dict[tuple[str, ...], list[str]] = {}
+    for row in table.sample:
+        *key, value = (row[place].strip() if place < len(row) else "" for place in places)
+        if all(key) and value:
+            values.setdefault(tuple(key), []).append(value)
+    return list(values.values())
+
+
+def _is_order_total(table: Table, columns: dict[str, list[str]]) -> bool:
+    """A total that is the same on all lines of each order is not that of any one."""
+    name = columns.get("amount", [""])[0]
+    if "basket" not in columns or not header_key(name).startswith("total"):
+        return False
+    totals = values_per_basket(table, columns["basket"], name)
+    repeated = any(len(some) > 1 for some in totals) and len({some[0] for some in totals}) > 1
+    return repeated and all(len(set(some)) == 1 for some in totals)
 
 
 def _is_export(table: Table, export: Export) -> bool:
@@ -71,11 +95,13 @@ def _recognise(table: Table, free: list[str], role: str, usual: list[str]) -> li
     if role in _NUMERIC:
         found = [name for name in found if _mostly(table, name, r"\d", if_blank=True)]
     elif role == "item":
-        found.sort(key=lambda name: not _mostly(table, name, r"^\D*$|[^\W\d]{3}.* | .*[^\W\d]{3}"))
+        found.sort(key=lambda name: (not _mostly(table, name, _WORDS), not table.sample_of(name)))
     elif role == "basket" and not found and "id" in by_key:
         ids = table.sample_of(by_key["id"])
-        found = [by_key["id"]] if len(set(ids)) < len(ids) else []  # Else it numbers the lines.
-    elif role == "time" and found and not _mostly(table, found[0], ":"):
+        nested = any("." in name for name in table.columns)
+        # An id that never repeats numbers the lines, unless they were inside its record.
+        found = [by_key["id"]] if nested or len(set(ids)) < len(ids) else []
+    elif role == "time" and found and not _mostly(table, found[0], r"[1-9]0?:\d|:0?[1-9]"):
         clock = first_present([name for name in free if name != found[0]], CLOCK_HEADERS)
         if clock and _mostly(table, clock, r"^\d\d?:\d\d"):
             return [found[0], clock]

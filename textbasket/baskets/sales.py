@@ -49,7 +49,8 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     if values := [one.values for one in shards if one.values is not None]:
         summary["revenue"] = round(float(np.nansum(totals["revenue"][order])), 6)
         summary |= _centre("value", *map(np.concatenate, zip(*values, strict=True)))
-    return {"items": pa.table(items), "summary": pa.Table.from_pylist([summary])}
+    figures = {name: pa.array(np.array([one]), from_pandas=True) for name, one in summary.items()}
+    return {"items": pa.table(items), "summary": pa.table(figures)}
 
 
 def _sales(baskets: Baskets) -> _Sales:

@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets, united
-from textbasket.baskets.exports import DEAD_STATUSES, NO
+from textbasket.baskets.exports import DEAD_STATUSES, NO, NOT_CANCELLED
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.naming import Spellings, name_items
 from textbasket.baskets.orders import read_lines
 from textbasket.baskets.plan import Plan
 from textbasket.baskets.roles import ROLES
 from textbasket.core.errors import DataError
-from textbasket.core.notes import counted, note
+from textbasket.core.notes import counted, listed, note
 from textbasket.core.values import Condition
 from textbasket.reading.column import BLANK, Column
 from textbasket.reading.conditions import rows_that_meet
@@ -113,7 +113,12 @@ def _cancelled(lines: Lines) -> np.ndarray | None:
     flags = [lines.columns[name] for name in lines.plan.cancelled_columns]
     masks = [marked(one, pc.match_substring_regex(one.values, DEAD_STATUSES)) for one in statuses]
     for flag in flags:
-        masks.append(marked(flag, pc.invert(pc.is_in(pc.utf8_lower(flag.values), pa.array(NO)))))
+        no = pc.is_in(pc.utf8_lower(flag.values), pa.array(NO))
+        no = pc.or_(no, pc.match_substring_regex(flag.values, NOT_CANCELLED))
+        masks.append(marked(flag, pc.invert(no)))
+    if voided := lines.plan.roles.export.voided_items:
+        item = lines.roles["item"]
+        masks.append(marked(item, pc.match_substring_regex(item.values, voided)))
     return np.any(masks, axis=0) if masks else None
 
 
@@ -146,5 +151,7 @@ def _note_columns(plan: Plan, names: dict[str, str], lines: int) -> None:
         "rows": "a sequence a row" if "time" in names else "a basket a row, with no header",
         "onehot": "a column an item",
         "attributes": "column=value items",
+        "slots": f"a basket a row, with items in {listed(plan.list_columns, 3)}",
     }[plan.layout]
-    note(f"Read {plan.name} as {how}.")
+    keyed = f": basket = {names['basket']}" if names["basket"] not in ("row", "event") else ""
+    note(f"Read {plan.name} as {how}{keyed}.")

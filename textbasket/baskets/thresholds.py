@@ -107,4 +107,4 @@ def thresholds_table(total: int, min_count: int, results: int, unit: str = "bask
 
 
 def support_text(count: int, total: int) -> str:
-    return np.format_float_positional(100 * count / max(total, 1), 3, False, False, "-") + "%"
+    return np.format_float_positional(100 * count / max(total, count), 3, False, False, "-") + "%"

@@ -31,7 +31,10 @@ def as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array:
         return pc.coalesce(digits, array.cast(pa.string()))
     if pa.types.is_nested(kind):
         return texts_of(array.to_pylist())
-    return array.cast(pa.string())
+    try:
+        return array.cast(pa.string())
+    except pa.ArrowInvalid:
+        return texts_of(array.to_pylist())  # Bytes that are not text, such as binary ids.
 
 
 def text_of(value: Any) -> str | None:

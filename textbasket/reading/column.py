@@ -10,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.core.errors import DataError
 from textbasket.reading.cells import trimmed
+from textbasket.writing.cells import is_list
 
 BLANK = -1
 
@@ -70,6 +72,8 @@ def each_once(name: str, values: pa.Array) -> Column:
 
 def encode(name: str, texts: pa.Array) -> Column:
     """One part's column."""
+    if is_list(texts.type):
+        raise DataError(f"The column {name} holds lists, and only the item column may.")
     encoded = texts.dictionary_encode()
     indices = encoded.indices.fill_null(BLANK) if texts.null_count else encoded.indices
     column = Column(name, indices.to_numpy(), encoded.dictionary)

@@ -71,10 +71,17 @@ def numbers_in(column: Column, options: TableOptions, source: str) -> np.ndarray
 def _equal_text(column: Column, wanted: Column) -> np.ndarray:
     same = pc.is_in(spelling_keys(column.values), spelling_keys(wanted.values))
     if not same.true_count:
+        same = pc.is_in(_without_end_zeros(column.values), _without_end_zeros(wanted.values))
+    if not same.true_count:
         text = wanted.values[0].as_py()
         hint = did_you_mean(text, column.values[:2000].to_pylist())
         note(f"No row has {text!r} in the column {column.name}.{hint}")
     return column.spread(same.to_numpy(zero_copy_only=False), False)
+
+
+def _without_end_zeros(texts: pa.Array) -> pa.Array:
+    """2.50 is 2.5, though 007 is not 7."""
+    return pc.replace_substring_regex(texts, r"^(-?\d+)(?:(\.\d*[1-9])0*|\.0+)$", r"\1\2")
 
 
 def groups_of(column: Column, weights: np.ndarray | int = 1) -> Column:

@@ -58,6 +58,8 @@ def delimited_table(
         # A stray quote would spoil the sample. Reading a block reports it before that misleads.
         next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
     header = find_header(rows, expected)
+    while len(rows) > header + 1 and is_total(rows[-1]):
+        rows.pop()
     names = distinct_names(rows[header])
     first_byte = len(head[: start + records[header][1]].encode())
 

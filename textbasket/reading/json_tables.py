@@ -42,6 +42,10 @@ def _records_within(content: Any) -> list[Any]:
         return content if isinstance(content, list) else [content]
     values = list(content.values())
     lists = [value for value in values if isinstance(value, list)]
+    if {"columns", "data"} <= content.keys() <= {"columns", "data", "index"}:
+        return [dict(zip(content["columns"], row, strict=False)) for row in content["data"]]
+    if len(lists) == len(values) > 1 and len(set(map(len, lists))) == 1:
+        return [dict(zip(content, row, strict=True)) for row in zip(*lists, strict=True)]
     if len(lists) == 1 and (len(values) == 1 or all(isinstance(one, dict) for one in lists[0])):
         return lists[0]
     if values and all(isinstance(one, dict) and one.keys() == values[0].keys() for one in values):

@@ -54,6 +54,8 @@ def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]
 def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) -> Table:
     if not rows.num_columns:
         raise DataError(f"{name} has no data rows.")
+    if any(map(holds_order_lines, rows.schema)):
+        rows = pa.table(record_columns(rows.to_pylist()))
     rows = rows.rename_columns(distinct_names(rows.column_names))
     step = min(PART_ROWS, max(1, len(rows) * _PART_BYTES // max(rows.nbytes, 1)))
 
@@ -64,10 +66,22 @@ def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) 
     return sampled_table(name, rows, parts)
 
 
+def holds_order_lines(column: pa.Field) -> bool:
+    nested = is_list(column.type) and pa.types.is_struct(column.type.value_type)
+    return nested and header_key(column.name) in _ORDER_LINES
+
+
 def frame_table(name: str, frame: Any) -> Table:
     """A named index counts as columns."""
     if frame.ndim == 1:
-        frame = frame.to_frame(frame.name if frame.name is not None else "text")
+        lists = is_list(_from_pandas(frame[:SAMPLE_ROWS]).type)
+        frame = frame.to_frame(LIST_COLUMN if lists else frame.name or "text")
+    if frame.columns.nlevels > 1:
+        # pivot_table puts the name of its values above each item.
+        columns = frame.columns
+        varying = [level for level in range(columns.nlevels) if len(columns.unique(level)) > 1]
+        names = [" ".join(str(one[level]) for level in varying or [-1]) for one in columns]
+        frame = frame.set_axis(names, axis=1)
     levels = [level for level in frame.index.names if level not in (None, *frame.columns)]
     if levels:
         frame = frame.reset_index(levels)
@@ -79,9 +93,12 @@ def _from_pandas(column: Any) -> pa.Array:
     if hasattr(column, "sparse"):
         column = column.sparse.to_dense()
     try:
-        return pa.array(column)
+        array = pa.array(column)
     except (pa.ArrowException, UnicodeError, OverflowError):
         return texts_of(column.to_numpy())
+    # Arrow holds periods and intervals as bare numbers.
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    return texts_of(column.to_numpy()) if isinstance(kind, pa.BaseExtensionType) else array
 
 
 def _flattened(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:

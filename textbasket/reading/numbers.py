@@ -16,7 +16,7 @@ _NUMBER = (
     r"(?P<digits>\d+(?:[.,'’ ]\d+)*\.?|[.,]\d+)(?P<exponent>[eE][+\-]?\d+)?(?:[.,]-)?"
     r"\s*(?P<unit>[\pL\p{Sc}×]{1,10}\.?)?\s*(?P<after>[)\-]?)$"
 )
-_MISSING = r"(?i)^(n/?a|nan|null|none|\\N|[\-–—?]+|#[A-Z/0]+[!?]?)$"
+_MISSING = r"(?i)^(n/?a|nan|null|none|not (available|applicable)|\\N|[\-–—?]+|#[A-Z/0]+[!?]?)$"
 _MULTIPLIERS = ["k", "K", "M", "bn", "mn", "Mio", "million", "thousand", "dozen"]
 # Digits that can only have the decimal mark that the key names.
 _ONLY = {

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text
 from textbasket.reading.files import File
-from textbasket.reading.memory import sampled_table
+from textbasket.reading.memory import arrow_table, holds_order_lines, sampled_table
 from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
 
 
@@ -29,6 +29,8 @@ def parquet_table(file: File) -> Table:
         groups = parquet.num_row_groups
         first = islice(parquet.iter_batches(SAMPLE_ROWS), 1)
         head = pa.Table.from_batches(first, parquet.schema_arrow)
+        if any(map(holds_order_lines, head.schema)):
+            return arrow_table(file.name, parquet.read())
 
     def parts() -> Iterator[Part]:
         return (_RowGroup(file, number) for number in range(groups))

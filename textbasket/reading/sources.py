@@ -21,7 +21,7 @@ from textbasket.reading.options import TableOptions
 from textbasket.reading.table import Part, Rows, Table
 from textbasket.writing.cells import is_list
 
-REPEATED_HEADERS = "Dropped {rows} that only repeat the header."
+REPEATED_HEADERS = "Dropped {rows} repeating the header."
 _KNOWN_STARTS = re.compile(
     rb"(?P<parquet>PAR1)|(?P<xlsx>PK\x03\x04)|(?P<json>(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*[\[{\"]))"
 )
@@ -72,10 +72,15 @@ def as_table(name: str, data: Any) -> Table:
         return frame_table(name, data)
     if hasattr(data, "__arrow_c_stream__"):
         return arrow_table(name, pa.table(data))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and np.isin(data, (0, 1)).all():
+        marks = {f"item {number}": marks for number, marks in enumerate(data.T)}
+        return arrow_table(name, pa.table(marks))
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise UsageError(f"A source is a path, a DataFrame or a list, not a {type(data).__name__}.")
     rows = list(data)
     if rows and not isinstance(rows[0], Mapping | str):
+        # Arrow would take a bare string for a list of its letters.
+        rows = [[row] if isinstance(row, str) else row for row in rows]
         return lists_table(name, rows)
     return records_table(name, rows)
 

@@ -64,6 +64,18 @@ class Table:
         """The table's description, without the means to read it."""
         return replace(self, parts=partial(iter, ()), as_lists=None)
 
+    def padded(self, names: Sequence[str]) -> "Table":
+        """With a blank column for each of these that it lacks."""
+        lacking = [name for name in names if not first_present(self.columns, [name])]
+        if not lacking:
+            return self
+        return replace(
+            self,
+            columns=[*self.columns, *lacking],
+            sample=[row[: len(self.columns)] for row in self.sample],
+            parts=lambda: (partial(_padded, part, self.columns) for part in self.parts()),
+        )
+
     def column(self, wanted: str, flag: str) -> str:
         """The column that a user named, in any letter case."""
         if found := first_present(self.columns, [wanted]):
@@ -105,6 +117,12 @@ class Table:
                 f"{self.name}: skipped {counted(len(titles), 'row')} above the header "
                 f"({listed(titles, 3)})."
             )
+
+
+def _padded(part: Part, present: list[str], columns: Sequence[str]) -> Rows:
+    rows = part([name for name in columns if name in present] or present[:1])
+    blank = pa.nulls(len(rows), pa.string())
+    return Rows({name: rows.columns.get(name, blank) for name in columns}, rows.remarks)
 
 
 def filled(row: Sequence[str]) -> int:

@@ -33,6 +33,18 @@ _MONTH_NAMES = (
 _MISSING = pa.array(["na", "n/a", "nan", "nat", "null", "none", "-", "\\n", "0000-00-00"])
 _ORDERS = {"ymd": (0, 1, 2), "dmy": (2, 1, 0), "mdy": (2, 0, 1)}
 _EXCEL_EPOCH = -25569
+_MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?Z?$"
+_COMPACT_DATE = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)"
+# Spellings that a whole column may have, and how to write them as `_DATE` expects.
+_RESPELLINGS = (
+    (rf"{_COMPACT_DATE}[ t]?([0-2]\d)([0-5]\d)([0-5]\d)(z?)$", r"\1-\2-\3 \4:\5:\6"),
+    (rf"{_COMPACT_DATE}($|[ t]\d)", r"\1-\2-\3\4"),
+    (r"^\pL{3} (\pL{3}) +(\d\d?) (\d\d:.*) (\d{4})$", r"\1 \2 \4 \3"),
+    (r"^(\d\d?)(\pL{3})(\d{4})\b:?", r"\1 \2 \3 "),
+    (r"^(\pL{3,10})\.? (\d{4})$", r"1 \1 \2"),
+    (r"(:\d\d:\d\d),(\d+)", r"\1.\2"),
+    (r"( \d\d?) ?([ap]m)$", r"\1:00 \2"),
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,11 @@ def time_column(columns: Sequence[Column]) -> Column:
     """One column, or a date column and a time column as one."""
     if len(columns) == 1:
         return columns[0]
-    date, clock = columns[0], columns[1]
+    # Databases write a date at midnight, and a time on their first day.
+    date, clock = (
+        column.renamed(pc.replace_substring_regex(column.values, padding, ""))
+        for column, padding in zip(columns, (_MIDNIGHT, r"^1(899|900|970)-..-..[ T]"), strict=False)
+    )
     # A row with a date and no time is still dated.
     codes = np.where(clock.codes == BLANK, len(clock.values), clock.codes).astype(np.int32)
     midnight = pa.concat_arrays([clock.values, pa.array(["00:00"])])
@@ -90,9 +106,10 @@ def _parse(column: Column, date_format: str | None, source: str, any_order: bool
             "--date-format takes dmy, mdy, ymd, excel, unix or a pattern such as %d/%m/%Y, "
             f"not {date_format!r}."
         )
-    if _all_match(texts, r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d$"):
-        texts = pc.replace_substring_regex(texts, r"(....)(..)(..)", r"\1-\2-\3")
-    elif _all_match(texts, r"^\d{4}-\d\d$") or _are_years(column, texts):
+    for pattern, usual in _RESPELLINGS:
+        if _all_match(texts, pattern):
+            texts = pc.ascii_trim_whitespace(pc.replace_substring_regex(texts, pattern, usual))
+    if _all_match(texts, r"^\d{4}-\d\d$") or _are_years(column, texts):
         texts = pc.utf8_slice_codeunits(pc.binary_join_element_wise(texts, "-01-01", ""), 0, 10)
     elif _all_match(texts, r"^-?\d+(\.\d+)?(e\+?\d+)?$"):
         return _from_numbers(column, _floats(texts), date_format)

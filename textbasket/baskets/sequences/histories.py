@@ -145,7 +145,7 @@ def histories_of(alphabetical: np.ndarray, lines: Lines) -> Histories:
 def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Times | None]:
     """Each line's customer and its place among the distinct instants, then those instants."""
     plan = lines.plan
-    if plan.layout == "rows" and "time" not in lines.roles:
+    if plan.bare_rows and "time" not in lines.roles:
         order = np.arange(len(lines))
         return lines.roles["basket"].codes, order, order.astype(float), None
     customer = lines.roles["customer"].codes

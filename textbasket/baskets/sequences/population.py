@@ -33,7 +33,7 @@ class Population:
 
 def population_of(baskets: Baskets) -> Population:
     lines = baskets.shards.map(attrgetter("lines"))
-    if baskets.lines.plan.layout != "rows":
+    if not baskets.lines.plan.bare_rows:
         lines = regrouped(lines, "customer")
     shards = lines.map(partial(histories_of, baskets.alphabetical))
     figures = shards.gather(lambda one: (len(one), len(one.events), *one.lost))
@@ -51,7 +51,7 @@ def population_of(baskets: Baskets) -> Population:
 def require_histories(baskets: Baskets) -> None:
     """Refuse a source that does not say who bought each item and when."""
     lines, plan = baskets.lines, baskets.lines.plan
-    if plan.layout == "rows" and "time" not in lines.roles:
+    if plan.bare_rows and "time" not in lines.roles:
         if plan.options.get("layout") or plan.in_memory:
             return
         raise DataError(
