@@ -140,7 +140,7 @@ def _run_stage(
     checked = stage.check(options)
     inputs, outputs = stage.files(checked)
     if isinstance(stage, PageStage):
-        if not output and (not format_name or checked.get("open_")):
+        if not output and (not format_name or (format_name == "html" and checked.get("open_"))):
             output = default_page(sources)
         elif output == Path("-"):
             format_name = format_name or "html"

@@ -35,6 +35,7 @@ class Ranks:
     values: Sequence[float]
     shown: Sequence[str]
     caption: str = ""
+    narrow: bool = False
 
 
 @dataclass(frozen=True)

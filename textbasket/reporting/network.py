@@ -9,8 +9,9 @@ from typing import Any
 from textbasket.reporting.blocks import Link, Network
 
 _MOST_NODES, _MOST_LINKS, _MOST_LINKS_OF_NODE = 28, 34, 5
-_COLUMNS, _WIDTH, _HEIGHT = 6, 156, 92
-_STEPS = 30_000
+_COLUMNS, _WIDTH, _HEIGHT = 6, 168, 96
+_BOX_WIDTH, _BOX_HEIGHT = 132, 36
+_STEPS = 15_000
 
 
 def legible(links: Iterable[Link]) -> list[Link]:
@@ -39,7 +40,8 @@ def drawing(network: Network) -> dict[str, Any]:
     heaviest = max(link.weight for link in network.links)
     return {
         "width": max(x for x, _ in points) + _WIDTH / 2,
-        "height": max(y for _, y in points) + 50,
+        "height": max(y for _, y in points) + 30,
+        "box": (_BOX_WIDTH, _BOX_HEIGHT),
         "nodes": [
             {"x": x, "y": y, "name": name, "lines": _lines(name)}
             for name, (x, y) in zip(names, points, strict=True)
@@ -57,7 +59,7 @@ def drawing(network: Network) -> dict[str, Any]:
 
 
 def _lines(name: str) -> list[str]:
-    return textwrap.wrap(name, 19 if name.isupper() else 22, max_lines=2, placeholder="…")
+    return textwrap.wrap(name, 17 if name.isupper() else 20, max_lines=2, placeholder="…")
 
 
 def _placed(size: int, pairs: Sequence[tuple[int, int]]) -> list[tuple[float, float]]:
@@ -74,8 +76,9 @@ def _placed(size: int, pairs: Sequence[tuple[int, int]]) -> list[tuple[float, fl
         neighbours[end].append(start)
 
     def cost(one: int, other: int) -> float:
-        lengths = (math.dist(cells[a], cells[b]) for a in (one, other) for b in neighbours[a])
-        return sum((length / _WIDTH) ** 2 for length in lengths)
+        links = ((cells[a], cells[b]) for a in (one, other) for b in neighbours[a])
+        # Within a row there is little room for a line, and a long one hides behind the boxes.
+        return sum((math.dist(a, b) / _WIDTH) ** 2 * (1 + (a[1] == b[1])) for a, b in links)
 
     chance = random.Random(0)
     for step in range(_STEPS):
@@ -91,5 +94,13 @@ def _arc(start: tuple[float, float], end: tuple[float, float]) -> str:
     """A slight curve, so that a long link passes by the nodes in line with it."""
     first, last = complex(*start), complex(*end)
     bend = (first + last) / 2 + (last - first) * (-0.12j if last.real >= first.real else 0.12j)
-    first, last = (point + 11 * (bend - point) / abs(bend - point) for point in (first, last))
+    first, last = _on_box(first, bend), _on_box(last, bend)
+    bend = (bend + (first + last) / 2) / 2
     return "M{} Q{} {}".format(*(f"{at.real:.0f} {at.imag:.0f}" for at in (first, bend, last)))
+
+
+def _on_box(centre: complex, towards: complex) -> complex:
+    way = towards - centre
+    return centre + way / max(
+        abs(way.real) / (_BOX_WIDTH / 2 + 2), abs(way.imag) / (_BOX_HEIGHT / 2 + 2)
+    )

@@ -52,7 +52,7 @@ class Discretion:
                         self._paths[folder + os.sep] = ""
             for parameter, value in _given(call):
                 if (public := _public_value(call, parameter, value)).endswith(HIDDEN):
-                    exact = condition(value) if public != HIDDEN else value
+                    exact = condition(value) if parameter.option.parse is condition else value
                     self._secrets[str(exact)] = public
             if address := call.options.get("scheduler"):
                 self._secrets[str(address)] = HIDDEN

@@ -65,11 +65,13 @@ def _within(blocks: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _explain_once(blocks: Sequence[dict[str, Any]]) -> None:
+    """A line in a folded table may never be seen, and sliders need theirs beside them."""
     explained: set[str] = set()
     for block in blocks:
-        meanings = [one for one in block.get("meanings", ()) if one[1] not in explained]
-        block["meanings"] = meanings
-        explained.update(text for _, text in meanings)
+        if block["kind"] != "Rules":
+            block["meanings"] = [m for m in block.get("meanings", ()) if m[1] not in explained]
+        if not block.get("folded"):
+            explained.update(text for _, text in block["meanings"])
 
 
 def _template() -> jinja2.Template:

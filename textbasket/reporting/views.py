@@ -1,9 +1,11 @@
 """Any stage's tables as blocks: a picture where one helps, and then the tables themselves."""
 
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -28,10 +30,9 @@ _RANKED = {
 }
 """The columns to draw as bars. With --by, the first of them is not the table's first."""
 _KINDS_OF_NAME = {
-    "People": ("PERSON", "PER"),
-    "Places": ("GPE", "LOC", "FAC"),
-    "Organisations": ("ORG",),
-}
+    "PERSON": "People", "PER": "People", "GPE": "Places", "LOC": "Places", "FAC": "Places",
+    "ORG": "Organisations",
+}  # fmt: skip
 _MOST_TOPICS = 60
 
 
@@ -79,12 +80,37 @@ def real_words(table: pa.Table) -> str:
     return "word" if "word" in table.column_names else "term"
 
 
-def name_ranks(counts: pa.Table) -> list[Ranks | None]:
-    labels = counts["label"].cast(pa.string())
+def name_ranks(counts: pa.Table) -> list[Ranks]:
+    """Each name once, with all its mentions, under its likeliest kind. No name has a symbol."""
+    kinds: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in counts.slice(0, MOST_ROWS).to_pylist():
+        if not any(unicodedata.category(mark).startswith("S") for mark in row["text"]):
+            kinds[row["text"]][_KINDS_OF_NAME.get(row["label"], "")] += row["count"]
+    totals: dict[str, Counter[str]] = {kind: Counter() for kind in _KINDS_OF_NAME.values()}
+    for name, given in kinds.items():
+        # Pipelines often take a town for a person or a team, and seldom the reverse.
+        kind = "Places" if 5 * given["Places"] >= given.total() else given.most_common(1)[0][0]
+        totals.get(kind, Counter())[name] = given.total()
+    leading = {kind: dict(some.most_common(10)) for kind, some in totals.items() if some}
     return [
-        ranks(title, counts.filter(pc.is_in(labels, pa.array(kinds))), "text", "count", size=10)
-        for title, kinds in _KINDS_OF_NAME.items()
+        Ranks(kind, [*some], [*some.values()], [f"{n:,}" for n in some.values()], narrow=True)
+        for kind, some in leading.items()
     ]
+
+
+def histogram(title: str, sizes: np.ndarray, unit: str, counted_things: str) -> Chart:
+    """Of whole numbers. The last bar takes the few that would squeeze all the others together."""
+    low, reach = int(sizes.min()), int(np.percentile(sizes, 98))
+    steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
+    step = next(step for step in steps if 24 * step >= reach - low)
+    first, last = low // step, reach // step + 1
+    counts = np.bincount(np.minimum(sizes // step, last) - first)
+    labels = [
+        f"{max(bar * step, low):,}"
+        + ("+" if bar == last else f"–{(bar + 1) * step - 1:,}" if step > 1 else "")
+        for bar in range(first, first + len(counts))
+    ]
+    return Chart("bar", title, labels, {counted_things: counts.tolist()}, unit, counted_things)
 
 
 def topic_words(tables: Mapping[str, pa.Table]) -> dict[int, list[str]]:

@@ -18,7 +18,7 @@ def percent(share: float) -> str:
 
 
 def times(lift: float) -> str:
-    return f"{lift:,.0f}" if lift >= 9.95 else f"{lift:.2f}" if 1 < lift < 1.1 else f"{lift:.1f}"
+    return f"{lift:,.0f}" if lift >= 9.95 else f"{lift:.1f}"
 
 
 def money(amount: float) -> str:

@@ -26,7 +26,7 @@ _SECTIONS: list[tuple[str, str, Kind, str]] = [
     ("rules", "Bought together", "baskets", "patterns.rules"),
     ("look-up", "Pick a product", "baskets", "patterns.look_up"),
     ("time", "Over time", "baskets", "sales.over_time"),
-    ("next", "Bought next", "baskets", "patterns.bought_next"),
+    ("next", "Bought next", "baskets", "following.bought_next"),
     ("size", "In figures", "documents", "vocabulary.size"),
     ("words", "Words and phrases", "documents", "vocabulary.words"),
     ("groups", "Groups compared", "documents", "vocabulary.groups"),

@@ -39,6 +39,14 @@ function plot(element, figure) {
   return draw;
 }
 
+// Labels that hold numbers form a scale, so some can be left out and the rest stay level.
+function thinned(labels, width) {
+  if (!labels.every((label) => /\d/.test(label))) return {};
+  const room = 8 * Math.max(...labels.map((label) => label.length)) + 10;
+  const step = Math.ceil((labels.length * room) / (width - 70));
+  return { tickangle: 0, tickvals: labels.filter((_, at) => (labels.length - 1 - at) % step === 0) };
+}
+
 function startChart(element) {
   const chart = dataIn(element.parentElement);
   const named = chart.x.some((x) => typeof x === "string");
@@ -54,9 +62,9 @@ function startChart(element) {
   plot(element, () => [traces, {
     xaxis: axis(chart.x_label, {
       type: named ? "category" : "linear", showgrid: false,
-      ...(x.length > 13 && { nticks: Math.ceil((element.clientWidth || WIDTH_WHILE_HIDDEN) / 65) }),
+      ...(named && thinned(x, element.clientWidth || WIDTH_WHILE_HIDDEN)),
     }),
-    yaxis: axis(chart.y_label, { rangemode: "tozero" }),
+    yaxis: axis(chart.y_label, { rangemode: "tozero", separatethousands: true }),
     showlegend: traces.length > 1, legend: { orientation: "h", y: 1.15 }, bargap: 0.15,
   }]);
 }
@@ -84,6 +92,8 @@ function scatterOf(table) {
   const [least, most] = range(support.values).map(Math.log10);
   const [low, high] = range(lift.values).map(Math.log);
   const ticks = high > low ? [low, (low + high) / 2, high] : [low];
+  const supports = [0.05, 0.35, 0.65, 0.95].map((part) =>
+    Number((10 ** (least + part * (most - least))).toPrecision(most - least > 0.8 ? 1 : 2)));
   const tip = (row) =>
     `${wrapped(left.texts[row])}<br>→ ${wrapped(right.texts[row])}<br>` +
     `support ${support.texts[row]}, confidence ${confidence.texts[row]}, lift ${lift.texts[row]}`;
@@ -94,7 +104,7 @@ function scatterOf(table) {
       color: rows.map((row) => Math.log(lift.values[row])), cmin: low, cmax: high + 1e-9,
       colorscale: [[0, "#9cc3e6"], [0.5, "#2f73b3"], [1, "#0b2038"]],
       colorbar: {
-        title: { text: "lift" }, thickness: 10, outlinewidth: 0,
+        title: { text: "lift", side: "right" }, thickness: 10, outlinewidth: 0,
         tickvals: ticks, ticktext: ticks.map((tick) => Math.exp(tick).toFixed(1)),
       },
     };
@@ -103,7 +113,9 @@ function scatterOf(table) {
       x: rows.map((row) => support.values[row]), y: rows.map((row) => confidence.values[row]),
     };
     return [[dots], {
-      xaxis: axis("support", { type: "log", tickformat: ".2~p", range: [least - 0.05, most + 0.05] }),
+      xaxis: axis("support", {
+        type: "log", tickformat: ".2~p", tickvals: supports, range: [least - 0.05, most + 0.05],
+      }),
       yaxis: axis("confidence", { tickformat: ".0%", range: [0, 1.03] }),
       hovermode: "closest",
     }];

@@ -1,6 +1,7 @@
 """The basket report's sections on what sold, and when."""
 
-from calendar import month_name
+from calendar import month_abbr, month_name
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +17,10 @@ from textbasket.core.sections import Chart
 from textbasket.reading.times import Times
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import NothingToShow, Study
-from textbasket.reporting.views import ranks
+from textbasket.reporting.views import histogram, ranks
 from textbasket.reporting.wording import money, percent
 from textbasket.stages import baskets as stages
 
-_MOST_SIZES = 30
 _PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
 """NumPy's unit for each, and the most days that it suits."""
 
@@ -75,16 +75,9 @@ def best_sellers(study: Study) -> Layout:
         (best,) = earners.slice(0, 1).to_pylist()
         sentences.append(("", best["item"], f" brings the most revenue: {money(best['revenue'])}."))
     table = Table("All items", items, "items", {"count": "baskets"}, folded=True)
-    return Layout(blocks=[*blocks, _sizes(study), table], headlines={"Best sellers": sentences})
-
-
-def _sizes(study: Study) -> Chart:
     lengths = study.read.contents.lengths
-    counts = np.bincount(np.minimum(lengths, _MOST_SIZES))[1:]
-    labels = [str(size) for size in range(1, len(counts) + 1)]
-    labels[-1] += "+" * int(lengths.max() > _MOST_SIZES)
-    series = {"baskets": counts.tolist()}
-    return Chart("bar", "Basket sizes", labels, series, "different items in the basket", "baskets")
+    sizes = histogram("Basket sizes", lengths, "different items in the basket", "baskets")
+    return Layout(blocks=[*blocks, sizes, table], headlines={"Best sellers": sentences})
 
 
 def purchase_times(study: Study) -> Times:
@@ -145,7 +138,7 @@ def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Cha
     period = table.column_names[0]
     values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
     periods = every or list(values)
-    labels = [one[:3] if period == "weekday" else one for one in periods]
+    labels = [one[:3] if period == "weekday" else _spelt(one, month_abbr) for one in periods]
     series = {measure: [values.get(one, 0) for one in periods]}
     return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
 
@@ -165,7 +158,7 @@ def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
     return [(*pieces, ".")] if pieces else []
 
 
-def _spelt(iso: str) -> str:
+def _spelt(iso: str, months: Sequence[str] = month_name) -> str:
     """2025-03-01 as 1 March 2025, and 2025-03 as March 2025."""
     year, month, day = [*map(int, iso.split("-")), 0, 0][:3]
-    return f"{day or ''} {month_name[month]} {year}".strip()
+    return f"{day or ''} {months[month]} {year}".strip()

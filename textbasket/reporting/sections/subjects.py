@@ -24,6 +24,7 @@ from textbasket.stages.words import stats
 ENTITY_WORDS = 150_000
 _LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
 _MOST_ROWS = 1000
+_CLEAR_CHANGE = 0.1
 _CHARACTERS_PER_WORD = 20
 """At most. It bounds the work on a text that is one endless paragraph."""
 
@@ -71,11 +72,33 @@ def topics(study: Study) -> Layout:
     blocks = [
         Text(lead),
         topic_browser(tables),
-        None if by else Text("There are no dates to show the topics over time by.", aside=True),
+        None if by else Text("Shares over time need a column of dates.", aside=True),
         Table("All topics", overview, "topics", folded=True),
         Table(f"Shares by {by}", tables["groups"], "topics", folded=True) if by else None,
     ]
-    return Layout(blocks=blocks, headlines={"Largest topics": sentences})
+    changes = _changes(tables["groups"], words) if by else []
+    return Layout(blocks=blocks, headlines={"Largest topics": sentences, "Over time": changes})
+
+
+def _changes(shares: pa.Table, words: dict[int, list[str]]) -> list[Sentence]:
+    """The topics that rose and fell most from the first third of the periods to the last."""
+    by, series = shares.column_names[0], defaultdict(list)
+    for row in shares.drop_null().to_pylist():
+        if row[by] != "(blank)" and words.get(row["topic"]):
+            series[row["topic"]].append(row["share"])
+    ends = {
+        topic: (float(np.mean(some[:third])), float(np.mean(some[-third:])))
+        for topic, some in series.items()
+        if (third := len(some) // 3)
+    }
+    order = sorted(ends, key=lambda topic: ends[topic][0] - ends[topic][1])
+    sentences: list[Sentence] = []
+    for verb, topic in zip(("rose", "fell"), order[:1] + order[-1:], strict=False):
+        early, late = ends[topic]
+        if (late - early) * (1 if verb == "rose" else -1) >= _CLEAR_CHANGE:
+            change = f" {verb} from {percent(early)} early on to {percent(late)} at the end."
+            sentences.append(("The topic of ", *names(words[topic][:3]), change))
+    return sentences
 
 
 def entities(study: Study) -> Layout:
@@ -91,7 +114,7 @@ def entities(study: Study) -> Layout:
     counts = result.table("counts")
     if not len(counts):
         raise NothingToShow(f"The language model found no names. {sample}")
-    ranked = [one for one in name_ranks(counts) if one]
+    ranked = name_ranks(counts)
     sentences = [
         (f"The {one.title.lower()} named most are ", *names(one.labels[:3]), ".")
         for one in ranked
@@ -105,7 +128,7 @@ def entities(study: Study) -> Layout:
         *_company(result.table(), unit),
         Table("All names", counts, "entities", headings, most=_MOST_ROWS, folded=True),
     ]
-    return Layout(blocks=blocks, headlines={"Names, in a sample" if sample else "Names": sentences})
+    return Layout(blocks=blocks, headlines={"Names (sample)" if sample else "Names": sentences})
 
 
 def _sample(study: Study, corpus: Any, unit: str) -> tuple[list[str], str]:

@@ -6,14 +6,13 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
-from textbasket.core.sections import Chart
 from textbasket.core.values import Condition
 from textbasket.reading.column import Column
 from textbasket.reading.names import TIME_HEADERS, first_present, headers
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
 from textbasket.reporting.privacy import PERSONAL
 from textbasket.reporting.study import NothingToShow, Study
-from textbasket.reporting.views import ranks, real_words
+from textbasket.reporting.views import histogram, ranks, real_words
 from textbasket.reporting.wording import names
 from textbasket.stages import words as stages
 
@@ -31,6 +30,21 @@ def lengths(study: Study) -> pa.Table:
 
 def terms(study: Study) -> pa.Table:
     return study.run(stages.terms).table()
+
+
+def _strays(study: Study) -> pa.Array:
+    """Terms that a few documents repeat endlessly, as the encoded files in mail do."""
+    table = study.once(terms)
+    count, documents = table["count"].to_numpy(), table["documents"].to_numpy()
+    stray = (count >= 15 * documents) & (documents < len(study.read) / 50)
+    note("Lists of words leave out lone letters, and terms that only a few texts keep repeating.")
+    return table["term"].filter(stray).cast(pa.string()).combine_chunks()
+
+
+def _legible(study: Study, table: pa.Table, column: str = "term") -> pa.Table:
+    texts = table[column].cast(pa.string())
+    lone_letters = pc.match_substring_regex(texts, r"^[A-Za-z]( [A-Za-z])*$")
+    return table.filter(pc.invert(pc.or_(lone_letters, pc.is_in(texts, study.once(_strays)))))
 
 
 def size(study: Study) -> Layout:
@@ -52,7 +66,7 @@ def size(study: Study) -> Layout:
     blocks = [
         Figures({label: f"{value:,.0f}" for label, value in values.items()}),
         Text(remark, aside=True),
-        _length_chart(words) if len(words) > 1 else None,
+        histogram("Document lengths", words, "words", "documents") if len(words) > 1 else None,
         Table(
             "Each document",
             table.drop_columns("ttr"),
@@ -66,18 +80,6 @@ def size(study: Study) -> Layout:
     return Layout(blocks=blocks)
 
 
-def _length_chart(words: np.ndarray) -> Chart:
-    """The last bar takes the few documents that would squeeze all the others together."""
-    reach = max(float(np.percentile(words, 95)), 1)
-    steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
-    step = next(step for step in steps if 20 * step >= reach)
-    last = int(reach // step) + 1
-    counts = np.bincount(np.minimum(words // step, last))
-    labels = [f"{bar * step:,}{'+' * (bar == last)}" for bar in range(len(counts))]
-    series, unit = {"documents": counts.tolist()}, f"words, in steps of {step:,}"
-    return Chart("bar", "Document lengths", labels, series, unit, "documents")
-
-
 def words(study: Study) -> Layout:
     table = study.once(terms)
     if not len(table):
@@ -89,13 +91,16 @@ def words(study: Study) -> Layout:
     note(f"Phrases are two words that meet at least {least} times, with a G² of {_SURE} or more.")
     word = real_words(table)
     phrase = "words" if "words" in phrases.column_names else "phrase"
-    firmest = phrases.slice(0, 15).sort_by([("count", "descending")])
-    sentences = [("The commonest words are ", *names(table[word][:5].to_pylist()), ".")]
-    if len(phrases):
-        sentences.append(("The firmest phrases are ", *names(phrases[phrase][:4].to_pylist()), "."))
+    common = _legible(study, table)
+    strongest = _legible(study, phrases, "phrase")[:15].sort_by([("count", "descending")])
+    openings = {
+        "The commonest words are ": common[word][:5].to_pylist(),
+        "Often repeated phrases are ": strongest[phrase][:4].to_pylist(),
+    }
+    sentences = [(opening, *names(some), ".") for opening, some in openings.items() if some]
     blocks = [
-        ranks("The commonest terms", table, word, "count", "Times used.", 15),
-        ranks("The firmest phrases", firmest, phrase, "count", "Times used.", 15)
+        ranks("The commonest terms", common, word, "count", "Times used.", 15),
+        ranks("The strongest phrases", strongest, phrase, "count", "Times used.", 15)
         or Text("No two words meet often enough to count as a phrase.", aside=True),
         Table("All terms", table, "terms", most=_MOST_ROWS, folded=True),
         Table("All phrases", phrases, "collocations", most=_MOST_ROWS, folded=True)
@@ -154,8 +159,10 @@ def groups(study: Study) -> Layout:
     for label in (labels[number] for number in sorted(by_size[:_MOST_GROUPS])):
         with muted():
             table = study.run(stages.keyness, target=Condition(column.name, "=", label)).table()
-        if len(table := table.filter(pc.greater_equal(table["g2"], _SURE))[:25]):
-            tables[label] = table.add_column(0, "group", pa.repeat(label, len(table)))
+        table = _legible(study, table.filter(pc.greater_equal(table["g2"], _SURE)))[:25]
+        if len(table):
+            name = label + "s" * (column.name == "decade" and label.isdigit())
+            tables[name] = table.add_column(0, "group", pa.repeat(name, len(table)))
     if not tables:
         raise NothingToShow(f"No word differs by {column.name} more than chance would have it.")
     lists = {label: one[real_words(one)][:10].to_pylist() for label, one in tables.items()}
@@ -166,7 +173,7 @@ def groups(study: Study) -> Layout:
         caption += f" No word stands out in {counted(plain, 'other group')}."
     clearest = sorted(tables, key=lambda label: -tables[label]["g2"][0].as_py())[:3]
     sentences = [
-        ("", label, f" stands out for “{'”, “'.join(lists[label][:4])}”.")
+        (f"Most typical of {label}: ", *names(lists[label][:4]), ".")
         for label in tables
         if label in clearest
     ]

@@ -1,0 +1,88 @@
+"""The basket report's section on what customers buy on a later visit."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.notes import counted, muted, note
+from textbasket.reporting.blocks import Layout, Sentence, Table, Text
+from textbasket.reporting.sections.sales import only_products, purchase_times
+from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, varied
+from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.wording import least, names, percent, times
+from textbasket.stages.sequences import sequences
+
+_MOST_RULES = 1000
+
+
+def bought_next(study: Study) -> Layout:
+    roles = study.read.lines.roles
+    if "customer" not in roles or not roles["customer"].counts().any():
+        raise NothingToShow(
+            "This needs to know who made each purchase, and the source shows no column of "
+            "customers. If it has one, --customer names it."
+        )
+    dated = purchase_times(study).dated
+    with muted():
+        # The report's own thresholds count baskets, and these count customers.
+        result = sequences.run(study.read, max_length=2, min_confidence=0.1, min_lift=0)
+        found = only_products(study, result.table("rules"), *SIDES)
+        (thresholds,) = result.table("thresholds").to_pylist()
+    demands = f"{least(thresholds, 'customer')} and a confidence of at least 10%"
+    note(
+        f"What is bought next has {demands}; a new purchase, a lift above 1 too. Purchases with "
+        "no customer play no part in it."
+    )
+    if not len(found):
+        raise NothingToShow(f"No purchase follows another for {demands}.")
+    first, then = (pc.list_flatten(found[side], recursive=True) for side in SIDES)
+    rest = {name: found[name] for name in (*MEASURES, "median_wait") if name in found.column_names}
+    if dated and pc.min(rest["median_wait"]).as_py() >= 2:
+        rest["median_wait"] = pc.round(rest["median_wait"])
+    found = pa.table({"antecedent": first, "consequent": then} | rest)
+    same = pc.equal(first.cast(pa.string()), then.cast(pa.string()))
+    new = found.filter(pc.and_not(pc.greater(found["lift"], 1), same))
+    # Lift would compare buying twice with buying once, which says little.
+    again = found.filter(same).drop_columns("lift").sort_by([("count", "descending")])
+    unlike_first = sorted(_listed_sides(new[:300]), key=are_alike)
+    headlines = {
+        "Bought next": [_next_sentence(rule, dated) for rule in varied(unlike_first, 2)],
+        "Bought again": [_next_sentence(rule, dated) for rule in _listed_sides(again[:1])],
+    }
+    headings = {"antecedent": "after buying", "consequent": "they bought", "count": "customers"}
+    headings["median_wait"] = "typical days between" if dated else "typical wait"
+    tables = {
+        "New purchases: one product, then another": new,
+        "Repurchases: the same product again": again.drop_columns("consequent"),
+    }
+    lead = (
+        f"What {counted(thresholds['customers'], 'known customer')} bought on a later visit. "
+        "Frequent customers buy more of everything, so trust only a lift well above 1."
+    )
+    blocks = [
+        Table(title, table, "sequences", headings, most=_MOST_RULES)
+        if len(table)
+        else Text(
+            f"{title.partition(':')[0]}: none reaches the thresholds at the end of the page.",
+            aside=True,
+        )
+        for title, table in tables.items()
+    ]
+    return Layout(blocks=[Text(lead), *blocks], headlines=headlines)
+
+
+def _listed_sides(table: pa.Table) -> list[dict[str, Any]]:
+    head = table.slice(0, _MOST_RULES).to_pylist()
+    return [rule | {side: [rule[side]] for side in SIDES} for rule in head]
+
+
+def _next_sentence(rule: dict[str, Any], dated: bool) -> Sentence:
+    opening = (f"{percent(rule['confidence'])} of customers who bought ", *rule["antecedent"])
+    days = round(rule["median_wait"]) if dated else 0
+    wait = f", typically after {counted(days, 'day')}" if days else ""
+    ending = f"; {counted(rule['count'], 'customer')}."
+    if rule["antecedent"] == rule["consequent"]:
+        return (*opening, f" bought it again{wait}{ending}")
+    rate = f", {times(rule['lift'])} times the usual rate"
+    return (*opening, " later bought ", *names(rule["consequent"]), f"{rate}{ending}")
