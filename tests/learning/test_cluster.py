@@ -49,7 +49,7 @@ def test_as_many_clusters_as_asked_for(method, k):
 
 
 def test_refusals(monkeypatch):
-    with pytest.raises(textbasket.DataError, match=r"2 distinct documents.*Lower -k"):
+    with pytest.raises(textbasket.DataError, match=r"2 distinct documents.*Give -k 2 or less"):
         textbasket.cluster(["tea", "tea", "jam"], k=3)
     with pytest.raises(textbasket.DataError, match="0 distinct documents"):
         textbasket.cluster(["the", "of"])

@@ -60,6 +60,9 @@ def test_a_folder_is_a_label(save):
         ("order,item,kind\n1,tea,a\n1,jam,b\n", [], 1, "1 has both 'a' and 'b'"),
         ("order,user,item,kind\n1,u,tea,a\n2,u,jam,b\n", ["--per=customer"], 1, "1 customer: u"),
         ("order,kind\n1,tea\n2,jam\n", ["--item=kind"], 2, "both the label and the items"),
+        ("order,code,kind\n1,7,tea\n2,8,jam\n", ["--item=code", "--item-name=kind"], 2, "both"),
+        ("order,item,kind\n1,tea,a\n2,jam,b\n", ["--where=kind=c"], 1, "Loosen --where"),
+        ("note,kind\n1,tea with jam\n2,rye\n", ["--text=Kind"], 2, "part of the text"),
         ("text,kind\ntea,a\njam,b\n", ["--text=text,kind"], 2, "part of the text"),
         ("text,kind\ntea,a\njam,A\n", [], 1, "single class"),
         ("text,kind\ntea,\njam,\n", [], 1, "No document"),
@@ -70,3 +73,51 @@ def test_a_folder_is_a_label(save):
 def test_messages_about_labels(save, shell, content, flags, status, message):
     result = shell("informative", save("in.csv", content), "--label", "kind", *flags)
     assert (result.exit_code, message in result.stderr) == (status, True), result.stderr
+
+
+def test_the_label_is_not_the_level_of_a_catalog(save):
+    sales = save("in.csv", "order,item,aisle\n1,tea,drinks\n2,jam,spreads\n")
+    catalog = save("catalog.csv", "item,aisle\ntea,drinks\njam,spreads\n")
+    with pytest.raises(textbasket.UsageError, match="both the label and the items"):
+        textbasket.informative(sales, label="aisle", catalog=catalog, level="Aisle")
+
+
+def test_a_text_column_that_was_recognised_is_no_label():
+    frame = pd.DataFrame({"response": [1, 2], "comment": ["we liked the tea a lot here", "jam"]})
+    corpus = textbasket.read_corpus(frame, text="comment")
+    assert set(textbasket.informative(corpus, label="response")["class"]) == {"1", "2"}
+    with pytest.raises(textbasket.UsageError, match="part of the text"):
+        textbasket.informative(corpus, label="comment")
+
+
+TRAINING = "body;kind\n" + "tea jam;food\nbus car;road\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        (["--label="], 2, "--label is empty"),
+        (["--label=kind", "--predict="], 2, "--predict is empty"),
+        (["--label=kind", "--predict=-"], 2, "read only once"),
+        (["--label=kind", "--split=line"], 0, "can flatter the score"),
+    ],
+)
+def test_messages_about_testing(shell, flags, status, message):
+    result = shell("classify", "-", "--text=body", *flags, stdin=TRAINING)
+    assert (result.exit_code, message in result.stderr) == (status, True), result.stderr
+
+
+@pytest.mark.parametrize("content", ["The bus is late.\n", "Look\nthe bus is late.\n"])
+def test_a_text_file_is_labelled_by_a_model_of_a_table(save, content):
+    options = {"text": "body", "delimiter": ";", "predict": save("new.txt", content)}
+    found = textbasket.classify(save("in.csv", TRAINING), label="kind", **options)
+    assert found[["id", "predicted"]].values.tolist() == [["new.txt", "road"]]
+
+
+@pytest.mark.parametrize("missing", ["NA", "nan", "#N/A", "-"])
+def test_a_missing_number_is_no_label(missing):
+    frame = pd.DataFrame({"text": ["tea", "jam", "rye", "tea"], "size": ["1", missing, "2", "6"]})
+    found = textbasket.regress(frame, label="size", folds=3, table="predictions")
+    assert found[["id", "actual"]].values.tolist() == [["1", 1], ["3", 2], ["4", 6]]
+    with pytest.raises(textbasket.DataError, match="No document"):
+        textbasket.regress(frame.assign(size=missing), label="size")

@@ -73,9 +73,14 @@ def cluster_rows(
 def _sizes_to_try(rows: Rows, matrix: csr_array, k: int | str) -> list[int]:
     distinct = len(np.unique(matrix @ np.random.default_rng(0).random(matrix.shape[1])))
     if distinct < (2 if isinstance(k, str) else k):
-        fix = "Lower -k" if distinct > 1 else "Check --where"
-        if rows.is_text and len(rows) == 1:
+        if distinct > 1:
+            fix = f"Give -k {distinct} or less"
+        elif not rows.is_text or not len(rows):
+            fix = "Check --where"
+        elif len(rows) == 1:
             fix = "--split line or --split paragraph makes one document several"
+        else:
+            fix = "Check --text, and loosen --min-df, --max-df or --stopwords"
         raise DataError(
             f"{rows.source} has {counted(distinct, f'distinct {rows.noun}')} with "
             f"{rows.feature_noun}s, too few for -k {k}. {fix}."
@@ -98,10 +103,8 @@ def _kmeans(points: np.ndarray, tried: Sequence[int]) -> list[np.ndarray]:
     starts = 10 if len(points) <= 5000 else 4
     seeds = np.random.default_rng(current_run().seed).integers(1 << 31, size=starts).tolist()
 
-    def fit(k: int, seed: int) -> KMeans:
-        return KMeans(k, n_init=1, random_state=seed).fit(points)
-
-    fits = map_fits(lambda task: fit(*task), [(k, s) for k in tried for s in seeds], "Clustering")
+    unfitted = [KMeans(k, n_init=1, random_state=seed) for k in tried for seed in seeds]
+    fits = map_fits(lambda one: one.fit(points), unfitted, "Clustering")
     each_k = (fits[first : first + starts] for first in range(0, len(fits), starts))
     return [min(some, key=lambda one: one.inertia_).labels_ for some in each_k]
 

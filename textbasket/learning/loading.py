@@ -1,6 +1,7 @@
 """Documents or baskets as `Rows`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -23,12 +24,13 @@ from textbasket.reading.spelling import spelling_keys
 from textbasket.reading.times import periods
 from textbasket.text.corpus import Corpus, open_corpus
 from textbasket.text.matrix import count_matrix
-from textbasket.text.records import TEXT_HEADERS
 from textbasket.text.words import Words
 
 
 def load_rows(source: Any, options: Mapping[str, Any], label: str | None = None) -> Rows:
     """By checked `MatrixOptions`. Nothing is pruned or weighted yet."""
+    if label == "":
+        raise UsageError("--label is empty. Give it the name of a column.")
     for_text = next((f"--{name}" for name in ("ngrams", "tf") if options.get(name)), None)
     kind, source = settle_kind(
         source,
@@ -57,9 +59,8 @@ def _document_rows(source: Any, options: Mapping[str, Any], label: str | None) -
 
 
 def _document_labels(corpus: Corpus, label: str) -> Column:
-    column, text = corpus.column(label, "--label"), corpus._options.get("text")
-    texts = text.split(",") if text else [first_present(corpus.columns, TEXT_HEADERS) or ""]
-    if first_present([column.name], texts) or corpus.columns == [column.name]:
+    column = corpus.column(label, "--label")
+    if column.name in corpus.text_columns:
         raise UsageError(
             f"The column {column.name} is both the label and part of the text, which would give "
             "the answer away. Name the other columns with --text."
@@ -74,13 +75,13 @@ def _open_like(source: Any, options: Mapping[str, Any]) -> Corpus:
     options = {**options, "where": None, "sheet": None}
     if isinstance(source, list):
         options |= {"split": None}
-    for unset in ((), ("id",)):
-        try:
-            return open_corpus(source, options | dict.fromkeys(unset))
-        except DataError:
-            if not (options["text"] or options["id"]) or str(source) == "-":
-                raise
-    return open_corpus(source, options | {"text": None, "id": None})
+    # A pipe can be read only once, so it gets no second try.
+    for name in () if str(source) == "-" else ("id", "input_format", "delimiter", "text"):
+        if options[name]:
+            with suppress(DataError):
+                return open_corpus(source, options)
+            options[name] = None
+    return open_corpus(source, options)
 
 
 def _basket_rows(source: Any, options: Any, label: str | None) -> Rows:
@@ -144,10 +145,12 @@ def _line_labels(baskets: Baskets, label: str) -> Column:
     name = first_present(list(lines.columns), [label])
     if name is None:
         return periods(lines.parse_times(f"--label {label}"), label.lower())
-    if name in [*lines.plan.roles.columns.get("item", []), *lines.plan.list_columns]:
+    plan, roles = lines.plan, lines.plan.roles.columns
+    item_columns = [*roles.get("item", []), *roles.get("item_name", []), *plan.list_columns]
+    if name in item_columns or first_present([name], [plan.options.get("level") or ""]):
         raise UsageError(
             f"The column {name} is both the label and the items, which would give the answer "
-            "away. Choose another --label or --item."
+            "away. Choose another --label, or other items."
         )
     return groups_of(lines.columns[name])
 

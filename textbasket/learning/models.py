@@ -42,7 +42,7 @@ class Model:
             floor = known.min()
         scores = np.full((len(known), self.classes), floor)
         scores[:, estimator.classes_] = known
-        return estimator.classes_[known.argmax(axis=1)], scores
+        return estimator.classes_[known.argmax(axis=1)], scores + 0.0  # Never -0.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`regress`: how well a number can be told from the features."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from textbasket.core.notes import note
 from textbasket.learning.evaluation import Experiment
 from textbasket.learning.outcomes import all_tables, metric_table
 from textbasket.learning.rows import Rows
+from textbasket.reading.column import BLANK
 from textbasket.reading.conditions import numbers_in
 from textbasket.reading.numbers import are_numbers
 
@@ -26,6 +28,9 @@ def regress_rows(rows: Rows, method: str, options: Any) -> Mapping[str, Any]:
             "and regress needs numbers. To predict a class, use classify."
         )
     truth = label.spread(numbers_in(label, options, rows.source), np.nan)
+    if (missing := np.isnan(truth)).any():  # Cells such as NA.
+        label = replace(label, codes=np.where(missing, BLANK, label.codes))
+        rows, truth = replace(rows, label=label).labelled()[0], truth[~missing]
     if truth.min() == truth.max():
         raise DataError(
             f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "

@@ -66,6 +66,8 @@ class Rows:
         """The rows that have a label, and their labels."""
         assert self.label is not None
         name, has_label = self.label.name, self.label.codes != BLANK
+        if not len(self):
+            raise DataError(f"{self.source} has no {self.noun} left. Loosen --where.")
         if not has_label.any():
             raise DataError(
                 f"No {self.noun} of {self.source} has a label in the column {name}. "

@@ -139,14 +139,15 @@ def classify(
     Every figure comes from rows that the model had not seen. baseline is the accuracy of always
     answering the largest class; precision, recall, f1 and auc are means over the classes. With
     --predict, the main table is the new rows' predicted class and its score: a probability, or
-    for svm a margin, which is sure from about 1.
+    for svm a margin, which is sure from about 1. The table rules needs --method tree, learning
+    needs --learning-curve, and tested needs --predict.
 
     Example:
       textbasket classify news.jsonl --label label
       textbasket classify news.jsonl --label label --method tree --table rules
       textbasket classify shop.csv --label store --benefit 5 --cost 2 --table curves
     """
-    _check_testing(options)
+    _check_testing(source, options)
     if (benefit is None) != (cost is None):
         raise UsageError("A profit curve needs both --benefit and --cost.")
     if math.inf in (benefit, cost):
@@ -180,7 +181,7 @@ def regress(
       textbasket regress shop.csv --label hour
       textbasket regress shop.csv --label hour --table features
     """
-    _check_testing(options)
+    _check_testing(source, options)
     from textbasket.learning.loading import load_rows
 
     rows = load_rows(source, options, label)
@@ -189,11 +190,22 @@ def regress(
     return regress_rows(rows, method, options)
 
 
-def _check_testing(options: Mapping[str, Any]) -> None:
+def _check_testing(source: Source, options: Mapping[str, Any]) -> None:
+    if isinstance(options["predict"], str) and not options["predict"]:
+        raise UsageError("--predict is empty. Give it the file or folder to label.")
+    if _is_piped(source) and _is_piped(options["predict"]):
+        raise UsageError("Standard input can be read only once. Give --predict a file.")
     if options["holdout"] and options["folds"]:
         raise UsageError("--holdout and --folds are two ways to test. Choose one.")
     if options["holdout"] == 1:
         raise UsageError("--holdout 1 leaves nothing to learn from. Try 0.3.")
+
+
+def _is_piped(source: Any) -> bool:
+    from textbasket.reading.files import is_paths
+
+    several = source if isinstance(source, list | tuple) else [source]
+    return is_paths(source) and "-" in map(str, several)
 
 
 @hookimpl
