@@ -113,6 +113,21 @@ def test_patterns_need_no_header(save, content, label):
     assert list(found.text) == ["blue widget", "zed"]
 
 
+@pytest.mark.parametrize(
+    ("content", "label"),
+    [
+        ("Widget,PRODUCT\nAcme,ORG\n", "PRODUCT"),
+        ("Widget,product\nGadget,product\n", "product"),
+        ("sku,product\n7,Widget\n", "CUSTOM"),
+        ("SKU,PRODUCT\n7,Widget\n", "CUSTOM"),
+    ],
+)
+def test_a_first_label_is_not_taken_for_a_header(save, content, label):
+    path = save("own.csv", content)
+    found = entities(["a Widget"], patterns=path, entity_type=f"{label},")
+    assert rows(found[["text", "label"]]) == [("Widget", label)]
+
+
 def test_counts_merge_spellings():
     spellings = ["the United States", "the United States", "UNITED\nSTATES", "United States"]
     spellings += ["Obama’s", "Obama", "obama's", "The Hague", "Theo"]

@@ -233,3 +233,17 @@ def test_impossible_requests_are_refused(save, planted, monkeypatch):
     monkeypatch.setattr(methods, "MOST_CELLS", 100)
     with pytest.raises(LimitError, match="fewer topics"):
         topics(planted)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("method", METHODS)
+def test_one_topic_has_the_whole_share(method):
+    found = topics(["tea jam", "jam rye"], k=1, method=method, iterations=3)
+    assert found["share"].tolist() == [1]
+
+
+def test_a_saved_model_cuts_sentences_by_its_language(tmp_path):
+    texts = ["Wir kaufen Tee bzw. Kaffee. Am 3. Mai kommt der Bus. Siehe Nr. Sieben usw. Heute."]
+    options = {"split": "sentence", "table": "documents"}
+    fitted = topics(texts, k=2, language="de", save=tmp_path / "m", **options)
+    assert topics(texts, model=tmp_path / "m", **options).equals(fitted)

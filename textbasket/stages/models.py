@@ -68,7 +68,9 @@ def topics(
         raise UsageError("--model applies a model as it is, so there is nothing new to --save.")
     if model:
         saved = saved_model(model, settings, options)
-        return apply_topics(saved, open_corpus(source, options), by, per_topic)
+        # --split sentence must cut by the model's language, as it did when that was fitted.
+        corpus = open_corpus(source, {**options, "language": saved.words.language})
+        return apply_topics(saved, corpus, by, per_topic)
     if save:
         _check_model_path(save, source)
     corpus, words = corpus_and_words(source, options)

@@ -93,7 +93,7 @@ def _encoded(table: pa.Table, name: str) -> Column:
 def _wanted_labels(recogniser: Recogniser, types: Sequence[str]) -> list[str]:
     known = recogniser.labels()
     wanted = []
-    for one in (name.strip() for given in types for name in given.split(",")):
+    for one in (name.strip() for given in types for name in given.strip(", ").split(",")):
         same = [label for label in known if label.casefold() == one.casefold()]
         if not same and one.lower() == "names":
             same = [label for label in known if label not in _NUMBERS]

@@ -11,6 +11,7 @@ from textbasket.core.options import check_options, declare_group
 from textbasket.reading.names import first_present, headers
 from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import open_tables, select
+from textbasket.reading.table import Table
 
 DEFAULT_LABEL = "CUSTOM"
 _NAMES = headers("pattern, text, name, phrase, term, entity, product, product name, item")
@@ -31,7 +32,7 @@ def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
     columns = tables[0].columns
     name, label = first_present(columns, _NAMES), first_present(columns, _LABELS)
     rows: list[tuple[str | None, ...]] = []
-    if name or label:
+    if (name or label) and not _starts_with_a_product(tables[0]):
         name = name or next((column for column in columns if column != label), label)
         chosen = [column for column in (name, label) if column]
     else:
@@ -47,6 +48,14 @@ def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
         raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
     note(f"Read {counted(len(patterns), 'name')} from {path}.")
     return patterns
+
+
+def _starts_with_a_product(table: Table) -> bool:
+    """In `Widget,PRODUCT` the second cell is a label, though it could head a column of names."""
+    if len(table.columns) != 2 or first_present(table.columns[:1], (*_NAMES, *_LABELS)):
+        return False
+    first, second = table.columns
+    return second in table.sample_of(second) or (second.isupper() and not first.isupper())
 
 
 class Matcher:

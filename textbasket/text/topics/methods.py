@@ -46,9 +46,14 @@ def check_cells(counts: TermMatrix, topics: int) -> None:
 
 def _check_size(counts: TermMatrix, method: str, topics: int) -> None:
     if topics > (most := most_topics(counts, method)):
+        more = (
+            "make more documents with --split paragraph"
+            if topics <= len(counts.terms)
+            else "keep more terms with --min-df 1"
+        )
         raise DataError(
             f"{method} can't find {topics:,} topics in {_size(counts)}. Give -k {most} or less, "
-            "or make more documents with --split paragraph."
+            f"or {more}."
         )
     check_cells(counts, topics)
     if counts.values.sum() > MAX_TOKENS:
@@ -117,7 +122,7 @@ def _online(counts: TermMatrix, topics: int, passes: int, seed: int) -> Fit:
             topics,
             dictionary,
             passes=passes,
-            alpha="auto",
+            alpha="auto" if topics > 1 else "symmetric",  # Learning it would divide 0 by 0.
             eval_every=None,
             random_state=seed,
             dtype=np.float64,
