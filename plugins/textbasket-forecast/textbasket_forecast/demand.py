@@ -22,7 +22,9 @@ def chosen_items(lines: pd.DataFrame, demand: str, named: list[str], best: int) 
         return list(dict.fromkeys(named))
     ranked = _total(lines, ["item"], demand).sort_values(ascending=False, kind="stable")
     if 0 < best < len(ranked):
-        textbasket.note(f"Took the {best:,} best sellers of {len(ranked):,}; --best 0 takes all.")
+        textbasket.note(
+            f"Took the best-selling {best:,} of {len(ranked):,} items; --best 0 takes all."
+        )
     return list(ranked.index[: best or None])
 
 
@@ -43,7 +45,7 @@ def demand_per_period(
     lines = lines[lines["item"].isin(items)]
     lines = lines.assign(period=lines["time"].dt.to_period(periods.freq))
     totals = _total(lines, ["period", "item"], demand).unstack(fill_value=0)
-    textbasket.note(f"Demand is {demand} a {period}, over {len(periods):,} {period}s.")
+    textbasket.note(f"Demand is {demand} a {period}. Whole {period}s: {len(periods):,}.")
     return totals.reindex(index=periods, columns=items, fill_value=0).astype(float)
 
 

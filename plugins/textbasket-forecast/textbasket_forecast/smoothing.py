@@ -18,8 +18,8 @@ def forecast_tables(
 ) -> dict[str, pd.DataFrame]:
     if len(demand) < holdout + FEWEST_PERIODS:
         raise textbasket.DataError(
-            f"The data has {len(demand)} whole periods. A forecast needs {FEWEST_PERIODS}, and "
-            f"{holdout} more to test on. Use a shorter --period, or a smaller --holdout."
+            f"A forecast needs {FEWEST_PERIODS} whole periods, and {holdout} more to test on. The "
+            f"data has {len(demand)}. Use a shorter --period, or a smaller --holdout."
         )
     # The model that is tested must have the same choices as the one that forecasts.
     if cycle > 1 and len(demand) - holdout < 2 * cycle:
@@ -38,8 +38,8 @@ def forecast_tables(
         accuracy.append({"item": item, "model": model} | _tested(values, holdout, cycle))
     wins = sum(row["mae"] < row["naive_mae"] for row in accuracy)
     textbasket.note(
-        f"On the last {holdout} periods, held out, the forecast had a lower MAE than the naive "
-        f"one for {wins:,} of {len(accuracy):,} items. See --table accuracy."
+        f"Tested on the last {holdout} of the periods, the forecast had a lower MAE than the naive "
+        f"one for {wins:,} of the items, out of {len(accuracy):,}. See --table accuracy."
     )
     return {
         "forecast": pd.concat(forecasts, ignore_index=True),

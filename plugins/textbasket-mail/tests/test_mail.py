@@ -87,3 +87,8 @@ def test_another_kind_of_file_is_refused(tmp_path):
     (tmp_path / "x.mbox").write_text("Hello")
     with pytest.raises(textbasket.DataError, match="no mbox"):
         rows(tmp_path / "x.mbox")
+
+
+def test_a_multipart_message_without_its_boundaries_keeps_its_text(tmp_path):
+    raw = b"Content-Type: multipart/mixed; boundary=zz\n\nA refund, please."
+    assert row(tmp_path, raw)["text"] == "A refund, please."

@@ -131,7 +131,9 @@ def _body(part: Message, decoder: _Decoder) -> tuple[str, str]:
         if part.get_content_subtype() == "alternative":
             del bodies[1:]  # The plainest comes first.
         return "\n\n".join(body[0] for body in bodies), "\n\n".join(body[1] for body in bodies)
-    if part.get_content_type() not in ("text/plain", "text/html"):
+    # A multipart message that lacks its boundaries has one part, which is read as plain text.
+    broken = part.get_content_maintype() == "multipart"
+    if not broken and part.get_content_type() not in ("text/plain", "text/html"):
         return "", ""
     text = own = decoder.text(payload or b"", part.get_content_charset()).replace("\r\n", "\n")
     if part.get_content_type() == "text/html":
