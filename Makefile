@@ -7,6 +7,8 @@ BIN := $(abspath $(VENV))/bin
 demo: $(VENV)/.core
 	$(BIN)/textbasket rules corpora/shop.csv --top 10 --format table
 	$(BIN)/textbasket tfidf corpora/news.jsonl --per-doc 3 --top 12 --format table
+	$(BIN)/textbasket report corpora/shop.csv
+	$(BIN)/textbasket report corpora/news.jsonl
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto
@@ -15,6 +17,7 @@ lint: $(VENV)/.test $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy plugins/*/textbasket_*
 
 benchmark: $(VENV)/.peers
 	$(BIN)/python -m benchmarks

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from textbasket.cli.main import cli
-from textbasket.core.registry import provided
+from textbasket.core.registry import registry
 
 REFERENCE = Path(__file__).with_name("reference.md")
 SHARED_SECTIONS = ("Words", "Columns", "Reading", "Output", "Running")
@@ -34,11 +34,7 @@ def prose(text: str) -> list[str]:
 
 def reference() -> str:
     context = click.Context(cli)
-    built_in = [
-        name
-        for name, stage in provided("stages").items()
-        if stage.function.__module__.startswith("textbasket.")
-    ]
+    built_in = registry().built_in["stages"]
     shared: dict[str, dict[str, None]] = {title: {} for title in SHARED_SECTIONS}
     lines = ["# Reference", "", "Generated from the declarations by `make reference`.", ""]
     lines += [

@@ -12,15 +12,11 @@ from pathlib import Path
 import pytest
 
 import textbasket as tb
-from textbasket.core.registry import provided
+from textbasket.core.registry import registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BUILT_IN = [
-    stage
-    for stage in provided("stages").values()
-    if stage.function.__module__.startswith("textbasket.")
-]
+BUILT_IN = registry().built_in["stages"].values()
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, re
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
 from textbasket.stages.models import entities, topics
+from textbasket.stages.report import report
 from textbasket.stages.sequences import sequences
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
@@ -70,6 +71,7 @@ __all__ = [
     "read_corpus",
     "recommend",
     "regress",
+    "report",
     "rules",
     "run_recipe",
     "sample_path",
