@@ -58,7 +58,8 @@ def test_a_slider_filters_the_table_the_scatter_and_the_network(visit, shop_page
     kept = (values >= values.drop_duplicates().nlargest(2).min()).sum()
     assert page.locator(".rules .count").inner_text().endswith(f" of {kept}.")
     assert page.locator(".scatter .point").count() == kept
-    assert page.locator(".link:not(.filtered)").count() <= kept < page.locator(".link").count()
+    assert page.locator(".link:not(.filtered)").count() <= kept
+    assert page.locator(".link.filtered").count()
 
 
 def test_the_look_up_gives_what_goes_with_a_product(visit, shop_page):

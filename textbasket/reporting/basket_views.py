@@ -30,7 +30,7 @@ def rules_view(table: Table) -> Block:
     plain = table.stage == "rules" and rules.column_names[0] == "antecedent"
     head = rules.slice(0, min(table.most, _RULES_FOR_NETWORK)).to_pylist() if plain else []
     links = legible(
-        Link(*sides, rule["confidence"], "".join(rule_sentence(rule)), row)
+        Link(sides[0], sides[1], rule["confidence"], "".join(rule_sentence(rule)), row)
         for row, rule in enumerate(head)
         if len(sides := (*rule["antecedent"], *rule["consequent"])) == 2 and rule["confidence"]
     )

@@ -1,6 +1,6 @@
 """What the built-in sections of one report share: the source, read once, and the options."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ class NothingToShow(TextbasketError):
 
 
 class Study:
-    def __init__(self, read: Any, options: Mapping[str, Any]) -> None:
+    def __init__(self, read: Any, options: Any) -> None:
         self.read, self.options = read, options
         self._shared: dict[Callable[[Study], Any], Any] = {}
 

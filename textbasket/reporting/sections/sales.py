@@ -1,7 +1,6 @@
 """The basket report's sections on what sold, and when."""
 
 from calendar import month_abbr, month_name
-from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -138,7 +137,7 @@ def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Cha
     period = table.column_names[0]
     values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
     periods = every or list(values)
-    labels = [one[:3] if period == "weekday" else _spelt(one, month_abbr) for one in periods]
+    labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in periods]
     series = {measure: [values.get(one, 0) for one in periods]}
     return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
 
@@ -158,7 +157,7 @@ def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
     return [(*pieces, ".")] if pieces else []
 
 
-def _spelt(iso: str, months: Sequence[str] = month_name) -> str:
+def _spelt(iso: str, short: bool = False) -> str:
     """2025-03-01 as 1 March 2025, and 2025-03 as March 2025."""
     year, month, day = [*map(int, iso.split("-")), 0, 0][:3]
-    return f"{day or ''} {months[month]} {year}".strip()
+    return f"{day or ''} {(month_abbr if short else month_name)[month]} {year}".strip()
