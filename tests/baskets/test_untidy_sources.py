@@ -164,3 +164,9 @@ def test_numbered_columns_as_sequences(save):
     source = save("a.csv", "Item1,Item2\ntea,jam\nrye,\ntea,jam\n")
     found = tb.sequences(source, layout="rows", min_length=2)
     assert list(found["pattern"]) == [[["tea"], ["jam"]]]
+
+
+def test_a_catalog_may_start_with_its_level():
+    catalog = pd.DataFrame({"aisle": ["drinks", "food", "food"], "item": ["tea", "jam", "rye"]})
+    found = contents(LISTS, catalog=catalog, level="aisle")
+    assert found == [["drinks", "food"], ["drinks", "food"], ["food"]]

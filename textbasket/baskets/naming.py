@@ -107,8 +107,9 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
     if not level and len(first.columns) != 2:
         raise UsageError(f"Choose the category column of {source} with --level. {first.describe()}")
     level = first.column(level, "--level") if level else first.columns[1]
-    columns = read_columns(tables, [first.columns[0], level])
-    keys = columns[first.columns[0]]
+    key = next((name for name in first.columns if name != level), level)
+    columns = read_columns(tables, [key, level])
+    keys = columns[key]
     keys = keys.renamed(spelling_keys(keys.values, case_sensitive))
     category = values_by_key(keys, merge_spellings(columns[level], case_sensitive), source)
     labels = category.labels().dictionary_decode()
