@@ -51,13 +51,13 @@ def test_the_rules_table_sorts_searches_pages_and_downloads(visit, shop_page):
 def test_a_slider_filters_the_table_the_scatter_and_the_network(visit, shop_page, measure):
     values = tb.rules(SHOP, significant=True, non_redundant=True, max_consequent=1)[measure]
     page = visit(shop_page)
-    assert page.locator(".scatter .point").count() == len(values)
+    assert page.locator(".rule-plot .point").count() == len(values)
     slider = page.locator(f"[name={measure}]")
     slider.press("End")
     slider.press("ArrowLeft")
     kept = (values >= values.drop_duplicates().nlargest(2).min()).sum()
     assert page.locator(".rules .count").inner_text().endswith(f" of {kept}.")
-    assert page.locator(".scatter .point").count() == kept
+    assert page.locator(".rule-plot .point").count() == kept
     assert page.locator(".link:not(.filtered)").count() <= kept
     assert page.locator(".link.filtered").count()
 
@@ -67,7 +67,7 @@ def test_the_look_up_gives_what_goes_with_a_product(visit, shop_page):
     table = visit(shop_page).locator("[data-name=look-up]")
     table.get_by_label("Type or pick a product").fill("Flour")
     partners = column(table, 1)
-    assert "sugar" in partners
+    assert partners[0] == "yeast"
     assert column(table, 2) == [str(sum(one in b for b in holders)) for one in partners]
     table.get_by_label("Type or pick a product").fill("no such thing")
     assert not column(table, 1)
@@ -107,7 +107,7 @@ def test_hostile_items_stay_text(visit, tmp_path):
     tips = []
     for point in range(len(HOSTILE)):
         hover = "(plot, pointNumber) => Plotly.Fx.hover(plot, [{curveNumber: 0, pointNumber}])"
-        page.locator(".scatter").evaluate(hover, point)
+        page.locator(".rule-plot").evaluate(hover, point)
         page.wait_for_timeout(80)
         tips.append(page.locator(".hovertext").text_content().replace(" ", ""))
         assert not page.locator("main img, .plot a").count()

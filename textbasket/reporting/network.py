@@ -11,7 +11,7 @@ from textbasket.reporting.blocks import Link, Network
 _MOST_NODES, _MOST_LINKS, _MOST_LINKS_OF_NODE = 28, 34, 5
 _COLUMNS, _WIDTH, _HEIGHT = 6, 168, 96
 _BOX_WIDTH, _BOX_HEIGHT = 132, 36
-_STEPS = 15_000
+_STEPS = 10_000
 
 
 def legible(links: Iterable[Link]) -> list[Link]:

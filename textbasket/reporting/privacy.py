@@ -22,6 +22,7 @@ _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|passw(or)?d|credentials?|
 _ADDRESS = re.compile(r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]++\.)+[^\W\d_]{2,}")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,20}://[^\s'\"]+")
 _FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
+_NUMBERS = (int, float)
 _NO_EFFECT = ("jobs", "scheduler", "open_")
 """Options that change nothing on the page."""
 
@@ -64,7 +65,7 @@ class Discretion:
         if isinstance(value, dict):
             return {self._text(key): self.data(one) for key, one in value.items()}
         if isinstance(value, list | tuple):
-            return [one if isinstance(one, int | float) else self.data(one) for one in value]
+            return [one if type(one) in _NUMBERS else self.data(one) for one in value]
         return value
 
     def message(self, text: str) -> str:

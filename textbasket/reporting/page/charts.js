@@ -39,9 +39,9 @@ function plot(element, figure) {
   return draw;
 }
 
-// Labels that hold numbers form a scale, so some can be left out and the rest stay level.
+// Numbers and dates form a scale, so some can be left out and the rest stay level.
 function thinned(labels, width) {
-  if (!labels.every((label) => /\d/.test(label))) return {};
+  if (!labels.every((label) => /^(\d+ )?([A-Z][a-z]{2} )?[\d,.–+-]+$/.test(label))) return {};
   const room = 8 * Math.max(...labels.map((label) => label.length)) + 10;
   const step = Math.ceil((labels.length * room) / (width - 70));
   return { tickangle: 0, tickvals: labels.filter((_, at) => (labels.length - 1 - at) % step === 0) };
@@ -125,7 +125,7 @@ function scatterOf(table) {
 function startRules(element) {
   const table = tables.get(element.querySelector(".table"));
   for (const slider of element.querySelectorAll("[type=range]")) startSlider(slider, table);
-  const draw = plot(element.querySelector(".scatter"), scatterOf(table));
+  const draw = plot(element.querySelector(".rule-plot"), scatterOf(table));
   table.onFilter = () => {
     const kept = new Set(table.rows);
     for (const link of element.querySelectorAll("[data-row]")) {

@@ -23,7 +23,7 @@ def bought_next(study: Study) -> Layout:
             "This needs to know who made each purchase, and the source shows no column of "
             "customers. If it has one, --customer names it."
         )
-    dated = purchase_times(study).dated
+    dated = study.once(purchase_times).dated
     with muted():
         # The report's own thresholds count baskets, and these count customers.
         result = sequences.run(study.read, max_length=2, min_confidence=0.1, min_lift=0)

@@ -13,7 +13,7 @@ from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, muted, note
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart
-from textbasket.reading.times import Times
+from textbasket.reading.times import Times, periods
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import histogram, ranks
@@ -93,7 +93,7 @@ def purchase_times(study: Study) -> Times:
 
 
 def over_time(study: Study) -> Layout:
-    times = purchase_times(study)
+    times = study.once(purchase_times)
     clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
     if not (times.dated and len(clock)):
         raise NothingToShow(f"This needs dates, and the column {times.column.name} holds none.")
@@ -110,9 +110,9 @@ def over_time(study: Study) -> Layout:
 
     measures = ["baskets", "revenue"] if "revenue" in table.column_names else ["baskets"]
     trends = [_chart(table, one, every) for one in measures] if len(every) > 1 else []
-    cycles = [_summary_by(study, "weekday")] if days >= 7 else []
+    cycles = [_baskets_by(study, "weekday")] if days >= 7 else []
     if len(np.unique(clock % 86400 // 3600)) > 1:
-        cycles.append(_summary_by(study, "hour"))
+        cycles.append(_baskets_by(study, "hour"))
     busiest = [_busiest(one) for one in (table, *cycles) if len(one) > 1]
     headings = {"median_size": "typical size", "median_value": "typical value"}
     wanted = (period, "baskets", "customers", "revenue", *headings)
@@ -132,13 +132,19 @@ def _summary_by(study: Study, period: str) -> pa.Table:
     return table.filter(pc.not_equal(table[0], "(blank)"))
 
 
+def _baskets_by(study: Study, period: str) -> pa.Table:
+    """Where only the number of baskets is shown, a whole summary of each group would be waste."""
+    groups = study.read.per_basket(periods(study.once(purchase_times), period))
+    return pa.table({period: groups.values, "baskets": groups.counts()})
+
+
 def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Chart:
     """`every` has the periods without a sale too."""
     period = table.column_names[0]
     values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
-    periods = every or list(values)
-    labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in periods]
-    series = {measure: [values.get(one, 0) for one in periods]}
+    steps = every or list(values)
+    labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in steps]
+    series = {measure: [values.get(one, 0) for one in steps]}
     return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
 
 
