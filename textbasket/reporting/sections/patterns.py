@@ -85,7 +85,7 @@ def rules(study: Study) -> Layout:
         found, _ = _mined(study, stages.rules, **plain)
         if not len(found):
             raise NothingToShow(f"No rule has {demands}. A lower --min-confidence may find some.")
-        lead = "No link between items is strong enough to rule out chance."
+        lead = f"No rule with {demands} can rule out chance."
         headlines = {"Bought together": [(lead,)]}
         lead += " The rules below are only hints, which more baskets might confirm or undo."
     headings = {"antecedent": "baskets with", "consequent": "also hold", "count": "baskets"}
