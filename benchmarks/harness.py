@@ -22,8 +22,9 @@ from typing import Any
 DATA = Path(os.environ.get("TEXTBASKET_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SCRATCH = Path(tempfile.gettempdir()) / "textbasket-benchmarks"
 TEXTBASKET = str(Path(sys.executable).with_name("textbasket"))
-_ENOUGH_SECONDS = 3
+_ENOUGH_SECONDS = 1
 _MOST_RUNS = 7
+_LONG_RUN_SECONDS = 12
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _measure(contender: Contender) -> Timing:
         result = run()
         times.append(time.perf_counter() - started)
         peak = _megabytes("VmHWM") - before
-        if times[0] > 10 * _ENOUGH_SECONDS:
+        if times[0] > _LONG_RUN_SECONDS:
             break
     of_commands = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     return Timing(min(times), max(peak, of_commands), contender.summary(result))

@@ -7,42 +7,49 @@ import numpy as np
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.execution.kernels import lean_kernel
 
+SHIFT_BITS, LENGTH_BITS = 5, 24
+
 
 class Database(NamedTuple):
-    offsets: np.ndarray
     members: np.ndarray
+    """The distinct baskets, end to end."""
     counts: np.ndarray
-    """Each item's count."""
-    occurrence_offsets: np.ndarray
+    """By item, as are the next two."""
+    firsts: np.ndarray
+    ends: np.ndarray
     occurrences: np.ndarray
-    """For each item, the baskets that hold it, by rising shift."""
-    shifts: np.ndarray
-    """An occurrence stands for 2**shift baskets. A basket seen five times occurs with shifts 0
-    and 2, so that one bit of a bitset can count for many baskets."""
+    """From an item's first to its end: the baskets that hold it, by rising shift.
+
+    An occurrence packs a start in `members`, a length and a shift. It stands for 2**shift
+    baskets: one seen five times occurs with shifts 0 and 2. So one bit can count for many.
+    """
 
 
-def build_database(contents: Ragged, counts: np.ndarray, frequent: np.ndarray) -> Database:
-    """Items are renumbered by their place in `frequent`, which must be rising."""
+def build_database(
+    contents: Ragged, counts: np.ndarray, frequent: np.ndarray, whole: bool
+) -> Database:
+    """Items are renumbered by their place in `frequent`, which must be rising.
+
+    `counts` may be of more baskets than these. Unless `whole`, an occurrence covers only the
+    items before its own.
+    """
     numbers = np.full(len(counts), -1, np.int32)
     numbers[frequent] = np.arange(len(frequent))
+    own_counts = (
+        counts if counts.sum() == len(contents.members) else contents.occurrences(len(counts))
+    )
+    firsts = offsets_of(own_counts[frequent])
     offsets = np.zeros(len(contents) + 1, np.int64)
-    members = np.empty(min(counts[frequent].sum(), len(contents.members)) + 1, np.int32)
+    members = np.empty(firsts[-1] + 1, np.int32)
     weights = np.zeros(len(contents), np.int32)
-    seen = np.zeros(1 << (2 * len(contents)).bit_length(), np.int32)
+    seen = np.zeros(1 << (3 * len(contents) // 2).bit_length(), np.int32)
     size = _merge(contents.offsets, contents.members, numbers, seen, offsets, members, weights)
-    weights = weights[:size]
-    rows = [
-        np.flatnonzero(weights >> s & 1) for s in range(int(weights.max(initial=1)).bit_length())
-    ]
-    ends = np.zeros(len(frequent), np.int64)
-    for some in rows:
-        _file_by_item(offsets, members, some, 0, ends, members[:0], np.empty(0, np.uint8))
-    starts = offsets_of(ends)
-    occurrences, shifts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint8)
-    ends = starts[:-1].copy()
-    for shift, some in enumerate(rows):
-        _file_by_item(offsets, members, some, shift, ends, occurrences, shifts)
-    return Database(offsets, members, counts[frequent], starts, occurrences, shifts)
+    del seen
+    ends, occurrences = firsts[:-1].copy(), np.empty(firsts[-1], np.int64)
+    for shift in range(int(weights.max(initial=0)).bit_length()):
+        baskets = np.flatnonzero(weights[:size] & 1 << shift)
+        _file_by_item(offsets, members, baskets, shift, whole, ends, occurrences)
+    return Database(members, counts[frequent], firsts[:-1], ends, occurrences)
 
 
 @lean_kernel
@@ -92,16 +99,15 @@ def _file_by_item(
     members: np.ndarray,
     baskets: np.ndarray,
     shift: int,
+    whole: bool,
     ends: np.ndarray,
     occurrences: np.ndarray,
-    shifts: np.ndarray,
 ) -> None:
-    """Append the baskets to their items' lists; with no room for those, only count."""
     for index in range(len(baskets)):
-        basket = baskets[index]
-        for place in range(offsets[basket], offsets[basket + 1]):
-            item = np.uint32(members[np.uint64(place)])
-            if len(occurrences):
-                occurrences[np.uint64(ends[item])] = basket
-                shifts[np.uint64(ends[item])] = shift
+        start, end = offsets[baskets[index]], offsets[baskets[index] + 1]
+        for place in range(start if whole else start + 1, end):
+            item, length = np.uint32(members[np.uint64(place)]), (end if whole else place) - start
+            occurrences[np.uint64(ends[item])] = (
+                start << LENGTH_BITS | length
+            ) << SHIFT_BITS | shift
             ends[item] += 1

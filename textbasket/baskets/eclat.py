@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textbasket.baskets.bits import popcount
-from textbasket.baskets.database import Database
+from textbasket.baskets.bits import popcount, prefetch
+from textbasket.baskets.database import LENGTH_BITS, SHIFT_BITS, Database
 from textbasket.execution.kernels import lean_helper, lean_kernel
 
 ALL, CLOSED, MAXIMAL = range(3)
@@ -24,7 +24,9 @@ FRAME_FIELDS = 8
 _FIRST, _NEXT, _END, _ROW, _START, _PERFECT_FROM, _PERFECT_END, _FOUND = range(FRAME_FIELDS)
 _BLOCKED, _NO_ROOM = -1, -2
 _LOW = (1 << 32) - 1
+_AHEAD = 8
 # Casts for numba. To the type checker, all these integers are alike.
+u32: Any = np.uint32
 u64: Any = np.uint64
 i64: Any = np.int64
 
@@ -51,7 +53,8 @@ class Space(NamedTuple):
     tally: np.ndarray
     """By item. All zero between tasks."""
     probe: np.ndarray
-    touched: np.ndarray
+    partners: np.ndarray
+    gathered: np.ndarray
     basket_of_bit: np.ndarray
     word_shifts: np.ndarray
 
@@ -83,30 +86,57 @@ def _intersect(space: Space, words: int, left: int, right: int, into: int) -> in
 
 
 @lean_helper
+def _places(occurrence: int) -> tuple[int, int]:
+    start = occurrence >> (LENGTH_BITS + SHIFT_BITS)
+    return start, start + (occurrence >> SHIFT_BITS & ((1 << LENGTH_BITS) - 1))
+
+
+@lean_helper
+def _shift(occurrence: int) -> int:
+    return occurrence & ((1 << SHIFT_BITS) - 1)
+
+
+@lean_helper
+def _add_up(data: Database, occurrence: int, tally: np.ndarray) -> int:
+    """Count a basket's items. Gives how many they are."""
+    (start, end), weight = _places(occurrence), 1 << _shift(occurrence)
+    for place in range(start, end):
+        tally[u32(data.members[u64(place)])] += weight
+    return end - start
+
+
+@lean_helper
+def _frequent_partners(data: Database, space: Space, goal: Goal, item: int) -> tuple[int, int]:
+    """Write count << 32 | item to `partners`. Gives their number, and the items visited."""
+    tally, first, last = space.tally, data.firsts[item], data.ends[item]
+    bound = item if goal.kind == ALL else len(data.counts)
+    size = visits = 0
+    for index in range(first, last):
+        prefetch(data.members, _places(data.occurrences[u64(min(index + _AHEAD, last - 1))])[0])
+        visits += _add_up(data, data.occurrences[u64(index)], tally)
+    # Clear the tally by whichever is shorter: all the items, or the baskets again.
+    by_basket = 4 * visits < bound
+    for index in range(first, last if by_basket else first + 1):
+        start, end = _places(data.occurrences[u64(index)]) if by_basket else (0, bound)
+        for place in range(start, end):
+            other = i64(data.members[u64(place)]) if by_basket else place
+            if tally[u64(other)] >= goal.min_count:
+                space.partners[size] = i64(tally[u64(other)]) << 32 | other
+                size += 1
+            tally[u64(other)] = 0
+    return size, visits
+
+
+@lean_helper
 def _open_item(data: Database, space: Space, goal: Goal, item: int) -> tuple[int, int, int, int]:
-    """Count what occurs with the item. Gives the first candidate, the end of the entries, the
-    number of perfect extensions, and the usual number of items that a basket adds."""
-    tally, touched = space.tally, space.touched
-    bound = item if goal.kind == ALL else len(tally)
-    first, last = data.occurrence_offsets[item], data.occurrence_offsets[item + 1]
-    distinct = visits = 0
-    for occurrence in range(first, last):
-        basket, weight = data.occurrences[u64(occurrence)], 1 << data.shifts[u64(occurrence)]
-        place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
-        visits -= place
-        while place < end and data.members[u64(place)] < bound:
-            other = np.uint32(data.members[u64(place)])
-            touched[u64(distinct)] = other
-            distinct += tally[other] == 0
-            tally[other] += weight
-            place += 1
-        visits += place
+    """Make an item's first level. Gives the first candidate, the end of the entries, the number
+    of perfect extensions, and the usual number of items that a basket adds."""
+    distinct, visits = _frequent_partners(data, space, goal, item)
     blockers = size = perfect = 0
     blocked = False
     for index in range(distinct):
-        other = touched[index]
-        count, tally[other] = tally[other], 0
-        if other == item or count < goal.min_count:
+        count, other = space.partners[index] >> 32, space.partners[index] & _LOW
+        if other == item:
             continue
         if count == data.counts[item]:
             blocked |= other > item
@@ -122,63 +152,60 @@ def _open_item(data: Database, space: Space, goal: Goal, item: int) -> tuple[int
             )
             blockers += 1
         size += 1
-    return (_BLOCKED if blocked else blockers), size, perfect, visits // max(last - first, 1)
+    breadth = visits // max(data.ends[item] - data.firsts[item], 1)
+    return (_BLOCKED if blocked else blockers), size, perfect, breadth
 
 
 @lean_helper
-def _build_bitsets(data: Database, space: Space, goal: Goal, item: int, size: int) -> int:
+def _build_bitsets(data: Database, space: Space, item: int, size: int) -> int:
     """Gives the words in a bitset, or _NO_ROOM. All the bits of one word have the same shift."""
-    first, last = data.occurrence_offsets[item], data.occurrence_offsets[item + 1]
-    bit = 0
-    for occurrence in range(first, last):
-        if data.shifts[u64(occurrence)] != data.shifts[u64(max(occurrence - 1, first))]:
-            while bit & 63:
-                space.basket_of_bit[u64(bit)] = -1
-                bit += 1
-        space.basket_of_bit[u64(bit)] = data.occurrences[u64(occurrence)]
-        space.word_shifts[u64(bit >> 6)] = data.shifts[u64(occurrence)]
+    bit = shift = 0
+    for index in range(data.firsts[item], data.ends[item]):
+        occurrence = data.occurrences[u64(index)]
+        while _shift(occurrence) != shift and bit & 63:
+            space.basket_of_bit[u64(bit)] = 0  # An empty basket.
+            bit += 1
+        shift = _shift(occurrence)
+        space.basket_of_bit[u64(bit)], space.word_shifts[u64(bit >> 6)] = occurrence, shift
         bit += 1
     words = (bit + 63) >> 6
     if (size + 1) * words > len(space.bits):
         return _NO_ROOM
-    for word in range((size + 1) * words):
-        space.bits[u64(word)] = 0
-    # Items with no slot all write to the spare one after the last, which saves a branch.
-    distance = space.tally
-    for slot in range(size):
-        distance[space.slot_items[slot]] = (size - slot) * words
-    bound = item if goal.kind == ALL else len(distance)
-    for position in range(bit):
-        basket = space.basket_of_bit[u64(position)]
-        if basket >= 0:
-            spare, mask = size * words + (position >> 6), u64(1) << u64(position & 63)
-            place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
-            while place < end and data.members[u64(place)] < bound:
-                space.bits[u64(spare - distance[np.uint32(data.members[u64(place)])])] |= mask
-                place += 1
-    for slot in range(size):
-        distance[space.slot_items[slot]] = 0
+    # A word at a time is gathered for every item, in a table small enough to stay in the cache.
+    # Items with no slot write to it too, which saves a branch; nobody reads theirs.
+    for word in range(words):
+        for slot in range(size):
+            space.gathered[u32(space.slot_items[u64(slot)])] = 0
+        for position in range(64 * word, min(64 * word + 64, bit)):
+            prefetch(
+                data.members, _places(space.basket_of_bit[u64(min(position + _AHEAD, bit - 1))])[0]
+            )
+            (start, end), mask = (
+                _places(space.basket_of_bit[u64(position)]),
+                u64(1) << u64(position & 63),
+            )
+            for place in range(start, end):
+                space.gathered[u32(data.members[u64(place)])] |= mask
+        for slot in range(size):
+            space.bits[u64(slot * words + word)] = space.gathered[u32(space.slot_items[u64(slot)])]
     return words
 
 
 @lean_helper
-def _count_by_basket(data: Database, space: Space, bound: int, words: int, slot: int) -> None:
+def _count_by_basket(data: Database, space: Space, words: int, slot: int) -> None:
     """Add up in `probe` the items of the baskets that a bitset marks."""
     for word in range(words):
-        left, weight = space.bits[u64(slot * words + word)], 1 << i64(space.word_shifts[word])
+        left = space.bits[u64(slot * words + word)]
         while left:
             rest = left & (left - u64(1))
-            basket = space.basket_of_bit[word * 64 + i64(popcount((left ^ rest) - u64(1)))]
+            position = word * 64 + i64(popcount((left ^ rest) - u64(1)))
+            _add_up(data, space.basket_of_bit[u64(position)], space.probe)
             left = rest
-            place, end = data.offsets[u64(basket)], data.offsets[u64(basket + 1)]
-            while place < end and data.members[u64(place)] < bound:
-                space.probe[np.uint32(data.members[u64(place)])] += weight
-                place += 1
 
 
 @lean_helper
 def _open_candidate(
-    data: Database, space: Space, goal: Goal, depth: int, words: int, bound: int, breadth: int
+    data: Database, space: Space, goal: Goal, depth: int, words: int, breadth: int
 ) -> tuple[int, int, int]:
     """Intersect a level's next candidate with its other entries, to make the level below.
     Gives that level's first candidate and end, and the end of the perfect extensions."""
@@ -193,8 +220,8 @@ def _open_candidate(
     by_basket = 3 * count * (breadth + 8) < (end - first) * (words + 4)
     if by_basket:
         for entry in range(first, end):
-            space.probe[np.uint32(space.slot_items[entries[u64(entry)] & _LOW])] = 0
-        _count_by_basket(data, space, bound, words, slot)
+            space.probe[u32(space.slot_items[entries[u64(entry)] & _LOW])] = 0
+        _count_by_basket(data, space, words, slot)
     size = candidates = end
     for entry in range(first, end):
         if entry == chosen:
@@ -202,7 +229,7 @@ def _open_candidate(
             continue
         other_slot = entries[u64(entry)] & _LOW
         other = space.slot_items[u64(other_slot)]
-        if by_basket and space.probe[np.uint32(other)] < goal.min_count:
+        if by_basket and space.probe[u32(other)] < goal.min_count:
             continue
         together = _intersect(space, words, slot, other_slot, size)
         if together == count:
@@ -322,11 +349,11 @@ def mine_items(
     for task in range(len(items)):
         rows_before, results_before = rows, results
         root = item = i64(items[task])
-        count, bound = data.counts[root], root if goal.kind == ALL else len(space.tally)
+        count = data.counts[root]
         start, end, perfect, breadth = _open_item(data, space, goal, root)
         words = depth = first = perfect_from = 0
-        if start >= 0 and end > start and (goal.kind != ALL or goal.max_length > 2):
-            words = _build_bitsets(data, space, goal, root, end)
+        if end > start >= 0 and (goal.kind != ALL or (end > 1 and goal.max_length > 2)):
+            words = _build_bitsets(data, space, root, end)
         status = BITS_FULL if words < 0 or (end + 2) * words > len(space.bits) else DONE
         while status == DONE:
             if rows + len(space.tally) + 1 > len(space.tree):
@@ -360,9 +387,7 @@ def mine_items(
             first = start = end = frames[level, _END]
             perfect = perfect_from = frames[level, _PERFECT_END]
             if goal.kind != ALL or depth + 1 < goal.max_length:
-                start, end, perfect = _open_candidate(
-                    data, space, goal, level, words, bound, breadth
-                )
+                start, end, perfect = _open_candidate(data, space, goal, level, words, breadth)
                 status = BITS_FULL if start == _NO_ROOM else DONE
             frames[level, _NEXT] += 1
         if status != DONE:

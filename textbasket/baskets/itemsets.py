@@ -10,7 +10,7 @@ from textbasket.baskets import eclat
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.database import Database, build_database
 from textbasket.baskets.eclat import ALL, COUNT, ITEM, LENGTH, PARENT, Goal, Space
-from textbasket.baskets.ordering import lexical_order
+from textbasket.baskets.ordering import commonest_first
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
@@ -19,7 +19,7 @@ from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
 
 UNLIMITED = 1 << 30
-_SHARES_PER_THREAD = 6
+_MANY_OCCURRENCES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ class Itemsets:
 
     def order(self) -> np.ndarray:
         """Commonest first, then shortest, then alphabetically."""
-        lengths = self.lists.lengths
-        rarity = self.counts.max(initial=0) - self.counts
-        return lexical_order(rarity * (lengths.max(initial=0) + 1) + lengths, self.lists)
+        return commonest_first(self.counts, self.lists)
 
     def take(self, rows: np.ndarray) -> "Itemsets":
         return replace(self, lists=self.lists.take(rows), counts=self.counts[rows])
@@ -106,10 +104,12 @@ def _mine(
     *contents: Ragged,
 ) -> tuple[Ragged, np.ndarray]:
     """The itemsets whose rarest item is in the group, and their counts."""
-    data = build_database(Ragged.joined(contents), counts, frequent)
+    data = build_database(Ragged.joined(contents), counts, frequent, goal.kind != ALL)
     # Rare items have the most partners, so they go first.
     items = np.arange(len(frequent) - 1 - group, -1, -groups)
-    shares = max(1, min(len(items), _SHARES_PER_THREAD * current_run().jobs))
+    # Many shares keep the threads evenly busy, but each takes a moment to set up.
+    per_thread = 2 if len(data.occurrences) < _MANY_OCCURRENCES else 8
+    shares = max(1, min(len(items), per_thread * current_run().jobs))
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
 
     def search(share: int) -> np.ndarray:
@@ -126,7 +126,7 @@ def _search(
 ) -> np.ndarray:
     size = len(data.counts) + 2
     # Shifts change at most 32 times, and each change may leave most of a word unused.
-    words = int(np.diff(data.occurrence_offsets).max(initial=0)) // 64 + 34
+    words = int((data.ends - data.firsts).max(initial=0)) // 64 + 34
     space = Space(
         tree=np.empty((size + (1 << 17), 4), np.int32),
         bits=np.empty(1 << 18, np.uint64),
@@ -134,10 +134,11 @@ def _search(
         slot_items=np.empty(size + (1 << 14), np.int32),
         perfect=np.empty(size, np.int32),
         frames=np.empty((size, eclat.FRAME_FIELDS), np.int64),
-        tally=np.zeros(size, np.int64),
+        tally=np.zeros(size, np.int32),
         probe=np.zeros(size, np.int32),
-        touched=np.empty(size, np.int32),
-        basket_of_bit=np.empty(64 * words, np.int32),
+        partners=np.empty(size, np.int64),
+        gathered=np.empty(size, np.uint64),
+        basket_of_bit=np.empty(64 * words, np.int64),
         word_shifts=np.empty(words, np.uint64),
     )
     rows = 0

@@ -1,9 +1,21 @@
 """Sorting lists of integers, so that equal results always come in the same order."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from textbasket.baskets.ragged import Ragged
 from textbasket.execution.kernels import lean_kernel
+from textbasket.execution.threads import map_threads
+
+_BLOCK_ROWS = 1 << 15
+
+
+def commonest_first(counts: np.ndarray, lists: Ragged) -> np.ndarray:
+    """Then shortest, then by their members."""
+    lengths = lists.lengths
+    rarity = counts.max(initial=0) - counts
+    return lexical_order(rarity * (lengths.max(initial=0) + 1) + lengths, lists)
 
 
 def lexical_order(first: np.ndarray, lists: Ragged) -> np.ndarray:
@@ -12,33 +24,33 @@ def lexical_order(first: np.ndarray, lists: Ragged) -> np.ndarray:
     Each round packs as many members as fit into one integer beside the row's number, sorts
     those, and goes on with the rows that are still tied. `first` is not negative.
     """
-    order = tied = np.arange(len(lists))
-    groups, done, longest = first.astype(np.int64), 0, lists.lengths.max(initial=0)
+    longest = lists.lengths.max(initial=0)
     member_bits = (int(lists.members.max(initial=0)) + 1).bit_length()
-    while len(tied) > 1:
-        rows = order[tied] if done else order
-        row_bits = len(rows).bit_length()
-        free_bits = 63 - int(groups.max()).bit_length()
-        if free_bits < row_bits + member_bits:
-            row_bits = 0
+
+    def one_round(rows: np.ndarray, keys: np.ndarray, done: int) -> tuple[np.ndarray, int]:
+        """Sorts `keys`. Gives the rows in that order, and how many members are now settled."""
+        row_bits, free_bits = len(rows).bit_length(), 63 - int(keys.max(initial=0)).bit_length()
+        row_bits *= free_bits >= row_bits + member_bits
         width = (free_bits - row_bits) // member_bits
-        _pack(lists.offsets, lists.members, rows, done, width, member_bits, row_bits, groups)
-        if row_bits:
-            groups.sort()
-            places = groups & ((1 << row_bits) - 1)
-            groups >>= row_bits
-        else:
-            places = np.argsort(groups, kind="stable")
-            groups = groups[places]
-        if done:
-            order[tied] = rows[places]
-        else:
-            order = places
-        done += width
-        if done >= longest:
-            break
-        size = _keep_ties(groups, tied)
-        tied, groups = tied[:size], groups[:size]
+        _pack(lists.offsets, lists.members, rows, done, width, member_bits, row_bits, keys)
+        places = None if row_bits else np.argsort(keys, kind="stable")
+        keys.sort()
+        places = keys & ((1 << row_bits) - 1) if places is None else places
+        keys >>= row_bits
+        return rows.take(places), done + width
+
+    keys = first.astype(np.int64)
+    order, settled = one_round(np.arange(len(lists)), keys, 0)
+
+    def break_ties(block: tuple[int, int]) -> None:
+        tied, groups, done = np.arange(*block), keys[slice(*block)], settled
+        while done < longest and (size := _keep_ties(groups, tied)):
+            tied, groups = tied[:size], groups[:size]
+            order[tied], done = one_round(order[tied], groups, done)
+
+    if settled < longest:
+        cuts = np.unique(np.searchsorted(keys, keys[::_BLOCK_ROWS]))
+        list(map_threads(break_ties, list(pairwise([*cuts, len(keys)])), "Sorting"))
     return order
 
 

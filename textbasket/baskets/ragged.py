@@ -64,9 +64,9 @@ class Ragged:
         return np.searchsorted(self.offsets, np.flatnonzero(self.members == member), "right") - 1
 
     def take(self, rows: np.ndarray) -> "Ragged":
-        taken = pa.LargeListArray.from_arrays(self.offsets, self.members).take(rows)
-        # Arrow's views are read-only, which numba would compile every kernel again for.
-        return Ragged(taken.offsets.to_numpy().copy(), taken.values.to_numpy().copy())
+        from textbasket.baskets.gathering import gathered
+
+        return Ragged(*gathered(self.offsets, self.members, rows))
 
     def keeping(self, kept: np.ndarray) -> "Ragged":
         """The same lists, with only the members that `kept` marks."""
@@ -74,12 +74,11 @@ class Ragged:
 
     def labelled(self, labels: pa.Array, rows: np.ndarray | None = None) -> pa.ListArray:
         """These lists, or the given rows of them, as a result column."""
-        lists = pa.LargeListArray.from_arrays(self.offsets, self.members)
-        lists = lists if rows is None else lists.take(rows)
-        if len(lists.values) >= 2**31:
+        lists = self if rows is None else self.take(rows)
+        if len(lists.members) >= 2**31:
             raise LimitError("The result holds over two billion items. Raise the thresholds.")
-        members = pa.DictionaryArray.from_arrays(lists.values, labels, safe=False)
-        return pa.ListArray.from_arrays(lists.offsets.cast(pa.int32()), members)
+        members = pa.DictionaryArray.from_arrays(lists.members, labels, safe=False)
+        return pa.ListArray.from_arrays(lists.offsets.astype(np.int32), members)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from textbasket.baskets.ragged import Ragged
+from textbasket.execution.kernels import lean_kernel
 
 _VARIED_RULES = 1000
 _Z = 1.96
@@ -22,19 +23,31 @@ def varied_order(scores: np.ndarray, itemset_of_rule: np.ndarray, itemsets: Ragg
     by_score = _falling(scores)
     leaders = _leaders(by_score[: np.count_nonzero(scores > 0)], itemset_of_rule)
     lists = itemsets.take(itemset_of_rule[by_score[leaders]])
-    by_item = np.argsort(lists.members, kind="stable")
-    holders = lists.rows()[by_item]
-    bounds = np.searchsorted(lists.members[by_item], np.arange(lists.members.max(initial=0) + 2))
+    holders = Ragged.of_pairs(lists.members, lists.rows(), int(lists.members.max(initial=0)) + 1)
     # As logarithms, so that a thousand halvings do not reach zero.
-    merit = np.log2(scores[by_score[leaders]])
-    members, offsets, ends = lists.members.tolist(), lists.offsets.tolist(), bounds.tolist()
-    picks = []
-    for _ in leaders:
-        picks.append(pick := merit.argmax())
-        merit[pick] = -np.inf
-        for item in members[offsets[pick] : offsets[pick + 1]]:
-            merit[holders[ends[item] : ends[item + 1]]] -= 1
+    merit, picks = np.log2(scores[by_score[leaders]]), np.empty(len(leaders), np.int64)
+    _pick(lists.offsets, lists.members, holders.offsets, holders.members, merit, picks)
     return np.concatenate([by_score[leaders[picks]], np.delete(by_score, leaders)])
+
+
+@lean_kernel
+def _pick(
+    offsets: np.ndarray,
+    items: np.ndarray,
+    holder_offsets: np.ndarray,
+    holders: np.ndarray,
+    merit: np.ndarray,
+    picks: np.ndarray,
+) -> None:
+    for turn in range(len(picks)):
+        pick, best = 0, -np.inf
+        for rule in range(len(merit)):
+            if merit[rule] > best:
+                pick, best = rule, merit[rule]
+        picks[turn], merit[pick] = pick, -np.inf
+        for place in range(offsets[pick], offsets[pick + 1]):
+            for index in range(holder_offsets[items[place]], holder_offsets[items[place] + 1]):
+                merit[holders[index]] -= 1
 
 
 def _falling(scores: np.ndarray) -> np.ndarray:

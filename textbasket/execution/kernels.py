@@ -34,8 +34,13 @@ def lean_helper(function: F) -> F:
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_LEAN)(function))
 
 
+def python_kernel(function: F) -> F:
+    """A lean kernel that keeps the GIL, because it makes Python objects."""
+    return _cached(function, {**_LEAN, "nogil": False})
+
+
 def _cached(function: F, settings: dict[str, Any]) -> F:
-    dispatcher = numba.njit(cache=True, nogil=True, **settings)(function)
+    dispatcher = numba.njit(**{"cache": True, "nogil": True, **settings})(function)
     if not numba.config.DISABLE_JIT:
         dispatcher._cache = _QuickCache(function)
     return cast(F, dispatcher)

@@ -24,6 +24,10 @@ def map_threads(
     The calling thread only waits, so it sees Ctrl-C at once. It then sets `stop[0]`, which a
     kernel that can run long must look at. Such tasks are uneven, so all are queued at once.
     """
+    if stop is None and isinstance(tasks, Sized) and len(tasks) < 2:
+        with progress(label):
+            yield from map(work, tasks)
+        return
     jobs = current_run().jobs
     waiting: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(jobs, "textbasket")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.ordering import lexical_order
+from textbasket.baskets.ordering import commonest_first
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.sequences.arrays import CODE, COUNT, IS_RESULT, LENGTH, OPENS, PARENT
 from textbasket.core.errors import LimitError
@@ -43,13 +43,6 @@ class Patterns:
     def order(self) -> np.ndarray:
         """Commonest first, then shortest, then alphabetically."""
         return commonest_first(self.counts, self.codes)
-
-
-def commonest_first(counts: np.ndarray, lists: Ragged) -> np.ndarray:
-    lengths = lists.lengths
-    return lexical_order(
-        (counts.max(initial=0) - counts) * (lengths.max(initial=0) + 1) + lengths, lists
-    )
 
 
 def labelled_events(codes: Ragged, labels: pa.Array) -> pa.ListArray:
