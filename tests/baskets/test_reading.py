@@ -52,6 +52,10 @@ def test_number_lists_under_any_name(save):
     assert contents([["-1", "5", "-2"]]) == [["-1", "-2", "5"]]
 
 
+def test_items_with_the_names_of_marks(save):
+    assert contents(save("a.csv", "order,item,qty\n7,x,1\n7,y,1\n")) == [["x", "y"]]
+
+
 def test_python_sources():
     lines = pd.DataFrame({"order": [1, 1, 2.0, 3, 3], "item": ["tea", "jam", "rye", "tea", "rye"]})
     lists = lines.groupby("order")["item"].agg(list)

@@ -32,7 +32,11 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
     _refuse_missing_header(table)
     if options.get("item"):
         return "long"
-    if _is_onehot(table, row_roles(table, roles, "onehot", options)):
+    # Under the header "item", x and y are names, not marks.
+    lettered = len(roles.columns) > 1 and any(
+        holds_only(table, name, "[A-Za-z]") for name in roles.columns.get("item", [])
+    )
+    if not lettered and _is_onehot(table, row_roles(table, roles, "onehot", options)):
         return "onehot"
     if _slot_columns(table) and (
         "item" not in roles.columns or holds_only(table, roles.columns["item"][0], r"\d+")

@@ -1,5 +1,6 @@
 """The `textbasket` command."""
 
+import gc
 import os
 import sys
 import threading
@@ -15,6 +16,7 @@ from textbasket.cli.plugins import plugins
 from textbasket.cli.run import run
 from textbasket.cli.sample import sample
 from textbasket.cli.stages import plugin_option, stage_command
+from textbasket.cli.startup import tune_process
 from textbasket.cli.stopwords import stopwords
 from textbasket.core.errors import PluginError, UsageError, did_you_mean
 from textbasket.core.registry import find_stage, load_plugin, provided
@@ -122,6 +124,7 @@ def _run_command(outcome: dict[str, Any]) -> None:
 
 def main() -> None:
     """Run the command on a second thread, so that Ctrl-C can end even a long library call."""
+    tune_process()
     outcome: dict[str, Any] = {"status": 1}
     worker = threading.Thread(target=_run_command, args=[outcome], daemon=True)
     display = ProgressDisplay()
@@ -135,4 +138,5 @@ def main() -> None:
         abandon()
         os._exit(_INTERRUPTED)
     display.close()
+    gc.freeze()  # Or Python would collect every module's objects on its way out.
     sys.exit(outcome["status"])

@@ -1,6 +1,5 @@
 """A stage's declaration as a click command."""
 
-import gc
 import os
 import re
 import sys
@@ -11,8 +10,10 @@ from typing import IO, Any, cast
 import click
 
 from textbasket.cli.console import TerminalSink, show_notes
+from textbasket.cli.startup import start_arrow_without_pandas
 from textbasket.core.errors import UsageError
 from textbasket.core.options import REQUIRED, Parameter
+from textbasket.core.registry import registry
 from textbasket.core.result import Call, Result
 from textbasket.core.run import running
 from textbasket.core.stage import Stage
@@ -151,10 +152,12 @@ def _run_stage(
         outputs += [output, *label_paths(output, format_name)]
     elif format_name in BINARY_FORMATS and sys.stdout.isatty():
         raise UsageError(f"A terminal can't show {format_name}. Add -o FILE.{format_name}.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UsageError(f"{output} would be written twice. Give -o another path.")
     for path in outputs:
         check_destination(path, paths_read([*sources, *inputs]))
-    # Imports make many objects and no garbage, so collecting during them only costs time.
-    gc.set_threshold(200_000, 20, 100)
+    if not registry().plugins and not checked["scheduler"]:
+        start_arrow_without_pandas()
     with redirect_stdout(sys.stderr):  # A stray print in a plugin must not end up in the data.
         result = stage.run(sources, **options)
     result.call = Call(stage, sources, options)
@@ -163,7 +166,6 @@ def _run_stage(
             save(result, output, format_name)
         else:
             print_result(result, format_name)
-    gc.freeze()
 
 
 def print_result(result: Result, format_name: str | None) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.core.errors import DataError
 from textbasket.writing.cells import is_list, map_lists, time_text
 
 # What trimming takes off: white space of every kind, and the padding of fixed-width exports.
@@ -34,13 +35,21 @@ def as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     try:
         return array.cast(pa.string())
     except pa.ArrowInvalid:
-        return texts_of(array.to_pylist())  # Bytes that are not text, such as binary ids.
+        # Bytes that are not text, such as binary ids.
+        return strings([value and value.hex() for value in array.to_pylist()])
 
 
 def text_of(value: Any) -> str | None:
     """One Python value, written as `as_text` would write it."""
     if value is None or isinstance(value, str):
         return value
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            raise DataError(
+                f"{value[:30]!r} is bytes, and not UTF-8. Decode it first, or for an id use .hex()."
+            ) from None
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, dict | list):

@@ -129,7 +129,7 @@ def record_columns(records: Iterable[Any], names: Sequence[str] | None = None) -
         if isinstance(record, Mapping):
             rows += _flattened(record)
         else:
-            rows.append({"text" if isinstance(record, str) else LIST_COLUMN: record})
+            rows.append({"text" if isinstance(record, str | bytes) else LIST_COLUMN: record})
     if names is None:
         names = list({key: None for row in rows for key in row})
     return {str(name): texts_of([row.get(name) for row in rows]) for name in names}

@@ -5,12 +5,36 @@ pyarrow's reader merges rows in silence after a stray quote, so the text is chec
 
 import numpy as np
 
-from textbasket.execution.kernels import kernel
+from textbasket.execution.kernels import lean_helper, lean_kernel
 
 _QUOTE, _SPACE, _NEWLINE, _RETURN = b'" \n\r'
+_RUN = 64
 
 
-@kernel
+@lean_helper
+def _next_quote(text: np.ndarray, position: int) -> int:
+    """Or the end. Quotes are rare in most files, so a run of bytes is tested at once."""
+    while position + _RUN <= len(text) and text[position] != _QUOTE:
+        found = False
+        for step in range(_RUN):
+            found |= text[np.uint64(position + step)] == _QUOTE
+        if found:
+            break
+        position += _RUN
+    while position < len(text) and text[position] != _QUOTE:
+        position += 1
+    return position
+
+
+@lean_helper
+def _last_line_end(text: np.ndarray, first: int, end: int, otherwise: int) -> int:
+    for position in range(end, first, -1):
+        if (text[position - 1] == _NEWLINE) | (text[position - 1] == _RETURN):
+            return position
+    return otherwise
+
+
+@lean_kernel
 def scan_quotes(text: np.ndarray, delimiter: int, final: bool) -> tuple[int, int, bool]:
     """The end of the last whole record, the offset of a quote that swallows rows (or -1), and
     whether some quoted cell has stray characters before or after it."""
@@ -18,15 +42,11 @@ def scan_quotes(text: np.ndarray, delimiter: int, final: bool) -> tuple[int, int
     record_end = position = 0
     untidy = False
     while position < size:
-        byte = text[position]
-        position += 1
-        if byte > _QUOTE:
-            continue
-        if byte == _NEWLINE or byte == _RETURN:  # noqa: SIM109
-            record_end = position
-        if byte != _QUOTE:
-            continue
-        opening = position - 1
+        opening = _next_quote(text, position)
+        record_end = _last_line_end(text, position, opening, record_end)
+        position = opening + 1
+        if opening == size:
+            break
         before = opening - 1
         while before >= 0 and text[before] == _SPACE and delimiter != _SPACE:
             before -= 1

@@ -78,7 +78,7 @@ def as_table(name: str, data: Any) -> Table:
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise UsageError(f"A source is a path, a DataFrame or a list, not a {type(data).__name__}.")
     rows = list(data)
-    if rows and not isinstance(rows[0], Mapping | str):
+    if rows and not isinstance(rows[0], Mapping | str | bytes):
         # Arrow would take a bare string for a list of its letters.
         rows = [[row] if isinstance(row, str) else row for row in rows]
         return lists_table(name, rows)

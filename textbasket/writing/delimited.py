@@ -42,6 +42,8 @@ def write_delimited(table: pa.Table, sink: IO[bytes], delimiter: str) -> None:
         last = pc.binary_join_element_wise(last, "\n", "")
         return joined_bytes(pc.binary_join_element_wise(*others, last, delimiter))
 
+    if not table.num_columns:
+        return
     sink.write(lines([pa.array([name]) for name in table.column_names]))
     batches = [batch.columns for batch in table.to_batches(BATCH_ROWS) if len(batch)]
     for text in map_threads(lines, batches, "Writing"):
