@@ -1,6 +1,5 @@
 """A hundred million lines, two gigabytes of text, and a cluster. The inputs need 5 GB of disk."""
 
-import string
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -12,7 +11,7 @@ from benchmarks.sales import sales_file
 LINES = (1_000_000, 10_000_000, 100_000_000)
 MEGABYTES = (20, 200, 2000)
 WORKER_MEMORY = "1.5GB"
-_CORE_WORDS, _DOCUMENTS_AT_A_TIME = 8000, 1000
+_CORE_WORDS, _MOST_WORDS, _DOCUMENTS_AT_A_TIME = 8000, 5_000_000, 1000
 
 
 def text_file(megabytes):
@@ -20,36 +19,34 @@ def text_file(megabytes):
 
 
 def _write_text(size, path):
-    """Zipf's law in two regimes, as in real text: the vocabulary grows about as size**0.55."""
+    """Half the words are function words. The others follow Zipf's law in two regimes, so the
+    vocabulary grows about as size**0.55, and a fifth of all repeat a word from just before.
+    That gives about as many matrix cells for each megabyte as 20 Newsgroups does."""
     import numpy as np
     import pyarrow as pa
     import pyarrow.compute as pc
 
+    from textbasket.text.stop_lists import function_words
     from textbasket.writing.records import write_json_lines
 
     random = np.random.default_rng(1)
-    common = ["the", "of", "and", "to", "a", "in", "that", "is", "was", "it", "for", "on", "with"]
-    common += ["he", "be", "by", "as", "at", "you", "are", "his", "had", "not", "this", "have"]
-    syllables = pa.array([c + v for c in string.ascii_lowercase[1:21] for v in "aeiou"])
+    stop = pa.array(sorted(function_words("en"), key=lambda word: (len(word), word))[:120])
+    syllables = pa.array([c + v for c in "bcdfghjklmnpqrstvwxz" for v in "aeiou"])
+    numbers = np.arange(_MOST_WORDS)
+    made_up = [syllables.take(numbers // 100**place % 100) for place in range(4)]
+    words = pa.concat_arrays([stop, pc.binary_join_element_wise(*made_up, "")])
+    words = pa.concat_arrays([words, pc.binary_join_element_wise(words, ".", "")])
     with path.open("wb") as sink:
         while sink.tell() < size:
             ends = np.cumsum(random.integers(20, 600, _DOCUMENTS_AT_A_TIME))
-            uniform = random.random(ends[-1])
-            rare = _CORE_WORDS * np.maximum(1 - random.random(ends[-1]), 1e-9) ** -1.25
-            ranks = np.where(uniform < 0.9, _CORE_WORDS ** (uniform / 0.9), rare).astype(np.int64)
-            pieces = [
-                pc.if_else(
-                    ranks >= 100**place * (place > 1), syllables.take(ranks // 100**place % 100), ""
-                )
-                for place in range(8)
-            ]
-            words = pc.binary_join_element_wise(
-                *pieces, np.where(uniform * 1e6 % 15 < 1, ".", ""), ""
-            )
-            words = pc.if_else(
-                ranks <= len(common), pa.array(common).take(ranks % len(common)), words
-            )
-            texts = pc.binary_join(pa.ListArray.from_arrays([0, *ends], words), " ")
+            kind, first, second = random.random((3, ends[-1]), np.float32)
+            rare = _CORE_WORDS * (1 - second) ** -1.25
+            ranks = np.where(first < 0.85, _CORE_WORDS ** (first / 0.85), rare).astype(np.int64)
+            ranks = np.where(kind < 0.5, len(stop) ** second, len(stop) + ranks % _MOST_WORDS)
+            earlier = np.maximum(np.arange(len(ranks)) - 1 - (first * 20).astype(int), 0)
+            ranks = np.where(kind > 0.8, ranks[earlier], ranks).astype(np.int64)
+            ranks[::15] += len(words) // 2
+            texts = pc.binary_join(pa.ListArray.from_arrays([0, *ends], words.take(ranks)), " ")
             write_json_lines(pa.table({"text": texts}), sink)
 
 

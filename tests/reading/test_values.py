@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textbasket import DataError
-from textbasket.reading.column import encode
+from textbasket.reading.column import concatenate, encode
 from textbasket.reading.numbers import parse_numbers, settle_decimal
 from textbasket.reading.times import parse_times, periods
 
@@ -58,6 +58,16 @@ def moments(texts, date_format=None):
 )
 def test_numbers(text, value):
     assert numbers([text]) == [value]
+
+
+@given(st.lists(st.lists(st.text("ab1é", min_size=1, max_size=3), min_size=1), min_size=2))
+def test_many_values_are_merged_like_few(parts):
+    texts = [text for part in parts for text in part]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("textbasket.reading.column._TEXTS_WORTH_BUCKETS", 0)
+        column = concatenate([encode("id", pa.array(part)) for part in parts])
+    assert column.labels().to_pylist() == texts
+    assert column.values.to_pylist() == list(dict.fromkeys(texts))
 
 
 def test_the_column_settles_the_decimal_mark():

@@ -18,6 +18,7 @@ from textbasket.reading.numbers import are_numbers, parse_signs
 from textbasket.reading.sources import Selection
 from textbasket.writing.cells import is_list
 
+_LINES_WORTH_RELEASING = 1 << 23
 EMPTY_ROWS = "Dropped {rows} with no item."
 PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
 
@@ -69,7 +70,15 @@ def merge_parts(parts: Iterable[PartLines]) -> PartLines:
     found = list(parts)
     if not found:
         return PartLines({}, None, None, None, 0, Counter())
-    first = found[0]
+    names = list(found[0].columns)
+
+    def merged(name: str) -> Column:
+        # Popping lets each part's codes go as soon as they are copied.
+        column = concatenate([part.columns.pop(name) for part in found])
+        if len(column) > _LINES_WORTH_RELEASING:
+            pa.default_memory_pool().release_unused()
+        return column
+
     starts = np.cumsum([0, *(part.rows for part in found)]).tolist()
     rows = [
         part.row + start for part, start in zip(found, starts, strict=False) if part.row is not None
@@ -77,11 +86,7 @@ def merge_parts(parts: Iterable[PartLines]) -> PartLines:
     events = [part.event for part in found if part.event is not None]
     items = [part.item for part in found if part.item is not None]
     return PartLines(
-        # Popping lets each part's codes go as soon as they are copied.
-        {
-            name: concatenate([part.columns.pop(name) for part in found])
-            for name in [*first.columns]
-        },
+        {name: merged(name) for name in names},
         concatenate(items) if items else None,
         np.concatenate(rows) if rows else None,
         np.concatenate(events) if events else None,

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import LimitError
+from textbasket.execution.threads import map_threads
+
+_BLOCK_PAIRS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,30 @@ class Ragged:
     def of_pairs(cls, rows: np.ndarray, members: np.ndarray, size: int) -> "Ragged":
         """Each row's distinct members, rising."""
         bits = int(members.max(initial=0)).bit_length()
-        keys: np.ndarray = rows.astype(np.uint32 if size << bits < 2**32 else np.int64)
-        keys <<= bits
-        keys |= members.view(np.uint32)
-        keys.sort()
-        fresh = np.ones(len(keys), bool)
-        np.not_equal(keys[1:], keys[:-1], out=fresh[1:])
-        if not fresh.all():
+        lengths = np.zeros(size, np.int64)
+
+        def distinct(block: tuple[int, int]) -> np.ndarray:
+            own = rows[slice(*block)]
+            first, span = int(own.min()), int(np.ptp(own)) + 1
+            keys: np.ndarray = own.astype(np.uint32 if span << bits < 2**32 else np.int64)
+            keys -= first
+            keys <<= bits
+            keys |= members[slice(*block)].view(np.uint32)
+            keys.sort()
+            fresh = np.ones(len(keys), bool)
+            np.not_equal(keys[1:], keys[:-1], out=fresh[1:])
             keys = keys[fresh]
-        offsets = np.searchsorted(keys, np.arange(size + 1, dtype=keys.dtype) << bits)
-        keys &= (1 << bits) - 1
-        return cls(offsets, keys.astype(np.int32))
+            for start in range(0, len(keys), _BLOCK_PAIRS):
+                np.add.at(lengths[first:], keys[start : start + _BLOCK_PAIRS] >> bits, 1)
+            keys &= (1 << bits) - 1
+            return keys.astype(np.int32)
+
+        # Most exports keep a basket's lines together, so their blocks can be sorted apart.
+        together = (rows[1:] >= rows[:-1]).all()
+        cuts = np.unique(np.searchsorted(rows, rows[::_BLOCK_PAIRS])) if together else [0]
+        found = map_threads(distinct, list(pairwise([*cuts, len(rows)])), "Grouping")
+        kept = np.concatenate([members[:0], *found], dtype=np.int32)
+        return cls.of_lengths(lengths, kept)
 
     @classmethod
     def joined(cls, pieces: Sequence["Ragged"]) -> "Ragged":

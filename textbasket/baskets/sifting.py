@@ -34,7 +34,7 @@ def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Ba
         plan, roles, dict.fromkeys([*columns, *(name for _, name in tests), *flags])
     )
     _note_columns(plan, shards.first(_column_names), sum(shards.gather(len)))
-    sieves = shards.map(partial(_Sieve, tests, columns))
+    sieves = shards.map(partial(_Sieve, tests, columns, "quantity" in roles))
     del shards
     reasons, bought, spellings = (
         reduce(add, some) for some in zip(*sieves.gather(_Sieve.summary), strict=True)
@@ -48,6 +48,7 @@ def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Ba
         raise DataError(f"{plan.name} holds no purchases: {losses or 'no items'}.")
     item = _by_frequency(replace(item, codes=np.where(excluded, BLANK, item.codes)), bought)
     baskets = united(sieves.map(partial(_Sieve.baskets, item=item)))
+    del sieves
     if largest := plan.options.get("max_basket_size"):
         whole, baskets = len(baskets), baskets.derived(partial(_no_larger_than, largest))
         note(f"Dropped {counted(whole - len(baskets), 'basket')} of more than {largest:,} items.")
@@ -60,7 +61,11 @@ class _Sieve:
     """Which lines are purchases, which are returns, and why the others went."""
 
     def __init__(
-        self, tests: list[tuple[Condition, str]], columns: list[str], lines: Lines
+        self,
+        tests: list[tuple[Condition, str]],
+        columns: list[str],
+        keep_quantity: bool,
+        lines: Lines,
     ) -> None:
         plan, roles = lines.plan, lines.roles
         self.lines = replace(lines, columns={name: lines.columns[name] for name in columns})
@@ -82,6 +87,9 @@ class _Sieve:
         keyed = "basket" in plan.roles.columns and not plan.options.get("window")
         self._drop(no_basket, "with no basket" if keyed else "with no customer or no time")
         self.returned &= ~no_item
+        if not keep_quantity:
+            others = {role: column for role, column in roles.items() if role != "quantity"}
+            self.lines = replace(self.lines, roles=others)
 
     def _drop(self, lines: np.ndarray | None, reason: str) -> None:
         """A line is counted once, under the first reason."""

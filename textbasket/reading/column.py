@@ -11,10 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
+from textbasket.execution.threads import map_threads
 from textbasket.reading.cells import trimmed
 from textbasket.writing.cells import is_list
 
 BLANK = -1
+_TEXTS_WORTH_BUCKETS = 1 << 19
+_BUCKETS = 16
 
 
 @dataclass(frozen=True)
@@ -88,14 +91,43 @@ def concatenate(parts: Sequence[Column]) -> Column:
     """The parts' columns as one, with values in order of first appearance."""
     if len(parts) == 1:
         return parts[0]
-    merged = pa.concat_arrays([part.values for part in parts]).dictionary_encode()
-    places = merged.indices.to_numpy()
+    places, values = _distinct(pa.concat_arrays([part.values for part in parts]))
     codes = np.empty(sum(map(len, parts)), np.int32)
-    row = value = 0
-    for part in parts:
-        codes[row : row + len(part)] = part.spread(places[value : value + len(part.values)], BLANK)
-        row, value = row + len(part), value + len(part.values)
-    return Column(parts[0].name, codes, merged.dictionary)
+    rows = np.cumsum([0, *map(len, parts)])
+    firsts = np.cumsum([0, *(len(part.values) for part in parts)])
+
+    def recode(number: int) -> None:
+        new = np.append(places[firsts[number] : firsts[number + 1]], np.int32(BLANK))
+        new.take(parts[number].codes, out=codes[rows[number] : rows[number + 1]], mode="wrap")
+
+    list(map_threads(recode, range(len(parts)), "Merging"))
+    return Column(parts[0].name, codes, values)
+
+
+def _distinct(texts: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each text's place among the distinct ones, and those. No text is empty.
+
+    One hash table of millions of basket ids would take gigabytes, so many texts are first dealt
+    into buckets by a few of their bytes.
+    """
+    if len(texts) < _TEXTS_WORTH_BUCKETS:
+        encoded = texts.dictionary_encode()
+        return encoded.indices.to_numpy(), encoded.dictionary
+    bounds = np.frombuffer(texts.buffers()[1], np.int32)[: len(texts) + 1]
+    content, lasts = np.frombuffer(texts.buffers()[2], np.uint8), bounds[1:] - 1
+    buckets = content[lasts] + 13 * content[np.maximum(lasts - 1, bounds[:-1])]
+    buckets += 7 * content[lasts - np.diff(bounds) // 2]
+    buckets &= _BUCKETS - 1
+    earliest = np.empty(len(texts), np.int32)
+
+    def link(bucket: int) -> None:
+        own = np.flatnonzero(buckets == bucket)
+        places = texts.take(own).dictionary_encode().indices.to_numpy()
+        earliest[own] = own[np.diff(np.maximum.accumulate(places), prepend=-1) > 0][places]
+
+    list(map_threads(link, range(_BUCKETS), "Merging"))
+    is_first = earliest == np.arange(len(texts), dtype=np.int32)
+    return (np.cumsum(is_first, dtype=np.int32) - 1)[earliest], texts.filter(is_first)
 
 
 def combine(columns: Sequence[Column], separator: str = " ") -> Column:

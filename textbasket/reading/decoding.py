@@ -24,8 +24,11 @@ def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterat
     sound = 0
     try:
         for number, chunk in enumerate(file.chunks(size)):
-            if encoding != "utf-8" or decoder.getstate()[0] or not chunk.isascii():
+            if encoding != "utf-8":
                 chunk = decoder.decode(chunk).encode()
+            elif (begun := decoder.getstate()[0]) or not chunk.isascii():
+                decoder.decode(chunk)
+                chunk = (begun + chunk).removesuffix(decoder.getstate()[0])
             if number == 0:
                 chunk = chunk.removeprefix(codecs.BOM_UTF8)
                 _refuse_binary(file, chunk[:4096])

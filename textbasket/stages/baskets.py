@@ -67,6 +67,9 @@ def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = (
     baskets = load_baskets(source, options, roles, [options["by"]])
     note_single_items(baskets)
     note_junk(baskets)
+    if baskets is not source and not roles and not options["by"]:
+        # The lines take more memory than the contents, and mining has no use for them.
+        return baskets.derived(lambda shard: shard.holding(shard.contents))
     return baskets
 
 

@@ -145,4 +145,5 @@ def _stacked(parts: list[Any], places: list[np.ndarray]) -> Cells:
         parts[number] = None
 
     list(map_threads(place, range(len(parts)), "Merging"))
+    pa.default_memory_pool().release_unused()
     return Cells(np.concatenate([[0], *ends]), columns, counts)
