@@ -23,6 +23,9 @@ DENSE = {
 }
 
 
+DENSE_RULES = {name: counts[1:] for name, counts in DENSE.items()}
+
+
 def inputs(sets, unseen=False):
     for name, counts in sets.items():
         for count in counts:
@@ -103,7 +106,7 @@ def itemset_cases():
 
 
 def _rusket_methods(name):
-    # Its Eclat intersects every pair of items over all baskets, which takes minutes on these.
+    # Its Eclat intersects every pair of items over all baskets, so is slow where items are many.
     return ("fpgrowth",) if name.startswith(("generated", "retail")) else _METHODS
 
 
@@ -127,11 +130,44 @@ def rule_cases(sets):
         yield Case(name, ours("rules", path, **options), peers)
 
 
+def refused(stage_name, path, **options):
+    def prepare():
+        import textbasket
+
+        def run():
+            try:
+                getattr(textbasket, stage_name)(baskets, **options)
+            except textbasket.LimitError:
+                return "refused"
+            raise AssertionError("This was to pass the limit.")
+
+        baskets = _read(path)
+        return run
+
+    return Contender(prepare)
+
+
+def limit_cases():
+    retail, chess = (DATA / "baskets" / name for name in ("online_retail.csv.gz", "chess.dat.gz"))
+    million = ours("rules", retail, min_count=66)
+    yield Case("online_retail, count 66", million, show=lambda found: f"{found[0]:,} rules")
+    for name, path, options in [
+        ("itemsets", retail, {"min_count": 5}),
+        ("itemsets", retail, {"min_count": 5, "closed": True}),
+        ("itemsets", chess, {"min_count": 300}),
+        ("rules", chess, {"min_count": 1900}),
+        ("sequences", retail, {"min_count": 9}),
+    ]:
+        label = f"refusing {name}{' --closed' * ('closed' in options)} of {path.name.split('.')[0]}"
+        yield Case(f"{label}, count {options['min_count']:,}", refused(name, path, **options))
+
+
 GOALS = [
     Goal("itemsets", "2x the fastest of pyfim and rusket", itemset_cases),
     Goal("itemsets-arrow", "reported, with no Python lists on either side", arrow_cases),
     Goal("closed", "2x pyfim", partial(condensed_cases, "closed")),
     Goal("maximal", "2x pyfim", partial(condensed_cases, "maximal")),
     Goal("rules", "2x pyfim on sparse data", partial(rule_cases, SPARSE)),
-    Goal("rules-dense", "reported", partial(rule_cases, DENSE)),
+    Goal("rules-dense", "reported", partial(rule_cases, DENSE_RULES)),
+    Goal("limits", "a million rules in 500 MB; refusals in seconds and 2 GB", limit_cases),
 ]

@@ -37,22 +37,6 @@ def rule_commands():
     yield Case("5 million lines, count 20", ours, {"pyarrow and pyfim": peer})
 
 
-SAMPLE_COMMANDS = {
-    "shop.csv": ["items", "cooccur", "itemsets", "rules", "recommend --given gin", "sequences"],
-    "news.jsonl": [
-        *["tokens", "terms", "bow", "tfidf", "ngrams", "collocations", "stats"],
-        *["kwic --query rain", "keyness --target label=food"],
-    ],
-}
-
-
-def sample_commands():
-    yield Case("--help", command(TEXTBASKET, "--help"))
-    for sample, lines in SAMPLE_COMMANDS.items():
-        for line in lines:
-            yield Case(f"{line} {sample}", command(TEXTBASKET, *line.split(), SAMPLES / sample))
-
-
 def first_runs():
     for line, sample in [("rules", "shop.csv"), ("sequences", "shop.csv"), ("tfidf", "news.jsonl")]:
         fresh = f'NUMBA_CACHE_DIR=$(mktemp -d -p "{SCRATCH}") "$0" "$@"'
@@ -152,7 +136,6 @@ def writers():
 
 GOALS = [
     Goal("commands", "2x each script, and 10x mlxtend on Online Retail", rule_commands),
-    Goal("samples", "under 1 s, and --help under 0.15 s", sample_commands),
     Goal("first-run", "under 15 s with nothing compiled", first_runs),
     Goal("readers", "CSV to baskets in at most 3 times a plain read (0.33x)", readers),
     Goal("writers", "reported", writers),

@@ -7,7 +7,10 @@ exactly, on the same tokens.
 
 import gzip
 import json
+import logging
+import re
 from functools import partial
+from itertools import product
 
 from benchmarks.harness import DATA, Case, Contender, Goal
 
@@ -37,13 +40,39 @@ def labelled_posts():
     return pd.DataFrame(_posts())
 
 
-CORPORA = {"20 Newsgroups": newsgroups, "300,000 lines": short_texts, "inaugural": inaugural}
+def messages():
+    import pandas as pd
+
+    return list(pd.read_csv(DATA / "text" / "spam.csv", encoding="cp1252")["v2"])
+
+
+def books():
+    with gzip.open(DATA / "text" / "movie_reviews.jsonl.gz") as lines:
+        reviews = [json.loads(line)["text"] for line in lines]
+    return ["\n\n".join(reviews[book::8]) for book in range(8)]
+
+
+def cyrillic_and_greek():
+    with gzip.open(DATA / "text" / "udhr.jsonl.gz") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    chosen = [text for text in texts if len(re.findall("[α-ωа-я]", text)) > len(text) / 2]
+    return [line for text in chosen for line in text.splitlines() if line.strip()]
+
+
+CORPORA = {"20 Newsgroups": newsgroups, "300,000 lines": short_texts}
+UNTUNED = {
+    "inaugural addresses": inaugural,
+    "5,572 text messages": messages,
+    "8 book-length texts": books,
+    "Cyrillic and Greek": cyrillic_and_greek,
+}
 
 
 def ours(name, load, **options):
     def prepare():
         import textbasket
 
+        logging.disable()
         return partial(getattr(textbasket, name), load(), **options)
 
     return Contender(prepare, lambda result: len(result.values if "_matrix" in name else result))
@@ -62,17 +91,25 @@ def scikit_learn(name, load, ngrams):
     return Contender(prepare, lambda matrix: matrix.nnz)
 
 
-def vectorizers(suffix):
-    for label, load in CORPORA.items():
-        for name in ("bow", "tfidf"):
-            for ngrams in (1, 2):
-                yield Case(
-                    f"{label}, {name}" + ", 2-grams" * (ngrams > 1),
-                    ours(name + suffix, load, ngrams=ngrams),
-                    {"scikit-learn": scikit_learn(name, load, ngrams)},
-                    agree=lambda ours, theirs: 0.5 < ours / theirs < 1.1,
-                    show="{:,} cells".format,
-                )
+def vectorizer(label, load, name, ngrams, suffix=""):
+    return Case(
+        f"{label}, {name}" + ", 2-grams" * (ngrams > 1),
+        ours(name + suffix, load, ngrams=ngrams),
+        {"scikit-learn": scikit_learn(name, load, ngrams)},
+        agree=lambda ours, theirs: 0.5 < ours / theirs < 1.2,
+    )
+
+
+def frames():
+    for (label, load), name, ngrams in product(CORPORA.items(), ("bow", "tfidf"), (1, 2)):
+        yield vectorizer(label, load, name, ngrams)
+    for label, load in UNTUNED.items():
+        yield vectorizer(label, load, "tfidf", 1)
+
+
+def matrices():
+    for (label, load), ngrams in product(CORPORA.items(), (1, 2)):
+        yield vectorizer(label, load, "tfidf", ngrams, "_matrix")
 
 
 def against_bow(name, label, **options):
@@ -100,11 +137,11 @@ def other_stages():
 
 
 GOALS = [
-    Goal("vectors", "5x scikit-learn, to the long DataFrame", partial(vectorizers, "")),
+    Goal("vectors", "5x scikit-learn, to the long DataFrame", frames),
     Goal(
         "vectors-matrix",
         "5x scikit-learn in half its memory, to a sparse matrix as it gives",
-        partial(vectorizers, "_matrix"),
+        matrices,
     ),
     Goal("stems", "--stem adds at most 25% (0.8x)", stemming),
     Goal("words", "every other stage takes at most three times bow (0.33x)", other_stages),

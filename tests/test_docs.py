@@ -37,6 +37,8 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, folder, request
     text = page.read_text(encoding="utf-8")
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+    if page.name == "plugins.md":
+        return  # The tutorial needs an install between its steps, and has a test of its own.
     blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     if re.search(r"\.gz\b|spam\.csv|groceries_", str(blocks)):
         for path in request.getfixturevalue("data").glob("*/*"):

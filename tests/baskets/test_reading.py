@@ -229,11 +229,11 @@ def test_square(save):
 
 def test_woocommerce(save):
     text = """Date,Order #,Status,Customer,Product(s),Items sold,Net sales
-2024-03-01,11,completed,Ann,"2× Mug, large, 1× Tea",3,19
+2024-03-01,11,completed,Ann,"2× Frame, 4 × 6, 1× Tea",3,19
 2024-03-01,12,cancelled,Bo,1× Kite,1,9
 2024-03-02,13,processing,Cy,3× Tea,3,9
 """
-    assert by_item(save("orders.csv", text), "quantity") == {"Tea": 4, "Mug, large": 2}
+    assert by_item(save("orders.csv", text), "quantity") == {"Tea": 4, "Frame, 4 × 6": 2}
 
 
 def test_instacart(save):

@@ -150,7 +150,7 @@ class Baskets:
             name: pd.arrays.SparseArray(matrix[:, [number]].toarray().ravel(), fill_value=False)
             for number, name in zip(numbers, self.items.take(numbers).to_pylist(), strict=True)
         }
-        return pd.DataFrame(columns, index=self.ids.to_pandas())
+        return pd.DataFrame(columns, index=self.ids.to_pandas() if len(self.ids) else None)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -204,6 +204,20 @@ def _count_by_basket(data: Database, space: Space, words: int, slot: int) -> Non
 
 
 @lean_helper
+def _is_blocked(space: Space, words: int, first: int, chosen: int) -> bool:
+    """Whether a blocker is in all of a candidate's baskets. The commonest are tried first, and
+    one word rules out most, so this is far quicker than intersecting."""
+    own = (space.entries[chosen] & _LOW) * words
+    for entry in range(chosen - 1, first - 1, -1):
+        other, word = (space.entries[u64(entry)] & _LOW) * words, 0
+        while word < words and not space.bits[u64(own + word)] & ~space.bits[u64(other + word)]:
+            word += 1
+        if word == words:
+            return True
+    return False
+
+
+@lean_helper
 def _open_candidate(
     data: Database, space: Space, goal: Goal, depth: int, words: int, breadth: int
 ) -> tuple[int, int, int]:
@@ -215,6 +229,8 @@ def _open_candidate(
     needed = 2 * end - first + 2
     if needed * words > len(space.bits) or needed > len(entries):
         return _NO_ROOM, 0, 0
+    if _is_blocked(space, words, first, chosen):
+        return _BLOCKED, 0, 0
     count, slot = entries[chosen] >> 32, entries[chosen] & _LOW
     # In sparse data most intersections are empty, and reading the baskets finds that sooner.
     by_basket = 3 * count * (breadth + 8) < (end - first) * (words + 4)
@@ -233,8 +249,6 @@ def _open_candidate(
             continue
         together = _intersect(space, words, slot, other_slot, size)
         if together == count:
-            if entry < chosen:
-                return _BLOCKED, 0, 0
             space.perfect[u64(perfect)] = other
             perfect += 1
         elif together >= goal.min_count:

@@ -123,7 +123,7 @@ EXPORTS = (
         "WooCommerce",
         headers("Product(s)"),
         {"item": "Product(s)", "quantity": None, "price": None, "amount": None},
-        counted_items=r"(-?\d+(?:\.\d+)?) ?× *",
+        counted_items=r"(-?\d+(?:\.\d+)?)× *",
     ),
     Export(
         "Instacart",

@@ -14,9 +14,8 @@ def write_matrix(matrix: Any, sink: IO[bytes], format_name: str) -> None:
     if format_name == "npz":
         from scipy.sparse import save_npz
 
-        save_npz(
-            sink, matrix.sparse(), compressed=False
-        )  # Compressing takes twice as long as counting.
+        # Compressing would take longer than counting did.
+        save_npz(sink, matrix.sparse(), compressed=False)
     else:
         from scipy.io import mmwrite
 
