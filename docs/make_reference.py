@@ -10,6 +10,16 @@ from textbasket.core.registry import registry
 
 REFERENCE = Path(__file__).with_name("reference.md")
 SHARED_SECTIONS = ("Words", "Columns", "Reading", "Output", "Running")
+COMPLETION = """## Shell completion
+
+Add one line to your shell's start-up file:
+
+```console
+eval "$(_TEXTBASKET_COMPLETE=bash_source textbasket)"   # bash
+eval "$(_TEXTBASKET_COMPLETE=zsh_source textbasket)"    # zsh
+_TEXTBASKET_COMPLETE=fish_source textbasket | source    # fish
+```
+"""
 
 
 def option_row(option: click.Option, context: click.Context) -> str:
@@ -56,7 +66,7 @@ def reference() -> str:
         lines += [f"Shared options: {', '.join(sections)}.", ""] if sections else []
     for title, rows in shared.items():
         lines += [f"## {title} options", "", *table(list(rows))]
-    return "\n".join(lines)
+    return "\n".join([*lines, COMPLETION])
 
 
 if __name__ == "__main__":

@@ -126,3 +126,17 @@ def test_samples_are_copied_but_never_over_other_files(save, shell):
     assert shell("sample", "shop.csv").exit_code == shell("sample", "shop.csv").exit_code == 0
     mine = save("news.jsonl", "mine")
     assert (shell("sample", "news.jsonl").exit_code, mine.read_text()) == (2, "mine")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ru", "rules"),
+        ("rules a.csv --min-s", "--min-support"),
+        ("items a.csv --layout o", "onehot"),
+    ],
+)
+def test_shell_completion(typed, offered):
+    asking = {"_TEXTBASKET_COMPLETE": "bash_complete", "COMP_WORDS": f"textbasket {typed}"}
+    environment = os.environ | asking | {"COMP_CWORD": str(len(typed.split()))}
+    assert f"plain,{offered}\n" in subprocess.check_output(COMMAND, env=environment, text=True)

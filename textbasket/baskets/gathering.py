@@ -16,7 +16,7 @@ def gathered(
     starts = offsets.take(rows)
     bounds = np.zeros(len(rows) + 1, np.int64)
     np.cumsum(offsets[1:].take(rows) - starts, out=bounds[1:])
-    members, copied = np.require(members, np.int32, "CW"), np.empty(bounds[-1], np.int32)
+    members, copied = np.require(members, np.int32, ["C", "W"]), np.empty(bounds[-1], np.int32)
 
     def copy(first: int) -> None:
         _copy(members, starts[first : first + _BLOCK_ROWS], bounds[first:], copied)

@@ -23,6 +23,9 @@ _PLAIN = {
 # It shapes Persian letters inside a word, and does nothing at the end of one.
 _NON_JOINER = "\u200c"
 DOTLESS_I = ("tr", "az")
+# Letters that are composed already, and whose lower case does not depend on their neighbours:
+# Latin without İ, Greek without Σ, Cyrillic, Armenian, Hebrew, Arabic, kana, Han and Hangul.
+_SIMPLE = r"^[ -~À-įı-ſΆΈ-ΊΌΎ-ΡΤ-ώЀ-ҁҊ-ԯԱ-Ֆա-ևא-תء-يぁ-ゖァ-ヺ一-鿿가-힣]*$"
 
 
 def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
@@ -36,13 +39,22 @@ def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
 
 
 def plain_forms(spellings: pa.Array, language: str, keep_case: bool = False) -> pa.Array:
-    """`plain_form` of each. Only the spellings beyond ASCII go through Python."""
+    """`plain_form` of each. Only spellings that need more than lower case go through Python."""
     if language in DOTLESS_I and not keep_case:
         spellings = pc.replace_substring(pc.utf8_normalize(spellings, "NFC"), "I", "ı")
+
+    def beyond_ascii(some: pa.Array) -> pa.Array:
+        simple = pc.match_substring_regex(some, _SIMPLE)
+        return changed_where(
+            some if keep_case else pc.if_else(simple, pc.utf8_lower(some), some),
+            pc.invert(simple),
+            lambda others: [plain_form(one, language, keep_case) for one in others.to_pylist()],
+        )
+
     return changed_where(
         spellings if keep_case else pc.ascii_lower(spellings),
         pc.invert(pc.string_is_ascii(spellings)),
-        lambda some: [plain_form(one, language, keep_case) for one in some.to_pylist()],
+        beyond_ascii,
     )
 
 
@@ -51,12 +63,16 @@ def changed_where(
 ) -> pa.Array:
     if not chosen.true_count:
         return texts
-    return pc.replace_with_mask(texts, chosen, pa.array(change(texts.filter(chosen)), pa.string()))
+    changed = change(texts.filter(chosen))
+    changed = pa.array(changed, pa.string()) if isinstance(changed, list) else changed
+    return pc.replace_with_mask(texts, chosen, changed)
 
 
 def have_letters(spellings: pa.Array) -> np.ndarray:
     found = flags(pc.not_equal(pc.ascii_lower(spellings), pc.ascii_upper(spellings)))
     unsure = np.flatnonzero(~found & ~flags(pc.string_is_ascii(spellings)))
+    found[unsure] = flags(pc.utf8_is_alpha(spellings.take(unsure)))
+    unsure = unsure[~found[unsure]]
     found[unsure] = [any(map(str.isalpha, one)) for one in spellings.take(unsure).to_pylist()]
     return found
 
