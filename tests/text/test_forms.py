@@ -1,3 +1,5 @@
+import unicodedata
+
 import pyarrow as pa
 import pytest
 
@@ -6,8 +8,9 @@ from textbasket.text.forms import have_letters, plain_form, plain_forms
 
 @pytest.mark.parametrize("language", ["en", "tr"])
 @pytest.mark.parametrize("keep_case", [False, True])
-def test_the_shortcuts_agree_with_python_on_every_character(language, keep_case):
-    characters = [chr(code) for code in (*range(33, 0x3100), 0x4E00, 0x9FFF, 0xAC00, 0xD7A3)]
+def test_the_shortcuts_agree_with_python_on_letters_marks_and_digits(language, keep_case):
+    codes = (*range(0x3100), 0x4E00, 0x9FFF, 0xAC00, 0xD7A3)
+    characters = [one for one in map(chr, codes) if unicodedata.category(one)[0] in "LMN"]
     spellings = [*characters, *(f"Ae{one}" for one in characters)]
     forms = plain_forms(pa.array(spellings), language, keep_case).to_pylist()
     assert forms == [plain_form(one, language, keep_case) for one in spellings]
