@@ -204,7 +204,9 @@ def _days(pieces: pa.StructArray, order: str) -> np.ndarray:
     year, month, day = np.take_along_axis(numbers, places, axis=0)
     year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
     months = np.nan_to_num((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    first, following = (m.astype("datetime64[D]").astype(float) for m in (months, months + 1))
+    first, following = (
+        m.astype("datetime64[D]").astype(float) for m in (months, months + np.timedelta64(1, "M"))
+    )
     real = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     return np.where(real, first + day - 1, np.nan)
 
