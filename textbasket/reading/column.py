@@ -68,11 +68,6 @@ class Column:
         return pa.DictionaryArray.from_arrays(indices, self.values, safe=False)
 
 
-def each_once(name: str, values: pa.Array) -> Column:
-    """A column with a row for each value."""
-    return Column(name, np.arange(len(values), dtype=np.int32), values)
-
-
 def encode(name: str, texts: pa.Array) -> Column:
     """One part's column."""
     if is_list(texts.type):
