@@ -108,8 +108,8 @@ def frames():
 
 
 def matrices():
-    for (label, load), ngrams in product(CORPORA.items(), (1, 2)):
-        yield vectorizer(label, load, "tfidf", ngrams, "_matrix")
+    for (label, load), name, ngrams in product(CORPORA.items(), ("bow", "tfidf"), (1, 2)):
+        yield vectorizer(label, load, name, ngrams, "_matrix")
 
 
 def against_bow(name, label, **options):
@@ -118,7 +118,8 @@ def against_bow(name, label, **options):
 
 
 def stemming():
-    yield against_bow("bow", "bow --stem", stem=True)
+    for label, load in CORPORA.items():
+        yield Case(label, ours("bow", load, stem=True), {"bow": ours("bow", load)}, lambda *_: True)
 
 
 def other_stages():

@@ -17,7 +17,7 @@ from scipy.stats import chi2_contingency, entropy, power_divergence
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import textbasket
-from textbasket.text import phrases, records, tally
+from textbasket.text import parts, ranks, tally
 from textbasket.text.association import log_likelihood
 
 STOP = {"the", "of"}
@@ -27,7 +27,7 @@ corpora = st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join),
 
 @pytest.fixture(autouse=True)
 def many_parts(monkeypatch):
-    monkeypatch.setattr(records, "PART_BYTES", 150)
+    monkeypatch.setattr(parts, "RUN_BYTES", 150)
     monkeypatch.setattr(tally, "_ENTRIES_BETWEEN_MERGES", 10)
 
 
@@ -87,7 +87,7 @@ def test_ngrams_by_brute_force(texts, n):
 
 @given(st.lists(st.tuples(*[st.sampled_from([-1, 0, 5, 2**31 - 1])] * 4)))
 def test_rows_too_wide_for_one_key(rows):
-    distinct, places = phrases.distinct_rows(np.array(rows, np.int32).reshape(-1, 4))
+    distinct, places = ranks.distinct_rows(np.array(rows, np.int32).reshape(-1, 4))
     assert list(map(tuple, distinct)) == sorted(set(rows))
     assert list(map(tuple, distinct[places])) == rows
 

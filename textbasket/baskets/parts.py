@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.exports import NO, YES
 from textbasket.core.errors import DataError
+from textbasket.execution.memory import release_unused
 from textbasket.reading.cells import is_blank, texts_of, trimmed
 from textbasket.reading.column import BLANK, Column, concatenate, encode
 from textbasket.reading.numbers import are_numbers, parse_signs
@@ -76,7 +77,7 @@ def merge_parts(parts: Iterable[PartLines]) -> PartLines:
         # Popping lets each part's codes go as soon as they are copied.
         column = concatenate([part.columns.pop(name) for part in found])
         if len(column) > _LINES_WORTH_RELEASING:
-            pa.default_memory_pool().release_unused()
+            release_unused()
         return column
 
     starts = np.cumsum([0, *(part.rows for part in found)]).tolist()

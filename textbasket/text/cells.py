@@ -18,6 +18,10 @@ class Cells(NamedTuple):
         """Something known of each row, for each cell."""
         return np.repeat(per_row, np.diff(self.starts))
 
+    def packed(self) -> "Cells":
+        """In the narrowest integers that hold them, to wait for the other parts."""
+        return Cells(*(one.astype(np.min_scalar_type(one.max(initial=0))) for one in self))
+
 
 def count_cells(features: np.ndarray, firsts: np.ndarray, width: int) -> Cells:
     """Row r counts `features[firsts[r] : firsts[r + 1]]`, but not the negative ones."""
@@ -27,14 +31,16 @@ def count_cells(features: np.ndarray, firsts: np.ndarray, width: int) -> Cells:
     return Cells(starts, columns[: starts[-1]].copy(), counts[: starts[-1]].copy())
 
 
-def sort_cells(cells: Cells, renamed: np.ndarray, columns: np.ndarray, counts: np.ndarray) -> None:
-    """Fill `columns` and `counts` with the cells under their new names, each row in order."""
+def sort_cells(cells: Cells, renamed: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Fill `columns` with the cells' new names, each row in order. Gives the counts to match."""
+    cells = Cells(cells.starts.astype(np.int64), *(one.astype(np.int32) for one in cells[1:]))
     order = np.argsort(renamed)
     sizes = np.bincount(cells.columns, minlength=len(renamed))[order]
     places = np.empty(len(renamed), np.int64)
     places[order] = np.cumsum(sizes) - sizes
     by_column = np.empty((len(columns), 3), np.int32)
-    _sort(*cells, renamed, places, by_column, cells.starts.copy(), columns, counts)
+    _sort(*cells, renamed, places, by_column, cells.starts.copy(), columns)
+    return cells.counts
 
 
 @lean_kernel
@@ -69,13 +75,12 @@ def _count(
 def _sort(
     starts: np.ndarray,
     old_columns: np.ndarray,
-    old_counts: np.ndarray,
+    counts: np.ndarray,
     renamed: np.ndarray,
     places: np.ndarray,
     by_column: np.ndarray,
     next_in_row: np.ndarray,
     columns: np.ndarray,
-    counts: np.ndarray,
 ) -> None:
     for row in range(len(starts) - 1):
         for cell in range(starts[row], starts[row + 1]):
@@ -83,7 +88,7 @@ def _sort(
             place = places[column]
             places[column] += 1
             by_column[place, 0], by_column[place, 1] = row, renamed[column]
-            by_column[place, 2] = old_counts[cell]
+            by_column[place, 2] = counts[cell]
     for place in range(len(by_column)):
         cell = next_in_row[by_column[place, 0]]
         next_in_row[by_column[place, 0]] += 1

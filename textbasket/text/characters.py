@@ -15,7 +15,7 @@ from textbasket.text.forms import APOSTROPHES
 LETTER, DIGIT, MARK, JOINER, SPACE, NEWLINE, FULL_STOP, TERMINATOR, CLOSER, OTHER = range(10)
 _UNSEEN = 255
 PADDING = 16
-_MOST_BYTES = (1 << 31) - 1
+MOST_BYTES = (1 << 31) - 1
 
 _SPECIAL = {
     # Apostrophes, hyphens, Catalan's middle dot and Hebrew's geresh join the letters around them.
@@ -46,7 +46,7 @@ KINDS[:128] = [_kind(chr(code)) for code in range(128)]
 
 @dataclass(frozen=True)
 class Utf8:
-    """Texts end to end, as kernels read them. KINDS knows every character in them."""
+    """Texts end to end, as kernels read them."""
 
     bytes: np.ndarray
     """With PADDING zeros at the end, so that a kernel may look a little ahead."""
@@ -55,12 +55,18 @@ class Utf8:
 
     @classmethod
     def of(cls, texts: pa.Array) -> "Utf8":
+        """Ready for scanning: KINDS knows every character in them."""
+        text = cls.unscanned(texts)
+        if text.bytes.max() >= 128:
+            _learn(text.bytes[text.bytes >= 128].tobytes().decode())
+        return text
+
+    @classmethod
+    def unscanned(cls, texts: pa.Array) -> "Utf8":
         texts = texts.cast(pa.string())
         _, offsets, data = texts.buffers()
         bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
         content = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
-        if content.max(initial=0) >= 128:
-            _learn(content[content >= 128].tobytes().decode())
         return cls(np.concatenate([content, np.zeros(PADDING, np.uint8)]), bounds - bounds[0])
 
     @property
@@ -75,7 +81,7 @@ class Utf8:
     def stretches(self, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
         """`bytes[start:end]` for each pair. They may overlap, and be in any order."""
         bounds = np.append(0, np.cumsum(ends - starts, dtype=np.int64))
-        if bounds[-1] > _MOST_BYTES:
+        if bounds[-1] > MOST_BYTES:
             raise LimitError(
                 "The lines of one document come to more than 2 GB. Lower --width, or add --split."
             )

@@ -104,7 +104,8 @@ class Corpus:
             read = methodcaller("__call__", self.columns)
             stretches = list(map_parts(read, self._records.parts(), "Reading"))
             self._records = replace(self._records, parts=partial(iter, stretches))
-            self._batches = list(map_parts(read, self._parts(), "Reading"))
+            batches = map_parts(read, self._parts(), "Reading")
+            self._batches = [replace(batch, keeps_tokens=True) for batch in batches]
             self._finish([batch.outline for batch in self._batches])
         return self
 
@@ -135,12 +136,13 @@ class Corpus:
         label: str,
         per_document: np.ndarray | None = None,
     ) -> Iterator[R]:
-        """As `map`, with the part's `Tokens` in place of its batch."""
+        """As `map`, with the `Tokens` of a few documents in place of a batch."""
         if words.lemma:
             from textbasket.text.lemmas import lemmatizer
 
             lemmatizer(words.lemma)  # Any download is then done once, and before the threads.
-        yield from self.map(partial(_with_tokens, work, words), label, per_document)
+        for results in self.map(partial(_with_tokens, work, words), label, per_document):
+            yield from results
         if words not in self._checked:
             self._checked.add(words)
             filled = [outline.sample for outline in self._outlined() if outline.sample]
@@ -285,8 +287,8 @@ def _work_on(work: Callable[..., R], columns: Sequence[str], task: Any) -> tuple
     return batch.outline, work(batch, *share)
 
 
-def _with_tokens(work: Callable[..., R], words: Words, batch: Batch, *share: np.ndarray) -> R:
-    return work(batch.tokens(words), *share)
+def _with_tokens(work: Callable[..., R], words: Words, batch: Batch, *share: Any) -> list[R]:
+    return [work(tokens, *(one[own] for one in share)) for own, tokens in batch.tokens(words)]
 
 
 def _texts(batch: Batch) -> pa.Array:

@@ -8,21 +8,23 @@ import pyarrow as pa
 
 from textbasket.text.cells import count_cells
 from textbasket.text.corpus import Corpus
-from textbasket.text.phrases import merge_words
+from textbasket.text.interning import Vocabulary
 from textbasket.text.pruning import note_no_words, prunes, within_limits
+from textbasket.text.ranks import alphabetical
 from textbasket.text.tables import labels
 from textbasket.text.tokens import NONE, Tokens
 from textbasket.text.words import Words
 
 
 def token_table(corpus: Corpus, words: Words, limits: Mapping[str, Any]) -> pa.Table:
-    vocabularies, sizes, rows = zip(
-        *corpus.map_tokens(_listed, words, "Finding words"), strict=True
-    )
-    vocabulary, places = merge_words(vocabularies)
-    for part, renamed in zip(rows, places, strict=True):
-        part[2] = renamed.take(part[2])
+    seen, sizes, rows = Vocabulary(), [], []
+    for own_terms, own_sizes, own_rows in corpus.map_tokens(_listed, words, "Finding words"):
+        own_rows[2] = seen.add(own_terms).take(own_rows[2])
+        sizes.append(own_sizes)
+        rows.append(own_rows)
+    vocabulary, places = alphabetical(seen.words())
     sentences, positions, terms = np.concatenate(rows, axis=1)
+    terms[:] = places.take(terms)
     lengths = np.concatenate(sizes)
     if not len(terms):
         note_no_words(words)

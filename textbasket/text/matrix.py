@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.execution.memory import release_unused, shared_allocator
 from textbasket.execution.threads import map_threads
 from textbasket.text.cells import Cells, sort_cells
 from textbasket.text.corpus import Corpus
-from textbasket.text.phrases import Phrases, count_phrases, merge_phrases
+from textbasket.text.phrases import PhraseMerger, Phrases, count_phrases
 from textbasket.text.pruning import note_no_words, prunes, within_limits
-from textbasket.text.stems import CommonestForms, stemmed_forms
+from textbasket.text.real_words import CommonestForms, stemmed_forms
 from textbasket.text.tokens import Tokens
 from textbasket.text.words import Words
 
@@ -104,46 +105,52 @@ class TermMatrix:
         return TermMatrix(self.docs, vocabulary, kept.starts, columns[order], kept.values[order])
 
 
+@shared_allocator()
 def count_matrix(
-    corpus: Corpus, words: Words, ngrams: int = 1, *, real_words: bool = False
+    corpus: Corpus, words: Words, ngrams: int = 1, *, real_words: bool = False, narrow: bool = False
 ) -> TermMatrix:
-    """Counts of every n-gram up to that length, unpruned. Terms are in alphabetical order."""
+    """Counts of every n-gram up to that length, unpruned. Terms are in alphabetical order.
+
+    `narrow` counts are in the smallest integers that hold them: fit to weigh, but not to add.
+    """
     count = partial(_count_part, ngrams, real_words and words.stem)
-    phrases, cells, commonest = [], [], CommonestForms()
+    merger, cells, commonest = PhraseMerger(), [], CommonestForms()
     for part_phrases, part_cells, forms in corpus.map_tokens(count, words, "Counting"):
-        phrases.append(part_phrases)
+        merger.add(part_phrases)
         cells.append(part_cells)
         commonest.add(forms)
-    merged, places, _ = merge_phrases(phrases)
-    del phrases
-    # Arrow keeps what the parts freed, and NumPy, which holds the result, could not reuse it.
-    pa.default_memory_pool().release_unused()
+    release_unused()
+    merged, places, _ = merger.finish()
+    release_unused()
     if not len(merged):
         note_no_words(words)
     shown = commonest.of(merged.words)
-    return TermMatrix(
-        corpus.ids,
-        merged.labels(),
-        *_stacked(cells, places),
-        None if shown is None else merged.labels(shown),
-    )
+    terms, real_terms = merged.labels(), None if shown is None else merged.labels(shown)
+    del merged
+    kind = np.result_type(*{part.counts.dtype for part in cells}) if narrow else np.dtype(np.int32)
+    matrix = TermMatrix(corpus.ids, terms, *_stacked(cells, places, kind), real_terms)
+    release_unused()
+    return matrix
 
 
 def _count_part(ngrams: int, forms: bool, tokens: Tokens) -> tuple[Phrases, Cells, pa.Table | None]:
-    return *count_phrases(tokens, 1, ngrams), stemmed_forms(tokens) if forms else None
+    phrases, cells = count_phrases(tokens, 1, ngrams)
+    return phrases, cells.packed(), stemmed_forms(tokens) if forms else None
 
 
-def _stacked(parts: list[Any], places: list[np.ndarray]) -> Cells:
-    """The parts' rows as one matrix. The list is emptied on the way, to free its memory."""
+def _stacked(parts: list[Any], places: list[Any], kind: np.dtype) -> Cells:
+    """The parts' rows as one matrix. The lists are emptied on the way, to free memory."""
     offsets = np.cumsum([0, *(len(part.columns) for part in parts)])
-    ends = [part.starts[1:] + offset for part, offset in zip(parts, offsets, strict=False)]
-    columns, counts = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int32)
+    ends = [
+        offset + part.starts[1:].astype(np.int64)
+        for part, offset in zip(parts, offsets, strict=False)
+    ]
+    columns, counts = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], kind)
 
     def place(number: int) -> None:
         own = slice(offsets[number], offsets[number + 1])
-        sort_cells(parts[number], places[number], columns[own], counts[own])
-        parts[number] = None
+        counts[own] = sort_cells(parts[number], places[number], columns[own])
+        parts[number] = places[number] = None
 
     list(map_threads(place, range(len(parts)), "Merging"))
-    pa.default_memory_pool().release_unused()
     return Cells(np.concatenate([[0], *ends]), columns, counts)

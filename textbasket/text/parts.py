@@ -1,8 +1,9 @@
 """A corpus a part at a time. Parts, and the functions mapped over them, can be pickled."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from textbasket.text.tokens import Tokens, tokens_of
 from textbasket.text.words import Words
 
 PART_BYTES = 1 << 21
+RUN_BYTES = 1 << 19
 # Keys that no header can have.
 TEXT, ID = "\0text", "\0id"
 _SAMPLED_DOCUMENTS, _SAMPLED_CHARACTERS = 64, 6000
@@ -44,6 +46,15 @@ def joined(texts: Sequence[pa.Array]) -> pa.Array:
     return texts[0] if len(texts) == 1 else pc.binary_join_element_wise(*texts, "\n\n")
 
 
+def runs(lengths: np.ndarray) -> list[slice]:
+    """Texts of these lengths, in even runs of about RUN_BYTES. No texts make one empty run."""
+    ends = np.cumsum(lengths, dtype=np.int64)
+    total = int(lengths.sum())
+    marks = np.linspace(0, total, max(round(total / RUN_BYTES), 1), endpoint=False)
+    firsts = sorted({0, *np.searchsorted(ends, marks[1:], "right").tolist()})
+    return [slice(*pair) for pair in pairwise([*firsts, len(lengths)])]
+
+
 @dataclass(frozen=True)
 class Outline:
     """What the corpus keeps of a batch when the text has gone."""
@@ -69,7 +80,8 @@ class Batch:
     texts: pa.Array
     outline: Outline
     _stretch: Stretch
-    _tokens: dict[Words, Tokens] = field(default_factory=dict, compare=False)
+    keeps_tokens: bool = False
+    _tokens: dict[tuple[Words, int], Tokens] = field(default_factory=dict, compare=False)
 
     def __call__(self, columns: Sequence[str]) -> "Batch":
         return self
@@ -85,10 +97,13 @@ class Batch:
             return pa.nulls(len(self.texts), pa.string())
         return values if self.outline.rows is None else values.take(self.outline.rows)
 
-    def tokens(self, words: Words) -> Tokens:
-        if words not in self._tokens:
-            self._tokens[words] = tokens_of(self.texts, words)
-        return self._tokens[words]
+    def tokens(self, words: Words) -> Iterator[tuple[slice, Tokens]]:
+        """Of a few documents at a time, since tokens take several times the room of their text."""
+        for own in runs(pc.binary_length(self.texts).to_numpy()):
+            tokens = self._tokens.get((words, own.start)) or tokens_of(self.texts[own], words)
+            if self.keeps_tokens:
+                self._tokens[words, own.start] = tokens
+            yield own, tokens
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ from textbasket.reading.sources import (
 from textbasket.reading.table import Rows, Table
 from textbasket.text.file_parts import FILE_COLUMNS, file_parts, is_fatal
 from textbasket.text.options import CorpusOptions
-from textbasket.text.parts import ID, PART_BYTES, TEXT, RowPart, Stretch, joined
+from textbasket.text.parts import ID, TEXT, RowPart, Stretch, joined, runs
 from textbasket.writing.cells import is_list
 
 TEXT_HEADERS = headers("""
@@ -79,10 +79,8 @@ class _Strings:
 
 
 def _list_parts(texts: Sequence[str]) -> Iterator[RowPart]:
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    cuts = np.searchsorted(ends, np.arange(PART_BYTES, ends[-1], PART_BYTES))
-    for first, last in pairwise(sorted({0, *cuts.tolist(), len(texts)})):
-        yield _Strings(texts[first:last])
+    for own in runs(np.fromiter(map(len, texts), np.int64, len(texts))):
+        yield _Strings(texts[own])
 
 
 def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Records:

@@ -10,7 +10,8 @@ from textbasket.execution.kernels import lean_kernel
 from textbasket.reading.column import Column
 from textbasket.text.cells import count_cells
 from textbasket.text.corpus import Corpus
-from textbasket.text.phrases import Phrases, distinct_rows
+from textbasket.text.phrases import Phrases
+from textbasket.text.ranks import distinct_rows
 from textbasket.text.tables import with_groups
 from textbasket.text.tally import Tally, merge_tallies, summed, word_counts
 from textbasket.text.tokens import NONE, Tokens

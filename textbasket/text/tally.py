@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from textbasket.execution.memory import shared_allocator
 from textbasket.text.corpus import Corpus
-from textbasket.text.phrases import Phrases, count_phrases, distinct_rows, merge_phrases
+from textbasket.text.phrases import PhraseMerger, Phrases, count_phrases
 from textbasket.text.pruning import note_no_words, prunes, within_limits
-from textbasket.text.stems import CommonestForms, stemmed_forms
+from textbasket.text.ranks import distinct_rows
+from textbasket.text.real_words import CommonestForms, stemmed_forms
 from textbasket.text.tokens import NONE, Tokens
 from textbasket.text.words import Words
 
@@ -138,6 +140,7 @@ def with_forms(tally: Tally, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
     return tally, stemmed_forms(tokens) if tokens.words.stem else None
 
 
+@shared_allocator()
 def merge_tallies(parts: Iterable[tuple[Tally, pa.Table | None]]) -> Tally:
     pending: list[Tally] = []
     commonest = CommonestForms()
@@ -154,7 +157,9 @@ def merge_tallies(parts: Iterable[tuple[Tally, pa.Table | None]]) -> Tally:
 
 
 def _merged(parts: Sequence[Tally]) -> Tally:
-    phrases, places, word_places = merge_phrases([part.phrases for part in parts])
+    merger = PhraseMerger()
+    numbers = np.concatenate([merger.add(part.phrases) for part in parts])
+    phrases, places, word_places = merger.finish()
     all_keys = np.concatenate([part.keys for part in parts])
     all_keys[:, 1] = np.concatenate([new[p.places] for p, new in zip(parts, places, strict=True)])
     keys, entries = distinct_rows(all_keys)
@@ -163,5 +168,5 @@ def _merged(parts: Sequence[Tally]) -> Tally:
         for name in parts[0].sums
     }
     counts = np.concatenate([part.word_counts for part in parts])
-    totals = summed(np.concatenate(word_places), counts, len(phrases.words))
+    totals = summed(word_places[numbers], counts, len(phrases.words))
     return Tally(phrases, keys, sums, totals, np.sum([part.sizes for part in parts], axis=0))

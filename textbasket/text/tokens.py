@@ -93,11 +93,7 @@ def tokens_of(texts: pa.Array, words: Words) -> Tokens:
     is_word = have_letters(forms)
     if words.keep_numbers:
         is_word[~is_word] = flags(pc.match_substring_regex(forms.filter(~is_word), r"\pN"))
-    encoded = counted.filter(is_word).dictionary_encode()
-    terms, places = encoded.dictionary, encoded.indices.to_numpy()
-    if words.stem:
-        encoded = words.stems(terms).dictionary_encode()
-        terms, places = encoded.dictionary, encoded.indices.to_numpy()[places]
+    places, terms = words.terms(counted.filter(is_word))
     term_of = np.full(len(forms), NONE, np.int32)
     term_of[is_word] = places
     is_stop = flags(words.are_stop_words(forms))

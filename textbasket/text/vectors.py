@@ -33,8 +33,8 @@ def tf_idf(
 ) -> Result:
     if by:
         return _of_groups(corpus, words, ngrams, limits, scheme, per_doc, corpus.groups(by))
-    counts = count_matrix(corpus, words, ngrams, real_words=bool(per_doc)).pruned(limits)
-    weights, order = weighted(counts, *scheme), None
+    counts = count_matrix(corpus, words, ngrams, real_words=bool(per_doc), narrow=True)
+    weights, order = weighted(counts.pruned(limits), *scheme), None
     if per_doc:
         weights = weights.with_cells(_heaviest(weights, per_doc))
         order = _falling(weights)

@@ -1,6 +1,7 @@
 """TF-IDF."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,8 +12,8 @@ _BLOCK_CELLS = 1 << 16
 
 def inverse_frequencies(counts: TermMatrix, idf: str = "smooth") -> np.ndarray:
     extra = 1 if idf == "smooth" else 0
-    frequencies = np.maximum(counts.document_frequencies() + extra, 1)
-    return np.asarray(np.log((len(counts.docs) + extra) / frequencies) + 1)
+    ratios = (len(counts.docs) + extra) / np.maximum(counts.document_frequencies() + extra, 1)
+    return np.asarray(np.log(ratios, out=ratios) + 1)
 
 
 def weighted(
@@ -22,10 +23,10 @@ def weighted(
     weights = inverse_frequencies(counts, idf) if isinstance(idf, str) else idf
     values = np.empty(len(counts.values))
     # Whole rows, a few at a time: nothing else as large as the result is ever made.
-    bounds = np.unique(counts.starts)
-    cuts = np.unique(np.searchsorted(bounds, np.arange(0, len(values), _BLOCK_CELLS)))
-    for first, last in zip(cuts, [*cuts[1:], len(bounds) - 1], strict=False):
-        rows = bounds[first : last + 1]
+    cuts = np.searchsorted(counts.starts, np.arange(0, len(values), _BLOCK_CELLS)).tolist()
+    for first, last in pairwise([*cuts, len(counts.docs)]):
+        rows = counts.starts[first : last + 1]
+        rows = rows[np.diff(rows, prepend=-1) > 0]
         cells = slice(rows[0], rows[-1])
         block = values[cells]
         block[:] = 1 if tf == "binary" else counts.values[cells]

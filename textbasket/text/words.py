@@ -1,6 +1,5 @@
 """The word options, settled: one value that says what a word is."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,17 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import Stemmer
 
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.registry import provided
 from textbasket.text.forms import changed_where, plain_forms
-from textbasket.text.languages import language_name
+from textbasket.text.interning import Vocabulary
+from textbasket.text.stemming import Stems, snowball
 from textbasket.text.stop_lists import function_words, stop_words
-
-_MOST_REMEMBERED_STEMS = 150_000
-# Where the codes of Snowball differ from spaCy's.
-_SNOWBALL_CODES = {"nb": "no", "nn": "no"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ class Words:
         if stem and (lemma or options.get("lemma")):
             raise UsageError("--stem and --lemma are two ways to do one thing. Choose one.")
         if stem:
-            _stemmer(language)
+            snowball(language)
         if options.get("lemma") and not lemma:
             from textbasket.text.pipelines import default_pipeline
 
@@ -79,50 +74,15 @@ class Words:
         small = plain_forms(forms, self.language) if self.keep_case else forms
         return pc.is_in(small, self._stop_array)
 
-    def stems(self, forms: pa.Array) -> pa.Array:
-        """The stems of distinct forms."""
-        known_forms, known_stems = self._remembered[0]
-        # This way round, only the smaller of the two lists is hashed.
-        found = pc.index_in(known_forms, forms).fill_null(len(forms)).to_numpy()
-        places = np.full(len(forms) + 1, -1)
-        places[found] = np.arange(len(found))
-        is_new = places[:-1] < 0
-        new = forms.filter(is_new)
-        places[:-1][is_new] = len(known_forms) + np.arange(len(new))
-        stems = pa.concat_arrays([known_stems, self._stemmed(new)])
-        if len(known_forms) < _MOST_REMEMBERED_STEMS:
-            self._remembered[0] = pa.concat_arrays([known_forms, new]), stems
-        return stems.take(places[:-1])
-
-    def _stemmed(self, forms: pa.Array) -> pa.Array:
-        stem_all, words = _stemmer(self.language).stemWords, forms.to_pylist()
-        if self.keep_case:
-            found = list(map(_in_the_case_of, words, stem_all([word.lower() for word in words])))
-        else:
-            found = stem_all(words)
-        stems = pa.array(found, pa.string())
-        return pc.if_else(pc.equal(stems, ""), forms, stems)
+    def terms(self, forms: pa.Array) -> tuple[np.ndarray, pa.Array]:
+        """Each form's place among the distinct terms, and those."""
+        terms = Vocabulary(len(forms))
+        return terms.add(self._stems.of(forms) if self.stem else forms), terms.words()
 
     @cached_property
     def _stop_array(self) -> pa.Array:
         return pa.array(self.stop, pa.string())
 
     @cached_property
-    def _remembered(self) -> list[tuple[pa.Array, pa.Array]]:
-        """Forms and their stems, since parts share most of their words. Threads swap it whole."""
-        return [(pa.array([], pa.string()), pa.array([], pa.string()))]
-
-
-def _stemmer(language: str) -> Any:
-    try:
-        return Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0)
-    except KeyError:
-        raise UsageError(
-            f"Snowball has no stemmer for {language_name(language)}. Leave out --stem, or try "
-            "--lemma."
-        ) from None
-
-
-def _in_the_case_of(word: str, stem: str) -> str:
-    shared = len(os.path.commonprefix([word.lower(), stem]))  # noqa: RUF071
-    return word[:shared] + (stem[shared:].upper() if word.isupper() else stem[shared:])
+    def _stems(self) -> Stems:
+        return Stems(self.language, self.keep_case)
