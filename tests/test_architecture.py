@@ -24,6 +24,7 @@ LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in fo
 LATE_IMPORTS = {
     ("core/stage.py", "execution"),  # --scheduler
     ("core/stage.py", "writing"),  # The DataFrame of a Python call
+    ("core/stage.py", "reading"),  # The inputs that an output must not replace
     ("core/hooks.py", "reading"),  # The type of a reader's file
     ("core/registry.py", "stages"),  # The built-ins
     ("stages/report.py", "reporting"),

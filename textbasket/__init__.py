@@ -20,10 +20,11 @@ from textbasket.recipes import run_recipe
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
-from textbasket.stages.models import entities, topics
 from textbasket.stages.report import report
 from textbasket.stages.sequences import sequences
+from textbasket.stages.topics import topics
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
 

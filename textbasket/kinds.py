@@ -64,7 +64,7 @@ def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
     from textbasket.baskets.exports import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
-    from textbasket.text.records import ID_HEADERS, TEXT_HEADERS
+    from textbasket.text.columns import ID_HEADERS, TEXT_HEADERS
 
     if not is_paths(source):
         source = list(source) if isinstance(source, Iterator) else source
@@ -94,7 +94,7 @@ def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
 def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> Kind:
     from textbasket.learning.label_column import plan_without
     from textbasket.reading.names import first_present
-    from textbasket.text.records import TEXT_HEADERS
+    from textbasket.text.columns import TEXT_HEADERS
 
     if table.headerless:
         return "baskets"

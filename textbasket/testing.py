@@ -141,7 +141,7 @@ def _arguments(stage: Stage[...], options: Mapping[str, Any]) -> Iterator[str]:
     for name, value in options.items():
         parameter = stage.parameters[name]
         if parameter.is_switch and value not in (None, parameter.default):
-            yield parameter.flag if value else f"--no-{parameter.flag[2:]}"
+            yield parameter.switch_for(value)
         elif not parameter.is_switch and value is not None:
             for one in value if isinstance(value, list | tuple) else [value]:
                 yield from (parameter.flag, str(one))

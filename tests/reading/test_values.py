@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from textbasket import DataError
 from textbasket.reading.column import concatenate, encode
 from textbasket.reading.numbers import parse_numbers, settle_decimal
-from textbasket.reading.times import parse_times, periods
+from textbasket.reading.periods import periods
+from textbasket.reading.times import parse_times
 
 
 def numbers(texts, given=None, implied="point"):

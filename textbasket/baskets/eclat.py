@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textbasket.baskets.bits import popcount, prefetch
 from textbasket.baskets.database import LENGTH_BITS, SHIFT_BITS, Database
+from textbasket.execution.instructions import popcount, prefetch
 from textbasket.execution.kernels import lean_helper, lean_kernel
 
 ALL, CLOSED, MAXIMAL = range(3)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textbasket.baskets.bits import prefetch
+from textbasket.execution.instructions import prefetch
 from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
 

@@ -16,7 +16,7 @@ from textbasket.execution.progress import progress
 from textbasket.reading.column import BLANK, Column
 from textbasket.reading.conditions import groups_of, naming_blanks
 from textbasket.reading.names import first_present
-from textbasket.reading.times import periods
+from textbasket.reading.periods import periods
 
 Tables = Mapping[str, pa.Table]
 

@@ -13,7 +13,7 @@ from textbasket.core.notes import muted, recording
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions, current_run
 from textbasket.reading.names import first_present
-from textbasket.reading.times import PERIODS
+from textbasket.reading.periods import PERIODS
 
 EVERY_ROLE = ("customer", "time", *MONEY)
 _READING = {

@@ -4,7 +4,6 @@ import fnmatch
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +13,9 @@ from textbasket.baskets.lines import Lines
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.notes import counted, listed, note, warn
-from textbasket.reading.column import BLANK, Column
-from textbasket.reading.lookup import places_in, read_columns, values_by_key
-from textbasket.reading.sources import name_of, open_tables
+from textbasket.reading.column import BLANK, Column, places_in
+from textbasket.reading.lookup import read_columns, values_by_key
+from textbasket.reading.sources import name_of, open_side_tables
 from textbasket.reading.spelling import merge_spellings, spelling_keys
 
 
@@ -101,8 +100,7 @@ def _commonest_names(code: Column, name: Column, lines: np.ndarray) -> pa.Array:
 
 def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
     case_sensitive, level = options.get("case_sensitive", False), options.get("level")
-    side_options: Any = {**options, "sheet": None, "delimiter": None, "input_format": None}
-    tables = open_tables(options["catalog"], side_options, [level or "category", "item", "product"])
+    tables = open_side_tables(options["catalog"], options, [level or "category", "item", "product"])
     first, source = tables[0], name_of(tables)
     if not level and len(first.columns) != 2:
         raise UsageError(f"Choose the category column of {source} with --level. {first.describe()}")

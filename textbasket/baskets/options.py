@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from textbasket.core.options import Option
-from textbasket.core.values import positive_share, seconds
+from textbasket.core.values import as_given, positive_share, seconds
 from textbasket.reading.options import TableOptions, column_option, reading_option
 
 MOST_RESULTS = 10_000_000
@@ -18,11 +18,6 @@ def _window(value: Any) -> str:
     if text in ("month", "year") or seconds(text) or seconds(text + "s"):
         return text
     raise ValueError("a period such as 1h, 1d, 7d or month, or a number where times are numbers")
-
-
-def as_given(value: Any) -> Any:
-    """For an option that takes any source."""
-    return value
 
 
 class BasketOptions(TableOptions, total=False):

@@ -13,15 +13,11 @@ from textbasket.baskets.lines import Lines
 from textbasket.baskets.parts import PartLines
 from textbasket.baskets.plan import Plan
 from textbasket.baskets.shuffling import agreed, regrouped
-from textbasket.core.errors import UsageError
-from textbasket.core.values import seconds
+from textbasket.baskets.windows import days, windows
 from textbasket.execution.shards import Shards
-from textbasket.reading.cells import as_text
 from textbasket.reading.column import BLANK, Column, combine
 from textbasket.reading.names import header_key
-from textbasket.reading.times import DAY, Times, periods, time_column
-
-_FIRST_MONDAY = 4 * DAY
+from textbasket.reading.times import time_column
 
 
 def read_lines(plan: Plan, roles: Collection[str], columns: Collection[str]) -> Shards[Lines]:
@@ -136,32 +132,7 @@ def _by_customer(lines: Lines) -> Lines:
     if window := lines.plan.options.get("window"):
         period = windows(lines.parse_times("--window"), str(window))
     else:
-        period = _days(lines.parse_times("A basket", any_order=True))
+        period = days(lines.parse_times("A basket", any_order=True))
     return replace(
         lines, roles=lines.roles | {"basket": combine([lines.roles["customer"], period])}
     )
-
-
-def _days(times: Times) -> Column:
-    if not times.dated:
-        return times.column
-    # Named as the file spells them, since day and month may be the other way round.
-    _, first, day = np.unique(times.clock // DAY, return_index=True, return_inverse=True)
-    spellings = pc.replace_substring_regex(times.column.values, r"[ T,]+\d\d?:\d\d.*", "")
-    names = pc.if_else(np.isnan(times.clock), None, spellings.take(first[day]))
-    return times.column.renamed(names)
-
-
-def windows(times: Times, window: str) -> Column:
-    length = seconds(window)
-    if window in ("month", "year") or length:
-        times.require_dates(f"--window {window}")
-    elif times.dated:
-        raise UsageError(f"--window {window} needs a unit, as in {window}d or {window}h.")
-    if window in ("month", "year"):
-        return periods(times, window)
-    origin, length = (_FIRST_MONDAY, length) if length else (0, float(window))
-    starts = pa.array((times.clock - origin) // length * length + origin, from_pandas=True)
-    if times.dated:
-        starts = starts.cast(pa.int64(), safe=False).cast(pa.timestamp("s"))
-    return replace(times.column.renamed(as_text(starts)), name=window)

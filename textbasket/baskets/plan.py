@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from operator import attrgetter
@@ -32,7 +32,14 @@ from textbasket.execution.threads import map_threads
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import Join, Lookup
 from textbasket.reading.names import first_present, header_key
-from textbasket.reading.sources import Selection, as_table, name_of, open_table, open_tables, select
+from textbasket.reading.sources import (
+    Selection,
+    as_table,
+    name_of,
+    open_side_tables,
+    open_table,
+    select,
+)
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
 
 
@@ -49,6 +56,8 @@ class Plan:
     roles: Roles
     in_memory: bool = False
     """The source was a Python object, not a file."""
+    wide_columns: list[str] | None = None
+    """The item columns of a wide table, where they were chosen and not recognised."""
 
     @property
     def name(self) -> str:
@@ -81,6 +90,8 @@ class Plan:
     @property
     def list_columns(self) -> list[str]:
         """The columns that hold the items, if a row may hold several."""
+        if self.wide_columns is not None:
+            return self.wide_columns
         if self.layout == "rows":
             return [LIST_COLUMN]
         if self.layout != "long":
@@ -100,9 +111,8 @@ class Plan:
         """The decisions without the data, to send to workers."""
         options: Any = {**self.options, "join": (), "catalog": None}
         tables = [table.outline() for table in self.tables]
-        return Plan(
-            (), options, tables, [], self.view.outline(), self.layout, self.roles, self.in_memory
-        )
+        view = self.view.outline()
+        return replace(self, origin=(), options=options, tables=tables, joins=[], view=view)
 
     def read(self, wanted: Collection[str]) -> tuple[Shards[PartLines], list[int]]:
         """The items and the wanted columns of every line, and the rows before each shard."""
@@ -165,9 +175,8 @@ def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
     view = tables[0]
     joins = []
     for other in options.get("join") or ():
-        side_options: Any = {**options, "sheet": None, "delimiter": None, "input_format": None}
         joins.append(
-            Join(view.columns, open_tables(other, side_options, [*headers, *view.columns]))
+            Join(view.columns, open_side_tables(other, options, [*headers, *view.columns]))
         )
         view = joins[-1].widen(view)
     roles = assign_roles(view, options)

@@ -28,7 +28,7 @@ from textbasket.baskets.thresholds import (
 from textbasket.core.notes import counted, note
 from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
-from textbasket.reading.lookup import places_in
+from textbasket.reading.column import places_in
 from textbasket.reading.spelling import spelling_keys
 
 _BASKETS_PER_TASK = 256

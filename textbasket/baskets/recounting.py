@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.bits import popcount
 from textbasket.baskets.itemsets import Itemsets
 from textbasket.baskets.ordering import lexical_order
+from textbasket.execution.instructions import popcount
 from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
 

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from textbasket.baskets.exports import EXPORTS, USUAL_HEADERS, Export
 from textbasket.baskets.options import BasketOptions
+from textbasket.core.options import flag_of
 from textbasket.reading.names import CLOCK_HEADERS, first_present, header_key
 from textbasket.reading.table import Table
 
@@ -19,10 +20,6 @@ _WORDS = r"^\D*$|[^\W\d]{3}.* | .*[^\W\d]{3}"
 class Roles:
     columns: dict[str, list[str]]
     export: Export
-
-
-def flag_of(role: str) -> str:
-    return "--" + role.replace("_", "-")
 
 
 def assign_roles(table: Table, options: BasketOptions) -> Roles:

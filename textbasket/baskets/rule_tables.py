@@ -22,6 +22,7 @@ from textbasket.baskets.thresholds import (
     refusing_excess,
     thresholds_table,
 )
+from textbasket.core.options import flag_of
 
 
 def above_chance(search: RuleSearch) -> RuleSearch:
@@ -88,8 +89,4 @@ def rule_tables(
 
 def _limiting_flags(search: RuleSearch) -> list[str]:
     loosest = vars(RuleSearch(min_confidence=0.0, ranked=search.ranked))
-    return [
-        "--" + name.replace("_", "-")
-        for name, value in vars(search).items()
-        if value != loosest[name]
-    ]
+    return [flag_of(name) for name, value in vars(search).items() if value != loosest[name]]

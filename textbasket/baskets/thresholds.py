@@ -13,6 +13,7 @@ from textbasket.core.notes import counted, note
 
 READABLE_PATTERNS = 2000
 READABLE_RULES = 10_000
+ABOVE_CHANCE = math.nextafter(1, 2)
 _TRIAL_LIMIT = 20 * READABLE_PATTERNS
 
 
@@ -31,13 +32,15 @@ def refusing_excess(what: str, limit: int, min_count: int) -> Iterator[None]:
         ) from None
 
 
+def check_thresholds(options: Thresholds) -> None:
+    if options.get("min_support") is not None and options.get("min_count") is not None:
+        raise UsageError("Give --min-support or --min-count, not both.")
+
+
 def given_count(options: Thresholds, total: int) -> int | None:
     """The least count that the options ask for, or None if the stage is to choose."""
-    support, count = options.get("min_support"), options.get("min_count")
-    if support is None:
-        return count
-    if count is not None:
-        raise UsageError("Give --min-support or --min-count, not both.")
+    if (support := options.get("min_support")) is None:
+        return options.get("min_count")
     # The least count whose support, computed as the results show it, meets the threshold.
     share = float(support)
     count = max(1, math.floor(share * total))
@@ -80,7 +83,7 @@ def readable_count(
 def lift_above_chance() -> float:
     """The least lift that goes with an automatic support."""
     note("Keeping only rules with a lift above 1; --min-lift changes that.")
-    return math.nextafter(1, 2)
+    return ABOVE_CHANCE
 
 
 def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket") -> None:

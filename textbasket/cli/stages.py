@@ -18,7 +18,15 @@ from textbasket.core.result import Call, Result
 from textbasket.core.run import running
 from textbasket.core.stage import Stage
 from textbasket.reporting.stage import PageStage, default_page
-from textbasket.writing.formats import BINARY_FORMATS, FORMATS, format_of, label_paths, save, write
+from textbasket.writing.formats import (
+    BINARY_FORMATS,
+    FORMATS,
+    check_format,
+    format_of,
+    label_paths,
+    save,
+    write,
+)
 
 _LAST_SECTIONS = {"Words": 1, "Columns": 2, "Reading": 3, "Output": 4, "Running": 5}
 
@@ -72,7 +80,7 @@ def declared_option(parameter: Parameter) -> click.Option:
     flags = [parameter.name, parameter.flag, *([option.short] if option.short else [])]
     text = option.help + (" May be repeated." if parameter.repeats else "")
     if parameter.is_switch:
-        flags[1] += f"/--no-{parameter.flag[2:]}" if default else ""
+        flags[1] += f"/{parameter.switch_for(False)}" if default else ""
         return _Option(flags, option.section, is_flag=True, default=None, help=text)
     if default is REQUIRED:
         text += "  [required]"
@@ -152,6 +160,7 @@ def _run_stage(
         outputs += [output, *label_paths(output, format_name)]
     elif format_name in BINARY_FORMATS and sys.stdout.isatty():
         raise UsageError(f"A terminal can't show {format_name}. Add -o FILE.{format_name}.")
+    check_format(format_name, stage.matrix or bool(stage.plugin), checked["top"])
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise UsageError(f"{output} would be written twice. Give -o another path.")
     for path in outputs:

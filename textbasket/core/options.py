@@ -19,6 +19,12 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 _handed_on: ContextVar[Collection[str]] = ContextVar("handed_on", default=())
 
 
+def flag_of(name: str) -> str:
+    """An option's name as the command line spells it."""
+    key = name.rstrip("_")
+    return ("-" if len(key) == 1 else "--") + key.replace("_", "-")
+
+
 @dataclass(frozen=True)
 class Option:
     """What a parameter's type and default leave unsaid. It goes inside `Annotated[...]`."""
@@ -57,7 +63,10 @@ class Parameter:
 
     @property
     def flag(self) -> str:
-        return ("-" if len(self.key) == 1 else "--") + self.key.replace("_", "-")
+        return flag_of(self.name)
+
+    def switch_for(self, value: bool) -> str:
+        return self.flag if value else f"--no-{self.flag[2:]}"
 
     @property
     def is_switch(self) -> bool:

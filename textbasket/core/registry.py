@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import pkgutil
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -32,8 +31,8 @@ class Registry:
     """The first to claim a name keeps it. A later one goes by PLUGIN:NAME."""
 
     def __init__(self) -> None:
-        modules = pkgutil.iter_modules(stages.__path__, f"{stages.__name__}.")
-        manager = hook_manager(*(importlib.import_module(module.name) for module in modules))
+        names = (f"{stages.__name__}.{module}" for module in stages.MODULES)
+        manager = hook_manager(*map(importlib.import_module, names))
         self.built_in = {kind: {one.name: one for one in offered(manager, kind)} for kind in KINDS}
         self.provided = {kind: dict(named) for kind, named in self.built_in.items()}
         self.plugins: list[Plugin] = []

@@ -42,6 +42,8 @@ class Stage(Generic[P]):
         subject: str,
         tables: Sequence[str],
         distributes: bool = False,
+        needs: Mapping[str, str] | None = None,
+        matrix: bool = False,
     ) -> None:
         functools.update_wrapper(self, function)
         self.function: Callable[..., Any] = function
@@ -50,6 +52,8 @@ class Stage(Generic[P]):
         self.subject = subject
         self.table_names = tuple(tables)
         self.distributes = distributes
+        self.needs = dict(needs or {})
+        self.matrix = matrix
         self.plugin: str | None = None
         self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)
@@ -73,7 +77,7 @@ class Stage(Generic[P]):
     def check(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's checked value. Nothing is read."""
         checked: dict[str, Any] = check_options(self.parameters, options, self.name)
-        self.check_table(checked["table"])
+        self.check_table(checked["table"], checked)
         if checked["scheduler"] is not None and not self.distributes:
             from textbasket.core.registry import provided
 
@@ -84,12 +88,17 @@ class Stage(Generic[P]):
             )
         return checked
 
-    def check_table(self, table: str | None) -> None:
+    def check_table(self, table: str | None, checked: Mapping[str, Any]) -> None:
         if table and self.table_names and table not in self.table_names:
             raise UsageError(
                 f"{self.name} has no table {table!r}.{did_you_mean(table, self.table_names)} "
                 f"Its tables: {', '.join(self.table_names)}."
             )
+        if need := self.needs.get(table or ""):
+            flag, _, wanted = need.partition(" ")
+            [given] = (checked[name] for name, one in self.parameters.items() if one.flag == flag)
+            if given is None or given is False or (wanted and str(given) != wanted):
+                raise UsageError(f"The table {table} of {self.name} needs {need}.")
 
     def files(self, checked: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
         """The paths that the checked options name for reading, and those for writing."""
@@ -113,6 +122,7 @@ class Stage(Generic[P]):
     def run(self, source: Source, **options: Any) -> Result:
         """The result as Arrow tables, with its notes."""
         checked = self.check(options)
+        _spare_inputs(source, *self.files(checked))
         # Table and top apply to the result; the function must not pass them to an inner stage.
         applied = {name: checked[name] for name in ("table", "top") if name not in self._named}
         own = {name: checked[name] for name in self._own if name not in applied}
@@ -134,6 +144,14 @@ class Stage(Generic[P]):
         returned.notes, returned.guard = notes, guard
         returned.choose(applied.get("table"), applied.get("top"))
         return returned
+
+
+def _spare_inputs(source: Source, reads: list[Path], writes: list[Path]) -> None:
+    for path in writes:
+        from textbasket.reading.files import paths_read, source_paths
+        from textbasket.writing.destination import check_not_input
+
+        check_not_input(path, paths_read([*source_paths(source), *reads]))
 
 
 @contextmanager
@@ -187,7 +205,12 @@ def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
 def stage(function: Callable[P, Any], /) -> Stage[P]: ...
 @overload
 def stage(
-    *, subject: str = ..., tables: Sequence[str] = ..., distributes: bool = ...
+    *,
+    subject: str = ...,
+    tables: Sequence[str] = ...,
+    distributes: bool = ...,
+    needs: Mapping[str, str] | None = ...,
+    matrix: bool = ...,
 ) -> Callable[[Callable[P, Any]], Stage[P]]: ...
 def stage(
     function: Callable[P, Any] | None = None,
@@ -195,6 +218,8 @@ def stage(
     subject: str = "Plugins",
     tables: Sequence[str] = (),
     distributes: bool = False,
+    needs: Mapping[str, str] | None = None,
+    matrix: bool = False,
 ) -> Any:
     """Declare a stage.
 
@@ -203,8 +228,10 @@ def stage(
     tables, or a `Result`.
     `subject` is its heading in `--help`; `tables` names its tables, the main one first.
     `distributes` says that all its work on the source can run on a Dask cluster.
+    `needs` has the option that a table depends on, as in {"groups": "--by"}.
+    `matrix` says that its `Result` has one.
     """
     declare_stage = functools.partial(
-        Stage, subject=subject, tables=tables, distributes=distributes
+        Stage, subject=subject, tables=tables, distributes=distributes, needs=needs, matrix=matrix
     )
     return declare_stage(function) if function else declare_stage

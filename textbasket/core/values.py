@@ -49,3 +49,8 @@ def condition(value: Any) -> Condition:
     if not match:
         raise ValueError("COLUMN=VALUE, or the same with != < > <= >= (in quotes, in a shell)")
     return Condition(match[1], match[2].replace("==", "="), match[3])
+
+
+def as_given(value: Any) -> Any:
+    """For an option that takes any source."""
+    return value

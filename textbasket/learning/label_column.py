@@ -16,14 +16,6 @@ from textbasket.reading.table import Table
 WIDE_LAYOUTS = ("onehot", "attributes")
 
 
-class _WidePlan(Plan):
-    item_columns: list[str]
-
-    @property
-    def list_columns(self) -> list[str]:
-        return self.item_columns
-
-
 def plan_without(origin: Sequence[File | Table], options: BasketOptions, label: str | None) -> Plan:
     """A plan that can read the label's column, but never takes items from it."""
     if label and options.get("layout") in (None, *WIDE_LAYOUTS):
@@ -50,6 +42,4 @@ def _wide_plan(origin: Sequence[File | Table], options: BasketOptions, label: st
         return None
     for join in blind.joins:
         view = join.widen(view)
-    plan = replace(_WidePlan(**vars(blind)), origin=origin, tables=tables, view=view)
-    plan.item_columns = blind.list_columns
-    return plan
+    return replace(blind, origin=origin, tables=tables, view=view, wide_columns=blind.list_columns)

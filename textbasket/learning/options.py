@@ -4,12 +4,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from textbasket.baskets.options import as_given
 from textbasket.core.options import Option
-from textbasket.core.values import positive_share
+from textbasket.core.values import as_given, positive_share
 from textbasket.kinds import EitherOptions
 from textbasket.reading.options import reading_option
-from textbasket.text.options import word_option
+from textbasket.text.options import LONGEST_NGRAM, word_option
 
 test_option = partial(Option, section="Testing")
 
@@ -20,7 +19,8 @@ class MatrixOptions(EitherOptions, total=False):
         reading_option("A row for each basket (the default), or for all that a customer bought."),
     ]
     ngrams: Annotated[
-        int | None, word_option("Use runs of 1 to N words; 1 by default.", minimum=1, maximum=10)
+        int | None,
+        word_option("Use runs of 1 to N words; 1 by default.", minimum=1, maximum=LONGEST_NGRAM),
     ]
 
 

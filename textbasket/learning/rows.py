@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, warn
-from textbasket.reading.column import BLANK, Column
+from textbasket.reading.column import BLANK, Column, places_in
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def require_classes(rows: Rows, label: Column) -> None:
 
 def over(counts: csr_array, keys: pa.Array, wanted: pa.Array) -> csr_array:
     """With the wanted keys as its columns, in their order."""
-    places = pc.index_in(keys, wanted).fill_null(-1).to_numpy()
+    places = places_in(wanted, keys)
     known = np.flatnonzero(places >= 0)
     moved = counts @ membership(known, places[known], (len(keys), len(wanted)))
     moved.sort_indices()

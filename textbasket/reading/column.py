@@ -139,3 +139,8 @@ def combine(columns: Sequence[Column], separator: str = " ") -> Column:
         codes = encoded.indices.fill_null(BLANK).to_numpy()
         first = Column(f"{first.name} + {other.name}", codes, values)
     return first
+
+
+def places_in(known: pa.Array, wanted: pa.Array) -> np.ndarray:
+    """Where each wanted text stands among the known ones, or BLANK."""
+    return np.asarray(pc.index_in(wanted, known).fill_null(BLANK).to_numpy())

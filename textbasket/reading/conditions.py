@@ -17,6 +17,7 @@ from textbasket.reading.options import TableOptions
 from textbasket.reading.spelling import merge_spellings, spelling_keys
 from textbasket.reading.times import DAY, parse_times
 
+NO_GROUP = "(blank)"
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     ">": operator.gt,
@@ -101,4 +102,4 @@ def naming_blanks(groups: Column) -> Column:
     if not blank.any():
         return groups
     codes = np.where(blank, len(groups.values), groups.codes).astype(np.int32)
-    return Column(groups.name, codes, pa.concat_arrays([groups.values, pa.array(["(blank)"])]))
+    return Column(groups.name, codes, pa.concat_arrays([groups.values, pa.array([NO_GROUP])]))

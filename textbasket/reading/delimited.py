@@ -15,11 +15,11 @@ import pyarrow.csv as arrow_csv
 
 from textbasket.core.errors import DataError
 from textbasket.reading.blocks import LONGEST_RECORD, Block, part_blocks, read_blocks
+from textbasket.reading.csv_records import split_records
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File
 from textbasket.reading.lists import list_table
 from textbasket.reading.names import distinct_names, header_key
-from textbasket.reading.records import split_records
 from textbasket.reading.table import (
     SAMPLE_ROWS,
     SHORT_ROWS,

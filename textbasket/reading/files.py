@@ -137,10 +137,9 @@ def is_paths(source: Any) -> bool:
 
 def find_files(source: Any) -> list[File]:
     """Every file of the source, once, in a fixed order."""
-    sources = source if isinstance(source, list | tuple) else [source]
     found: dict[str, tuple[Path, str]] = {}
-    for one in sources:
-        for path, below in _expand(Path(one)):
+    for one in source_paths(source):
+        for path, below in _expand(one):
             found.setdefault(os.path.abspath(path), (path, below))
     ids_clash = len({below for _, below in found.values()}) < len(found)
     return [
@@ -214,3 +213,9 @@ def _files_at(path: Path, below: str) -> list[File]:
     if not members:
         raise DataError(f"The archive {name} holds no files.")
     return [File(f"{name}/{member}", f"{below}/{member}", content, member) for member in members]
+
+
+def source_paths(source: Any) -> list[Path]:
+    """Empty for a source that is in memory."""
+    several = source if isinstance(source, list | tuple) else [source]
+    return list(map(Path, several)) if is_paths(source) else []

@@ -15,7 +15,8 @@ from textbasket.reading.blocks import Block, part_blocks, read_blocks
 from textbasket.reading.cells import as_text
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
-from textbasket.reading.memory import record_columns, records_table, sampled_table
+from textbasket.reading.memory import records_table, sampled_table
+from textbasket.reading.nested import record_columns
 from textbasket.reading.table import Part, Rows, Table
 
 _RECORDS_FOR_COLUMNS = 1000

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.reading.blocks import Block, part_blocks
+from textbasket.reading.csv_records import split_records
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File
-from textbasket.reading.records import split_records
 from textbasket.reading.table import LIST_COLUMN, Part, Rows, Table
 
 _SPMF_LINE = re.compile(rb" -1 +-2\s")

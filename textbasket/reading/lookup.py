@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, note
 from textbasket.execution.threads import map_threads
-from textbasket.reading.column import BLANK, Column, combine, concatenate, encode
+from textbasket.reading.column import BLANK, Column, combine, concatenate, encode, places_in
 from textbasket.reading.names import first_present, header_key
 from textbasket.reading.sources import Selection, name_of, select
 from textbasket.reading.table import Table, note_remarks
@@ -43,11 +42,6 @@ def values_by_key(keys: Column, values: Column, source: str) -> Column:
             "with a row for each purchase is the source."
         )
     return Column(values.name, codes, values.values)
-
-
-def places_in(known: pa.Array, wanted: pa.Array) -> np.ndarray:
-    """Where each wanted text stands among the known ones, or BLANK."""
-    return np.asarray(pc.index_in(wanted, known).fill_null(BLANK).to_numpy())
 
 
 class Join:

@@ -1,7 +1,7 @@
 """Tables that are already in memory: DataFrames, Arrow tables, records and rows of cells."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text, strings, texts_of
-from textbasket.reading.names import distinct_names, header_key
+from textbasket.reading.names import distinct_names
+from textbasket.reading.nested import holds_order_lines, record_columns
 from textbasket.reading.table import (
     LIST_COLUMN,
     PART_ROWS,
@@ -26,7 +27,6 @@ from textbasket.reading.table import (
 from textbasket.writing.cells import is_list, list_text
 
 _PART_BYTES = 1 << 22
-_ORDER_LINES = ("lineitems", "orderitems", "items", "lines", "products")
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,6 @@ def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) 
     return sampled_table(name, rows, parts)
 
 
-def holds_order_lines(column: pa.Field) -> bool:
-    nested = is_list(column.type) and pa.types.is_struct(column.type.value_type)
-    return nested and header_key(column.name) in _ORDER_LINES
-
-
 def frame_table(name: str, frame: Any) -> Table:
     """A named index counts as columns."""
     if frame.ndim == 1:
@@ -99,40 +94,6 @@ def _from_pandas(column: Any) -> pa.Array:
     # Arrow holds periods and intervals as bare numbers.
     kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
     return texts_of(column.to_numpy()) if isinstance(kind, pa.BaseExtensionType) else array
-
-
-def _flattened(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """A nested record as flat rows. Inner keys are joined with dots, and an order's list of
-    lines gives a row for each."""
-    flat = _dotted(record, "")
-    for key, value in flat.items():
-        if header_key(key) in _ORDER_LINES and isinstance(value, list):
-            lines = [_dotted(line, f"{key}.") for line in value if isinstance(line, Mapping)]
-            if lines:
-                del flat[key]
-                return [flat | line for line in lines]
-    return [flat]
-
-
-def _dotted(record: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        name = f"{prefix}{key}"
-        flat |= _dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
-    return flat
-
-
-def record_columns(records: Iterable[Any], names: Sequence[str] | None = None) -> dict[str, Any]:
-    """Records as text columns. A bare list is a row of items, and a bare string one of text."""
-    rows: list[Mapping[str, Any]] = []
-    for record in records:
-        if isinstance(record, Mapping):
-            rows += _flattened(record)
-        else:
-            rows.append({"text" if isinstance(record, str | bytes) else LIST_COLUMN: record})
-    if names is None:
-        names = list({key: None for row in rows for key in row})
-    return {str(name): texts_of([row.get(name) for row in rows]) for name in names}
 
 
 def records_table(name: str, records: Iterable[Any]) -> Table:

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text
 from textbasket.reading.files import File
-from textbasket.reading.memory import arrow_table, holds_order_lines, sampled_table
+from textbasket.reading.memory import arrow_table, sampled_table
+from textbasket.reading.nested import holds_order_lines
 from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
 
 

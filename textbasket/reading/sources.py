@@ -65,6 +65,12 @@ def open_tables(source: Any, options: TableOptions, headers: Iterable[str] = ())
     return [as_table(f"the {kind}", source)]
 
 
+def open_side_tables(source: Any, options: TableOptions, headers: Iterable[str]) -> list[Table]:
+    """A table that goes with the source. It need not share the source's kind of file."""
+    own: Any = {**options, "sheet": None, "delimiter": None, "input_format": None}
+    return open_tables(source, own, headers)
+
+
 def as_table(name: str, data: Any) -> Table:
     if isinstance(data, Table):
         return data

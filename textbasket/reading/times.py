@@ -12,8 +12,6 @@ from textbasket.core.errors import DataError, UsageError
 from textbasket.reading.column import BLANK, Column, combine
 
 DAY = 86400
-PERIODS = ("hour", "weekday", "month", "year", "decade")
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))?"
@@ -242,26 +240,3 @@ def _refusal(column: Column, index: int | np.integer, source: str, problem: str)
         f"{source}: {column.values[int(index)].as_py()[:60]!r} in the column {column.name} "
         f"{problem}. Mend it, or describe the dates with --date-format, as in %d/%m/%Y."
     )
-
-
-def periods(times: Times, period: str) -> Column:
-    """Each row's day, hour, weekday, month, year or decade. The values are in calendar order."""
-    if period != "hour" or not pc.any(pc.match_substring(times.column.values, ":")).as_py():
-        times.require_dates(f"Grouping by {period}")
-    known = ~np.isnan(times.clock) & (times.column.counts() > 0)
-    seconds = np.floor(times.clock[known]).astype("datetime64[s]")
-    days = seconds.astype("datetime64[D]")
-    years = days.astype("datetime64[Y]").astype(int) + 1970
-    keys = {
-        "hour": (seconds - days).astype(int) // 3600,
-        "day": days,
-        "weekday": (days.astype(int) + 3) % 7,
-        "month": days.astype("datetime64[M]"),
-        "year": years,
-        "decade": years // 10 * 10,
-    }[period]
-    distinct, places = np.unique(keys, return_inverse=True)
-    codes = np.full(len(known), BLANK, np.int32)
-    codes[known] = places
-    labels = [WEEKDAYS[key] if period == "weekday" else str(key) for key in distinct]
-    return Column(period, times.column.spread(codes, BLANK), pa.array(labels, pa.string()))

@@ -14,7 +14,7 @@ from textbasket.core.stage import Stage
 from textbasket.recipes.files import FileLedger
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
 from textbasket.reporting.stage import PageStage, default_page
-from textbasket.writing.formats import FORMATS, format_of
+from textbasket.writing.formats import FORMATS, check_format, format_of
 
 _RECIPE_KEYS = ("source", "report", "options", "steps")
 _STEP_KEYS = ("stage", "source", "output", "format")
@@ -37,7 +37,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
 
     ledger = FileLedger(path)
     stages: dict[str, Stage[...] | None] = {}
-    steps = []
+    steps: list[Step] = []
     for name, table in written["steps"].items():
         stage = None
         with faults.of(f"step {name}"):
@@ -51,7 +51,12 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
                 outputs = {default_page(files, path.parent): "html"}
             step = Step(name, stage, source, options, outputs)
             ledger.enter(step)
+            for format_name in outputs.values():
+                check_format(format_name, stage.matrix or bool(stage.plugin), step.checked["top"])
             _check_registered(step)
+            for earlier in steps:
+                if isinstance(source, EarlierTable) and source.step == earlier.name:
+                    earlier.stage.check_table(source.table, earlier.checked)
             steps.append(step)
         stages[name] = stage
     if all(stages.values()):
@@ -125,9 +130,7 @@ def _paths(value: Any, key: str, folder: Path) -> tuple[Path, ...]:
     return tuple(Path(name) if name == "-" else folder / os.path.expanduser(name) for name in names)
 
 
-def _source(
-    value: Any, earlier: Mapping[str, Stage[...] | None], folder: Path
-) -> tuple[Path, ...] | EarlierTable:
+def _source(value: Any, earlier: Collection[str], folder: Path) -> tuple[Path, ...] | EarlierTable:
     if not value:
         raise UsageError('It has no source. Add source = "FILE" here or on the first line.')
     if not (isinstance(value, str) and value.startswith("@")):
@@ -135,8 +138,6 @@ def _source(
     name, _, table = (value[1:], "", "") if value[1:] in earlier else value[1:].partition(".")
     if name not in earlier:
         raise UsageError(f"No step before it is called {name!r}.{did_you_mean(name, earlier)}")
-    if table and (stage := earlier[name]):
-        stage.check_table(table)
     return EarlierTable(name, table or None)
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from textbasket.core.blame import one_line
 from textbasket.core.errors import TextbasketError, UsageError, did_you_mean
 from textbasket.core.notes import logger
+from textbasket.core.options import flag_of
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
 from textbasket.core.sections import Findings, Section
@@ -58,16 +59,15 @@ def make_report(source: Any, options: Mapping[str, Any]) -> Report:
 
 
 def _first_given(names: Sequence[str], options: Mapping[str, Any]) -> str | None:
-    given = (name.replace("_", "-") for name in names if options[name] is not None)
-    return next((f"-{name}" if len(name) == 1 else f"--{name}" for name in given), None)
+    return next((flag_of(name) for name in names if options[name] is not None), None)
 
 
 def _baskets(source: Any, options: Any) -> Any:
     from textbasket.baskets.advice import note_junk
     from textbasket.baskets.loading import EVERY_ROLE, load_baskets
-    from textbasket.baskets.thresholds import given_count
+    from textbasket.baskets.thresholds import check_thresholds
 
-    given_count(options, 1)  # Bad usage is found before the read.
+    check_thresholds(options)
     baskets = load_baskets(source, options, EVERY_ROLE)
     note_junk(baskets)
     return baskets

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from textbasket.core.notes import listed, note
 from textbasket.core.result import Call, Result
+from textbasket.reading.files import source_paths
 from textbasket.reporting.blocks import Layout, Text
 from textbasket.reporting.building import Report
 from textbasket.reporting.parts import Part
-from textbasket.reporting.privacy import source_paths
 from textbasket.reporting.rendering import Page, render
 from textbasket.reporting.views import stage_blocks
 from textbasket.writing.destination import replacing

@@ -10,7 +10,7 @@ from typing import Any
 from textbasket.core.options import Parameter
 from textbasket.core.result import Call
 from textbasket.core.values import condition
-from textbasket.reading.files import is_paths
+from textbasket.reading.files import source_paths
 
 PERSONAL = re.compile(
     r"(?i)cust|client|buyer|shopper|member|user|patient|respondent|account|household|card|loyalty"
@@ -25,11 +25,6 @@ _FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
 _NUMBERS = (int, float)
 _NO_EFFECT = ("jobs", "scheduler", "open_")
 """Options that change nothing on the page."""
-
-
-def source_paths(source: Any) -> list[Path]:
-    several = source if isinstance(source, list | tuple) else [source]
-    return list(map(Path, several)) if is_paths(source) else []
 
 
 def public_path(path: Path) -> str:
@@ -96,7 +91,7 @@ def command(call: Call) -> str:
         if not parameter.is_switch:
             words += [parameter.flag, _public_value(call, parameter, value)]
         elif value != parameter.default:
-            words.append(parameter.flag if value else f"--no-{parameter.flag[2:]}")
+            words.append(parameter.switch_for(value))
     return shlex.join([*words, "-o", f"{call.stage.name}.html"])
 
 

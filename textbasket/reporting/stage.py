@@ -25,8 +25,7 @@ class PageStage(Stage[P]):
         self, source: Source, output: str | Path | None = None, **options: Any
     ) -> "pd.DataFrame":
         """Write the page, and give the main table."""
-        from textbasket.reading.files import paths_read
-        from textbasket.reporting.privacy import source_paths
+        from textbasket.reading.files import paths_read, source_paths
         from textbasket.writing.destination import check_destination
         from textbasket.writing.formats import format_of, save
         from textbasket.writing.frames import to_frame

@@ -5,19 +5,13 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
-from textbasket.baskets.options import (
-    BasketOptions,
-    ItemOptions,
-    MiningOptions,
-    as_given,
-    threshold_option,
-)
+from textbasket.baskets.options import BasketOptions, ItemOptions, MiningOptions, threshold_option
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
 from textbasket.core.options import Option, check_options, declare_group
 from textbasket.core.run import Source, running
 from textbasket.core.stage import Stage, stage
-from textbasket.core.values import share
+from textbasket.core.values import as_given, share
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
@@ -61,9 +55,9 @@ def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
 def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
     from textbasket.baskets.advice import note_junk, note_single_items
     from textbasket.baskets.loading import load_baskets
-    from textbasket.baskets.thresholds import given_count
+    from textbasket.baskets.thresholds import check_thresholds
 
-    given_count(options, 1)  # Bad usage is found before the read.
+    check_thresholds(options)
     baskets = load_baskets(source, options, roles, [options["by"]])
     note_single_items(baskets)
     note_junk(baskets)

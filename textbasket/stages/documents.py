@@ -7,7 +7,7 @@ from textbasket.core.options import Option, check_options, declare_group
 from textbasket.core.result import Result
 from textbasket.core.run import Source, running
 from textbasket.core.stage import Stage, stage
-from textbasket.text.options import CorpusOptions, WordOptions
+from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, WordOptions
 
 if TYPE_CHECKING:
     from textbasket.text.corpus import Corpus
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from textbasket.text.words import Words
 
 SUBJECT = "Documents"
-LONGEST_NGRAM = 10
 
 Ngrams = Annotated[
     int,
@@ -49,7 +48,7 @@ def corpus_and_words(source: Source, options: Any) -> "tuple[Corpus, Words]":
     return open_corpus(source, options), words
 
 
-@stage(subject=SUBJECT, distributes=True)
+@stage(subject=SUBJECT, distributes=True, matrix=True)
 def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> Result:
     """Count each term in each document (a bag of words).
 
@@ -65,7 +64,7 @@ def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> R
     return bag_of_words(*corpus_and_words(source, options), ngrams, options)
 
 
-@stage(subject=SUBJECT, distributes=True)
+@stage(subject=SUBJECT, distributes=True, matrix=True)
 def tfidf(
     source: Source,
     per_doc: Annotated[

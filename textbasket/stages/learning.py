@@ -13,6 +13,7 @@ from textbasket.learning.options import MatrixOptions, ModelOptions, WeightOptio
 
 SUBJECT = "Documents or baskets"
 _MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "tested")
+_NEEDS = {"rules": "--method tree", "learning": "--learning-curve", "tested": "--predict"}
 
 Label = Annotated[
     str,
@@ -112,7 +113,11 @@ def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) 
     return information_gain(load_rows(source, options, label), options)
 
 
-@stage(subject=SUBJECT, tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES))
+@stage(
+    subject=SUBJECT,
+    tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES),
+    needs=_NEEDS,
+)
 def classify(
     source: Source,
     label: Label,
@@ -161,7 +166,7 @@ def classify(
     return classify_rows(rows, method, positive, stakes, options)
 
 
-@stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES))
+@stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES), needs=_NEEDS)
 def regress(
     source: Source,
     label: Label,
@@ -202,10 +207,9 @@ def _check_testing(source: Source, options: Mapping[str, Any]) -> None:
 
 
 def _is_piped(source: Any) -> bool:
-    from textbasket.reading.files import is_paths
+    from textbasket.reading.files import source_paths
 
-    several = source if isinstance(source, list | tuple) else [source]
-    return is_paths(source) and "-" in map(str, several)
+    return "-" in map(str, source_paths(source))
 
 
 @hookimpl

@@ -62,7 +62,7 @@ def sequences(
     """
     from textbasket.baskets.loading import load_baskets
     from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
-    from textbasket.baskets.thresholds import given_count
+    from textbasket.baskets.thresholds import check_thresholds
 
     check_lengths(min_length, max_length)
     gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
@@ -70,7 +70,7 @@ def sequences(
     choice = RuleChoice(
         float(min_confidence), min_lift, *measures_and_sort(["confidence", "lift"], measure, sort)
     )
-    given_count(options, 1)  # Bad usage is found before the read.
+    check_thresholds(options)
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
     return sequence_tables(baskets, limits, choice, options)
 

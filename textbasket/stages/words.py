@@ -8,9 +8,9 @@ from textbasket.core.hooks import hookimpl
 from textbasket.core.options import Option
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
-from textbasket.core.values import Condition, condition
-from textbasket.stages.documents import LONGEST_NGRAM, SUBJECT, By, corpus_and_words
-from textbasket.text.options import TokenOptions, WordOptions
+from textbasket.core.values import Condition, as_given, condition
+from textbasket.stages.documents import SUBJECT, By, corpus_and_words
+from textbasket.text.options import LONGEST_NGRAM, TokenOptions, WordOptions
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -164,7 +164,7 @@ def keyness(
     ] = (),
     reference: Annotated[
         Any,
-        Option("Compare with this other corpus.", "SOURCE", parse=lambda given: given, reads=True),
+        Option("Compare with this other corpus.", "SOURCE", parse=as_given, reads=True),
     ] = None,
     n: Length = 1,
     min_count: MinCount = 1,
@@ -218,4 +218,4 @@ def stats(
 
 @hookimpl
 def textbasket_stages() -> list[Stage[...]]:
-    return [terms, ngrams, collocations, kwic, keyness, stats, tokens]
+    return [tokens, terms, ngrams, collocations, kwic, keyness, stats]

@@ -11,7 +11,7 @@ from textbasket.core.notes import counted, listed, note
 from textbasket.text.association import goodness_of_fit, log_likelihood
 from textbasket.text.corpus import Corpus
 from textbasket.text.frequencies import at_least
-from textbasket.text.queries import Step, find_matches, parse_query
+from textbasket.text.queries import Step, find_matches, note_no_match, parse_query
 from textbasket.text.tally import Tally, count_tally, merge_tallies, summed, tally_part
 from textbasket.text.tokens import NONE, Tokens
 from textbasket.text.words import Words
@@ -50,7 +50,7 @@ def collocates(
             f"Found {counted(matches, 'match', 'matches')} of {shown}, with {inside:,} words near."
         )
     else:
-        note(f"Nothing matches {shown}. Check the spelling, or try a glob such as 'govern*'.")
+        note_no_match(queries)
     tally = tally.pruned(len(corpus), limits)
     near = tally.sums["left"] + tally.sums["right"]
     tally.sums["anywhere"], tally.sums["count"] = tally.counts - tally.sums["matched"], near

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
-from textbasket.core.notes import counted, listed, note
+from textbasket.core.notes import counted, note
 from textbasket.execution.kernels import lean_kernel
 from textbasket.text.characters import Utf8
 from textbasket.text.corpus import Corpus
 from textbasket.text.parts import Batch
-from textbasket.text.queries import Step, find_matches, parse_query
+from textbasket.text.queries import Step, find_matches, note_no_match, parse_query
 from textbasket.text.tables import labels
 from textbasket.text.tokens import Tokens
 from textbasket.text.words import Words
@@ -50,8 +50,7 @@ def concordance(
         within = counted(int((found > 0).sum()), "document")
         note(f"Found {counted(len(table), 'match', 'matches')} in {within}.")
     else:
-        shown = listed(list(map(repr, queries)))
-        note(f"Nothing matches {shown}. Check the spelling, or try a glob such as 'govern*'.")
+        note_no_match(queries)
     if sort:
         table = table.take(pc.sort_indices(_sort_keys(table[sort].combine_chunks(), sort)))
     return table.cast(pa.schema([one.with_metadata(_HINTS[one.name]) for one in table.schema]))

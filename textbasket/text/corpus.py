@@ -19,13 +19,15 @@ from textbasket.execution.shards import map_parts
 from textbasket.reading.column import Column, concatenate, encode
 from textbasket.reading.conditions import groups_of, naming_blanks, rows_that_meet
 from textbasket.reading.names import CLOCK_HEADERS, TIME_HEADERS, first_present
+from textbasket.reading.periods import PERIODS, periods
 from textbasket.reading.table import note_remarks
-from textbasket.reading.times import PERIODS, parse_times, periods, time_column
+from textbasket.reading.times import parse_times, time_column
+from textbasket.text.columns import columns_chosen
 from textbasket.text.ids import document_ids
 from textbasket.text.language_check import check_language, check_markup
 from textbasket.text.options import CorpusOptions, TokenOptions
 from textbasket.text.parts import ID, TEXT, Batch, DocumentPart, Outline, joined
-from textbasket.text.records import Records, columns_chosen, open_records
+from textbasket.text.records import Records, open_records
 from textbasket.text.tokens import Tokens
 from textbasket.text.words import Words
 

@@ -14,8 +14,8 @@ from textbasket.core.registry import provided
 from textbasket.reading.blocks import read_blocks
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import count_lines
-from textbasket.reading.documents import PartialText
 from textbasket.reading.files import File
+from textbasket.reading.pdf import PartialText
 from textbasket.reading.sources import reader_for
 from textbasket.text.options import CorpusOptions
 from textbasket.text.parts import ID, PART_BYTES, TEXT, RowPart, Stretch

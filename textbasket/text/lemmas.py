@@ -1,4 +1,4 @@
-"""Tokens and lemmas from spaCy."""
+"""Lemmas from spaCy."""
 
 import threading
 from functools import cache
@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from textbasket.core.errors import UsageError
 from textbasket.text.forms import plain_form
-from textbasket.text.languages import language_name
 from textbasket.text.pipelines import load_pipeline
 from textbasket.text.tokenizing import Spelt
 from textbasket.text.words import Words
@@ -17,22 +16,6 @@ from textbasket.text.words import Words
 # A pipeline is not safe on two threads, and its memory grows with the length of a text.
 _one_at_a_time = threading.Lock()
 _LONGEST_PASSAGE = 20_000
-
-
-@cache
-def spacy_tokenizer(language: str) -> Any:
-    import spacy
-
-    try:
-        # For Chinese, spaCy's own would make each character a word.
-        if language != "zh":
-            return spacy.blank(language).tokenizer
-    except ImportError:
-        pass
-    raise UsageError(
-        f"spaCy can't find the words of {language_name(language)} as it is installed. Leave out "
-        "--tokenizer spacy: the default finds words in every script."
-    )
 
 
 @cache

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textbasket.execution.memory import release_unused, shared_allocator
 from textbasket.execution.threads import map_threads
+from textbasket.reading.column import places_in
 from textbasket.text.cells import Cells, sort_cells
 from textbasket.text.corpus import Corpus
 from textbasket.text.phrases import PhraseMerger, Phrases, count_phrases
@@ -98,7 +98,7 @@ class TermMatrix:
 
     def over(self, vocabulary: pa.Array) -> "TermMatrix":
         """With exactly these terms as its columns, as a fitted model needs."""
-        places = pc.index_in(self.terms, vocabulary).fill_null(-1).to_numpy()
+        places = places_in(vocabulary, self.terms)
         kept = self.with_cells((places >= 0)[self.columns])
         columns = places[kept.columns]
         order = np.argsort(kept.rows().astype(np.int64) << 32 | columns, kind="stable")

@@ -14,6 +14,7 @@ from textbasket.core.values import share
 from textbasket.reading.options import TableOptions, column_option, reading_option
 from textbasket.text.languages import language_code
 
+LONGEST_NGRAM = 10
 word_option = partial(Option, section="Words")
 
 

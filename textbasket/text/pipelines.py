@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -126,3 +127,19 @@ async def _download(name: str, scratch: Path) -> None:
             f"{CHANNEL} has no pipeline {name} for spaCy {_spacy_series()}. Check the name. "
             + other_ways
         )
+
+
+@cache
+def spacy_tokenizer(language: str) -> Any:
+    import spacy
+
+    try:
+        # For Chinese, spaCy's own would make each character a word.
+        if language != "zh":
+            return spacy.blank(language).tokenizer
+    except ImportError:
+        pass
+    raise UsageError(
+        f"spaCy can't find the words of {language_name(language)} as it is installed. Leave out "
+        "--tokenizer spacy: the default finds words in every script."
+    )

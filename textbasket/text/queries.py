@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
-from textbasket.core.notes import warn
+from textbasket.core.notes import listed, note, warn
 from textbasket.text.forms import flags, plain_form, plain_forms
 from textbasket.text.scanning import ADJACENT, NEW_PARAGRAPH
 from textbasket.text.tokens import NONE, Tokens, tokens_of
@@ -56,6 +56,11 @@ def parse_query(query: str, words: Words) -> list[Step]:
             "To find signs, use kwic --regex."
         )
     return steps
+
+
+def note_no_match(queries: Sequence[str]) -> None:
+    shown = listed(list(map(repr, queries)))
+    note(f"Nothing matches {shown}. Check the spelling, or try a glob such as 'govern*'.")
 
 
 def _is_sign(character: str) -> bool:

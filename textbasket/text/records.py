@@ -1,7 +1,6 @@
 """A source as rows of text: a table's rows, or a row for each file."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,8 +14,8 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, warn
 from textbasket.reading.cells import strings
-from textbasket.reading.files import File, find_files, is_paths
-from textbasket.reading.names import TIME_HEADERS, first_present, header_key, headers
+from textbasket.reading.files import File, find_files, is_paths, source_paths
+from textbasket.reading.names import TIME_HEADERS, first_present, header_key
 from textbasket.reading.sources import (
     Selection,
     blank_rows,
@@ -25,20 +24,19 @@ from textbasket.reading.sources import (
     reader_for,
 )
 from textbasket.reading.table import Rows, Table
+from textbasket.text.columns import (
+    ID_HEADERS,
+    TEXT_HEADERS,
+    columns_chosen,
+    find_text_columns,
+    is_prose,
+    starts_as_table,
+)
 from textbasket.text.file_parts import FILE_COLUMNS, file_parts, is_fatal
 from textbasket.text.options import CorpusOptions
 from textbasket.text.parts import ID, TEXT, RowPart, Stretch, joined, runs
 from textbasket.writing.cells import is_list
 
-TEXT_HEADERS = headers("""
-    text, full text, review text, body text, comment text, tweet text, message text, content, body,
-    review body, review, message, comment, tweet, post, article, abstract, transcript, speech,
-    feedback, response, answer, selftext, sentence, paragraph, document, description, comments,
-    reviews, texts, contents, lyrics, sms, texte, texto, testo, tekst, inhalt, kommentar, summary,
-    headline""")
-ID_HEADERS = headers("""
-    id, doc id, document id, doc, text id, review id, tweet id, post id, comment id, message id,
-    article id, response id, uuid, file name, file""")
 _HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *TIME_HEADERS, "label", "title", "author")
 _BLANK_ROWS = "Dropped {rows} with nothing in any column."
 
@@ -110,9 +108,8 @@ def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Rec
         yield from chain.from_iterable(table.parts() for table in tables)
 
     columns = chain(FILE_COLUMNS if documents else (), *(table.columns for table in tables))
-    sources = source if isinstance(source, list | tuple) else [source]
     return Records(
-        files[0].name if len(files) == 1 else listed(list(map(str, sources)), 3),
+        files[0].name if len(files) == 1 else listed(list(map(str, source_paths(source))), 3),
         list({header_key(column): column for column in columns}.values()),
         parts,
         "; ".join(dict.fromkeys(table.chosen for table in tables)),
@@ -130,30 +127,18 @@ def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
         return True
     if file.extension or not lone:
         return False
-    return _starts_as_table(file.start(4096).decode(options.get("encoding") or "utf-8", "ignore"))
-
-
-def _starts_as_table(start: str) -> bool:
-    """By a header that names a text column, or by two lines with no space after their commas."""
-    lines = [*start.lstrip("\ufeff").splitlines(), "", ""]
-    header, row = (re.split(r"[,;\t|]", line) for line in lines[:2])
-    spaced = any(cell.startswith(" ") for cell in header)
-    has_prose = any(map(_is_prose, header))
-    if first_present([cell.strip('" ') for cell in header], TEXT_HEADERS):
-        return not (spaced and has_prose)
-    named = all(_has_letters([cell]) for cell in header)
-    return named and not spaced and not has_prose and 1 < len(header) <= len(row)
+    return starts_as_table(file.start(4096).decode(options.get("encoding") or "utf-8", "ignore"))
 
 
 def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Records:
     if not table.sample:
         raise DataError(f"{table.name} has no data rows.")
-    texts = _text_columns(table, options.get("text"))
+    texts = find_text_columns(table, options.get("text"))
     others = [column for column in table.columns if column not in texts]
     wanted = options.get("id")
     id_column = table.column(wanted, "--id") if wanted else first_present(others, ID_HEADERS)
     table.note_preamble()
-    if from_file and not others and _is_prose(texts[0]) and not options.get("text"):
+    if from_file and not others and is_prose(texts[0]) and not options.get("text"):
         warn(
             f"{table.name} has one column, and {texts[0][:60]!r} was taken as its header. If that "
             "is a document too, put a header such as 'text' above it."
@@ -165,36 +150,6 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
 
     chosen = columns_chosen(texts, id_column)
     return Records(table.name, table.columns, parts, chosen, text_columns=tuple(texts))
-
-
-def columns_chosen(texts: Sequence[str], id_column: str | None) -> str:
-    return f"text: {', '.join(texts)}; id: {id_column or 'the row number'}"
-
-
-def _text_columns(table: Table, wanted: str | None) -> list[str]:
-    if wanted:
-        return table.several_columns(wanted, "--text")
-    if len(table.columns) == 1:
-        return table.columns
-    # `response` may hold a rating, and `comments` nothing, beside a column of real answers.
-    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
-    has_prose = any(_is_prose(cell) for name in worded for cell in table.sample_of(name))
-    fitting = worded if has_prose else table.columns
-    if found := first_present(table.columns, ["text"]) or first_present(fitting, TEXT_HEADERS):
-        return [found]
-    longest = max(table.columns, key=lambda column: sum(map(len, table.sample_of(column))))
-    raise DataError(
-        f"{table.name} does not say which column holds the text. Name it, as in "
-        f"--text {longest!r}.\n{table.describe()}"
-    )
-
-
-def _has_letters(cells: Sequence[str]) -> bool:
-    return any(map(str.isalpha, "".join(cells)))
-
-
-def _is_prose(text: str) -> bool:
-    return len(text.split(maxsplit=2)) > 2
 
 
 @dataclass(frozen=True)

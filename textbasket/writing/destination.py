@@ -16,13 +16,17 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work, a path that is an input or can't be written."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give the name of a file to write.")
-    if path.is_file() and any(path.samefile(source) for source in inputs):
-        raise UsageError(f"{path} is also an input, and would be lost. Write to another path.")
+    check_not_input(path, inputs)
     if path.exists() and not os.access(path, os.W_OK):
         raise DataError(f"Can't write {path}: it is read-only. Choose another path.")
     if not _is_stream(path):
         with _draft(path):
             pass
+
+
+def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
+    if path.is_file() and any(path.samefile(source) for source in inputs):
+        raise UsageError(f"{path} is also an input, and would be lost. Write to another path.")
 
 
 @contextmanager

@@ -56,11 +56,15 @@ def save(result: Result, path: Path, format_name: str) -> None:
             note("There is no browser to open it in.")
 
 
-def _matrix(result: Result, format_name: str) -> Any:
-    if result.matrix is None:
+def check_format(format_name: str | None, has_matrix: bool, top: int | None) -> None:
+    if format_name in _MATRIX_FORMATS and not has_matrix:
         raise UsageError(f".{format_name} is for the matrix of bow or tfidf. Write .csv instead.")
-    if result.top is not None:
+    if format_name in _MATRIX_FORMATS and top is not None:
         raise UsageError("--top does not apply to a matrix. Use --min-df or --where instead.")
+
+
+def _matrix(result: Result, format_name: str) -> Any:
+    check_format(format_name, result.matrix is not None, result.top)
     return result.matrix
 
 
@@ -71,7 +75,7 @@ def write(result: Result, sink: IO[bytes], format_name: str) -> None:
 
         write_delimited(result.table(), sink, "," if format_name == "csv" else "\t")
     elif format_name in ("json", "jsonl"):
-        from textbasket.writing.records import write_json, write_json_lines
+        from textbasket.writing.json_tables import write_json, write_json_lines
 
         (write_json if format_name == "json" else write_json_lines)(result.table(), sink)
     elif format_name == "parquet":

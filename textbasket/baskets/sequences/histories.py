@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.lines import Lines
-from textbasket.baskets.orders import windows
 from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.sequences.limits import Distance
+from textbasket.baskets.windows import windows
 from textbasket.core.errors import DataError, UsageError
 from textbasket.reading.column import BLANK
 from textbasket.reading.times import Times, parse_times

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
+from textbasket.core.options import flag_of
 from textbasket.core.values import seconds
 
 
@@ -43,4 +44,4 @@ class Limits:
     @property
     def flags(self) -> list[str]:
         """The options that are in force."""
-        return ["--" + name.replace("_", "-") for name, value in vars(self).items() if value]
+        return [flag_of(name) for name, value in vars(self).items() if value]

@@ -1,6 +1,5 @@
 """The basket report's sections on what is bought together."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.advice import outsize_limit
-from textbasket.baskets.thresholds import given_count, least_sensible_count
+from textbasket.baskets.thresholds import ABOVE_CHANCE, given_count, least_sensible_count
 from textbasket.core.errors import LimitError
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.basket_views import HEAT_MAP_ITEMS, pair_heat_map, rules_view
@@ -19,7 +18,6 @@ from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.wording import least, percent, rule_sentence
 from textbasket.stages import baskets as stages
 
-_ABOVE_CHANCE = math.nextafter(1, 2)
 _MOST_RULES, _MOST_PRODUCTS, _MOST_PARTNERS = 4000, 2000, 8
 _LOOSEST_CONFIDENCE = 0.05
 
@@ -62,7 +60,7 @@ def pairs(study: Study) -> Layout:
 
 def rules(study: Study) -> Layout:
     _require_company(study)
-    plain = {"non_redundant": True, "max_consequent": 1, "min_lift": _ABOVE_CHANCE}
+    plain = {"non_redundant": True, "max_consequent": 1, "min_lift": ABOVE_CHANCE}
     found, thresholds = _mined(study, stages.rules, significant=True, **plain)
     plain |= _at_count(thresholds["min_count"])
     confidence = study.options["min_confidence"]
@@ -124,7 +122,7 @@ def look_up(study: Study) -> Layout:
     _require_company(study)
     total = len(study.read)
     count = given_count(study.options, total) or max(least_sensible_count(total), total // 1000)
-    wanted = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": _ABOVE_CHANCE}
+    wanted = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
     try:
         found, thresholds = _mined(study, stages.rules, sort="count", **wanted, **_at_count(count))
     except LimitError:

@@ -13,7 +13,9 @@ from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, muted, note
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart
-from textbasket.reading.times import Times, periods
+from textbasket.reading.conditions import NO_GROUP
+from textbasket.reading.periods import periods
+from textbasket.reading.times import DAY, Times
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import histogram, ranks
@@ -97,7 +99,7 @@ def over_time(study: Study) -> Layout:
     clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
     if not (times.dated and len(clock)):
         raise NothingToShow(f"This needs dates, and the column {times.column.name} holds none.")
-    first, last = (np.datetime64(int(one // 86400), "D") for one in (clock.min(), clock.max()))
+    first, last = (np.datetime64(int(one // DAY), "D") for one in (clock.min(), clock.max()))
     days = int((last - first).astype(int)) + 1
     period = next(name for name, (_, most) in _PERIODS.items() if days <= most)
     table = _summary_by(study, period)
@@ -111,7 +113,7 @@ def over_time(study: Study) -> Layout:
     measures = ["baskets", "revenue"] if "revenue" in table.column_names else ["baskets"]
     trends = [_chart(table, one, every) for one in measures] if len(every) > 1 else []
     cycles = [_baskets_by(study, "weekday")] if days >= 7 else []
-    if len(np.unique(clock % 86400 // 3600)) > 1:
+    if len(np.unique(clock % DAY // 3600)) > 1:
         cycles.append(_baskets_by(study, "hour"))
     busiest = [_busiest(one) for one in (table, *cycles) if len(one) > 1]
     headings = {"median_size": "typical size", "median_value": "typical value"}
@@ -129,7 +131,7 @@ def over_time(study: Study) -> Layout:
 def _summary_by(study: Study, period: str) -> pa.Table:
     with muted():
         table = per_group(study.read, period, sales_tables)["summary"]
-    return table.filter(pc.not_equal(table[0], "(blank)"))
+    return table.filter(pc.not_equal(table[0], NO_GROUP))
 
 
 def _baskets_by(study: Study, period: str) -> pa.Table:

@@ -10,15 +10,17 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.run import current_run
+from textbasket.reading.conditions import NO_GROUP
 from textbasket.reporting.blocks import Layout, Link, Network, Sentence, Table, Text
 from textbasket.reporting.network import legible
 from textbasket.reporting.sections.vocabulary import lengths, period, terms
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import name_ranks, topic_browser, topic_words
 from textbasket.reporting.wording import names, percent
-from textbasket.stages import models
 from textbasket.stages.baskets import cooccur
 from textbasket.stages.documents import read_corpus
+from textbasket.stages.entities import entities as entities_stage
+from textbasket.stages.topics import topics as topics_stage
 from textbasket.stages.words import stats
 
 ENTITY_WORDS = 150_000
@@ -51,7 +53,7 @@ def topics(study: Study) -> Layout:
     k = study.options["k"] or min(round(1.2 * len(corpus) ** (1 / 3)), _MOST_TOPICS)
     by = study.once(period)
     with muted():
-        result = study.run(models.topics, corpus, k=k, by=by, per_topic=12)
+        result = study.run(topics_stage, corpus, k=k, by=by, per_topic=12)
     tables = {name: result.table(name) for name in result.names if name != "documents"}
     overview, skipped = tables["topics"], len(tables["skipped"])
     note(
@@ -84,7 +86,7 @@ def _changes(shares: pa.Table, words: dict[int, list[str]]) -> list[Sentence]:
     """The topics that rose and fell most from the first third of the periods to the last."""
     by, series = shares.column_names[0], defaultdict(list)
     for row in shares.drop_null().to_pylist():
-        if row[by] != "(blank)" and words.get(row["topic"]):
+        if row[by] != NO_GROUP and words.get(row["topic"]):
             series[row["topic"]].append(row["share"])
     ends = {
         topic: (float(np.mean(some[:third])), float(np.mean(some[-third:])))
@@ -107,7 +109,7 @@ def entities(study: Study) -> Layout:
     chosen = {"model": study.options["model"], "language": study.options["language"]}
     try:
         with muted():
-            result = models.entities.run(texts, entity_type="names", merged=True, **chosen)
+            result = entities_stage.run(texts, entity_type="names", merged=True, **chosen)
     except (DataError, UsageError) as error:
         note(f"No names were looked for. {error}")
         raise NothingToShow(f"The language model that finds names can't be had. {error}") from error

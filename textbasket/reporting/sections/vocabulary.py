@@ -8,6 +8,7 @@ from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.values import Condition
 from textbasket.reading.column import Column
+from textbasket.reading.conditions import NO_GROUP
 from textbasket.reading.names import TIME_HEADERS, first_present, headers
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
 from textbasket.reporting.privacy import PERSONAL
@@ -154,7 +155,7 @@ def groups(study: Study) -> Layout:
     labels, sizes = column.values.to_pylist(), column.counts()
     if len(labels) < 2:
         raise NothingToShow(f"All the documents have the same {column.name}.")
-    by_size = [n for n in np.argsort(-sizes, kind="stable") if labels[n] != "(blank)"]
+    by_size = [n for n in np.argsort(-sizes, kind="stable") if labels[n] != NO_GROUP]
     tables = {}
     for label in (labels[number] for number in sorted(by_size[:_MOST_GROUPS])):
         with muted():

@@ -10,7 +10,7 @@ import numpy as np
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, listed, muted, note, warn
-from textbasket.core.options import declare_group
+from textbasket.core.options import declare_group, flag_of
 from textbasket.core.result import Result
 from textbasket.text.corpus import Corpus
 from textbasket.text.matrix import TermMatrix, count_matrix
@@ -115,7 +115,7 @@ def saved_model(path: Path, settings: Settings, options: Mapping[str, Any]) -> T
             del given["stopwords"], given["extra_stopwords"]
     for name, value in given.items():
         if value not in (None, False, ()) and value != saved.get(name):
-            flag = "-k" if name == "k" else "--" + name.replace("_", "-")
+            flag = flag_of(name)
             raise UsageError(
                 f"{path} holds its own topics and word options, so {flag} can't change them. "
                 f"Leave out {flag}, or fit a new model without --model."

@@ -23,8 +23,8 @@ from textbasket.text.topics.counts import Counts
 from textbasket.text.topics.priors import Tally, learn_alpha, learn_beta
 from textbasket.text.topics.sampling import LANES, resample
 
-MAX_TOPICS = 2**16 - 1
-MAX_TOKENS = 2**31 - 1
+MOST_TOPICS = 2**16 - 1
+MOST_TOKENS = 2**31 - 1
 
 _FIRST_ALPHA, _FIRST_BETA = 0.1, 0.01
 _LEARN_EVERY = 10
@@ -86,10 +86,10 @@ class Chain:
     def __init__(self, counts: Counts, topics: int, seed: int, groups: int | None = None) -> None:
         self.lengths = counts.document_lengths()
         self.tokens = int(self.lengths.sum())
-        if not 1 <= topics <= MAX_TOPICS:
-            raise ValueError(f"Topics must number 1 to {MAX_TOPICS:,}, not {topics:,}.")
-        if not 1 <= self.tokens <= MAX_TOKENS:
-            raise ValueError(f"Tokens must number 1 to {MAX_TOKENS:,}, not {self.tokens:,}.")
+        if not 1 <= topics <= MOST_TOPICS:
+            raise ValueError(f"Topics must number 1 to {MOST_TOPICS:,}, not {topics:,}.")
+        if not 1 <= self.tokens <= MOST_TOKENS:
+            raise ValueError(f"Tokens must number 1 to {MOST_TOKENS:,}, not {self.tokens:,}.")
         self.topics = topics
         self.groups = groups or _group_count(self.tokens)
         self.alpha, self.beta = np.full(topics, _FIRST_ALPHA), _FIRST_BETA

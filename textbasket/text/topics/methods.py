@@ -9,7 +9,7 @@ from textbasket.core.notes import counted
 from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
 from textbasket.text.matrix import TermMatrix
-from textbasket.text.topics.gibbs import MAX_TOKENS, fit_lda
+from textbasket.text.topics.gibbs import MOST_TOKENS, fit_lda
 from textbasket.text.topics.model import WITH_PRIORS, Fit, as_counts
 from textbasket.text.weights import inverse_frequencies, weighted
 
@@ -56,9 +56,9 @@ def _check_size(counts: TermMatrix, method: str, topics: int) -> None:
             f"or {more}."
         )
     check_cells(counts, topics)
-    if counts.values.sum() > MAX_TOKENS:
+    if counts.values.sum() > MOST_TOKENS:
         raise LimitError(
-            f"Topics can be fitted to {MAX_TOKENS:,} words at most. Fit them to some of the "
+            f"Topics can be fitted to {MOST_TOKENS:,} words at most. Fit them to some of the "
             "documents with --where and --save, and apply them to all with --model."
         )
 

@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from textbasket.execution.instructions import prefetch
 from textbasket.execution.kernels import helper, kernel
 
 LANES = 8
@@ -91,19 +92,6 @@ def _add_to_lane(typing: Any, array: Any, start: Any, lane: Any, change: Any) ->
         builder.store(builder.add(builder.load(address, align=4), changes), address, align=4)
 
     return types.void(array, types.intp, types.int32, types.int32), generate
-
-
-@intrinsic
-def _prefetch(typing: Any, array: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, ir.IntType(8))
-        number = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        prefetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        # For reading, into the nearest cache, as data.
-        builder.call(prefetch, [address, number(0), number(3), number(1)])
-
-    return types.void(array, types.intp), generate
 
 
 @intrinsic
@@ -225,7 +213,7 @@ def resample(
             sums = _repeat(0)
             for row in range(width // LANES):
                 first = row * LANES
-                _prefetch(word_topic, coming + first)
+                prefetch(word_topic, coming + first)
                 in_document = _load(document_topic, document + first) + _load(alpha, first)
                 in_word = _load(word_topic, word + first) + _repeat(beta)
                 others = _load(scale, first) * _load(blank, width - old + first)

@@ -1,4 +1,4 @@
-"""Stages that rest on a model: topics and entities."""
+"""The stage that fits and applies topic models."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
@@ -11,8 +11,7 @@ from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
 from textbasket.stages.documents import SUBJECT, By, corpus_and_words
-from textbasket.text.languages import language_code
-from textbasket.text.options import CorpusOptions, WordOptions
+from textbasket.text.options import WordOptions
 
 MOST_TOPICS = 2000
 _TOPIC_TABLES = (
@@ -20,7 +19,7 @@ _TOPIC_TABLES = (
 )  # fmt: skip
 
 
-@stage(subject=SUBJECT, tables=_TOPIC_TABLES)
+@stage(subject=SUBJECT, tables=_TOPIC_TABLES, needs={"groups": "--by", "scores": "-k auto"})
 def topics(
     source: Source,
     k: Annotated[
@@ -62,6 +61,7 @@ def topics(
     from textbasket.text.corpus import open_corpus
     from textbasket.text.topics.analysis import Settings, apply_topics, find_topics, saved_model
     from textbasket.text.topics.saving import save_model
+    from textbasket.writing.destination import check_destination
 
     settings = Settings(k, method, iterations)
     if model and save:
@@ -72,7 +72,7 @@ def topics(
         corpus = open_corpus(source, {**options, "language": saved.words.language})
         return apply_topics(saved, corpus, by, per_topic)
     if save:
-        _check_model_path(save, source)
+        check_destination(save)
     corpus, words = corpus_and_words(source, options)
     fitted, result = find_topics(corpus, words, settings, options, by, per_topic)
     if save:
@@ -81,62 +81,6 @@ def topics(
     return result
 
 
-def _check_model_path(path: Path, source: Source) -> None:
-    from textbasket.reading.files import is_paths, paths_read
-    from textbasket.writing.destination import check_destination
-
-    several = source if isinstance(source, list | tuple) else [source]
-    check_destination(path, paths_read(map(Path, several)) if is_paths(source) else ())
-
-
-@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True)
-def entities(
-    source: Source,
-    entity_type: Annotated[
-        str | list[str] | None,
-        Option(
-            "Keep these labels, such as PERSON,ORG; names is all but dates and numbers.", "LABEL"
-        ),
-    ] = None,
-    patterns: Annotated[
-        Path | None, Option("A CSV of your own names, with the columns pattern and label.")
-    ] = None,
-    merged: Annotated[
-        bool, Option("Add the column name, with spellings merged as they are in counts.")
-    ] = False,
-    by: By = None,
-    language: Annotated[
-        str | None, Option("Use this language's pipeline.", "CODE", parse=language_code)
-    ] = "en",
-    model: Annotated[
-        str | Path | None,
-        Option("A spaCy pipeline, by name or folder; en_core_web_sm for English.", "NAME|FOLDER"),
-    ] = None,
-    **options: Unpack[CorpusOptions],
-) -> Result:
-    """Find the people, places and organisations named.
-
-    A row for each mention: start and end count characters from the start of the document, and
-    label is the kind of thing. The table counts has a row for each name, within each --by group,
-    and merges spellings that differ by case, a leading "the" or a possessive. A pipeline that is
-    not on this machine is fetched once.
-
-    Example:
-      textbasket entities news.jsonl --entity-type names --table counts
-      textbasket entities news.jsonl | textbasket cooccur - --basket doc --item text
-    """
-    from textbasket.text.corpus import open_corpus
-    from textbasket.text.entities.finding import find_entities
-    from textbasket.text.entities.patterns import read_patterns
-    from textbasket.text.entities.recogniser import Recogniser
-    from textbasket.text.pipelines import default_pipeline
-
-    name = str(model or default_pipeline(language or "en"))
-    corpus = open_corpus(source, options)
-    own = read_patterns(patterns, options.get("encoding")) if patterns else ()
-    return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged)
-
-
 @hookimpl
 def textbasket_stages() -> list[Stage[...]]:
-    return [topics, entities]
+    return [topics]

@@ -1,0 +1,112 @@
+"""Baskets, or all that each customer bought, as `Rows`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.loading import load_baskets, read_planned
+from textbasket.baskets.plan import origin_of
+from textbasket.core.errors import DataError, UsageError
+from textbasket.core.notes import counted, note
+from textbasket.learning.label_column import WIDE_LAYOUTS, plan_without
+from textbasket.learning.rows import Rows, membership, over
+from textbasket.reading.column import BLANK, Column
+from textbasket.reading.conditions import groups_of
+from textbasket.reading.names import first_present
+from textbasket.reading.periods import periods
+from textbasket.reading.spelling import spelling_keys
+
+
+def basket_rows(source: Any, options: Any, label: str | None) -> Rows:
+    per_customer = options.get("per") == "customer"
+    roles = ["customer"] * per_customer
+    baskets = _load_baskets(source, options, roles, label, [label])
+    plan = baskets.lines.plan
+    ids, owner, counts = _owned_items(baskets, per_customer)
+    sold = np.flatnonzero(baskets.counts)
+    sold = sold[np.argsort(baskets.alphabetical[sold])]
+    items, counts = baskets.items.take(sold), counts[:, sold].sorted_indices()
+    noun = "customer" if per_customer else "basket"
+    column = _one_label_each(_line_labels(baskets, label), owner, ids, noun) if label else None
+
+    def others(new: Any) -> Rows:
+        like = {**plan.options, "where": None, "max_basket_size": None, "sheet": None}
+        if isinstance(new, list | Baskets):
+            like = dict.fromkeys(like) | {key: like[key] for key in ("catalog", "level")}
+        read = _load_baskets(new, like, roles, label, [])
+        its_ids, _, its_counts = _owned_items(read, per_customer)
+        exact = plan.options.get("case_sensitive", False)
+        known = over(its_counts, spelling_keys(read.items, exact), spelling_keys(items, exact))
+        known.data[:] = 1
+        name = read.lines.plan.name
+        return replace(rows, source=name, ids=its_ids, counts=known, label=None)
+
+    rows = Rows(plan.name, noun, ids, items, items, counts, column, others)
+    return rows
+
+
+def _load_baskets(
+    source: Any, options: Any, roles: list[str], label: str | None, columns: list[str | None]
+) -> Baskets:
+    if not label or isinstance(source, Baskets):
+        baskets = load_baskets(source, options, roles, columns)
+        plan = baskets.lines.plan
+        if not label or plan.layout not in WIDE_LAYOUTS:
+            return baskets
+        return read_planned(plan_without(plan.origin, plan.options, label), roles, columns)
+    return read_planned(plan_without(origin_of(source), options, label), roles, columns)
+
+
+def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.ndarray, Any]:
+    """The rows' ids, each line's row, and a 1 for each item that a row has."""
+    lines = baskets.lines
+    owner = lines.roles["basket"]
+    if per_customer:
+        owner = lines.require("customer", "--per customer").compacted()
+        unowned = int(np.sum(baskets.per_basket(owner).codes == BLANK))
+        left_out = f", leaving out {counted(unowned, 'basket')} with no customer" * bool(unowned)
+        note(f"Joined the baskets of each of {counted(len(owner.values), 'customer')}{left_out}.")
+    owned = owner.codes != BLANK
+    shape = (len(owner.values), len(baskets.items))
+    counts = membership(owner.codes[owned], lines.roles["item"].codes[owned], shape)
+    counts.data[:] = 1
+    return owner.values, owner.codes, counts
+
+
+def _line_labels(baskets: Baskets, label: str) -> Column:
+    lines = baskets.lines
+    name = first_present(list(lines.columns), [label])
+    if name is None:
+        return periods(lines.parse_times(f"--label {label}"), label.lower())
+    plan, roles = lines.plan, lines.plan.roles.columns
+    item_columns = [*roles.get("item", []), *roles.get("item_name", []), *plan.list_columns]
+    if name in item_columns or first_present([name], [plan.options.get("level") or ""]):
+        raise UsageError(
+            f"The column {name} is both the label and the items, which would give the answer "
+            "away. Choose another --label, or other items."
+        )
+    return groups_of(lines.columns[name])
+
+
+def _one_label_each(labels: Column, owner: np.ndarray, ids: pa.Array, noun: str) -> Column:
+    stated = (owner != BLANK) & (labels.codes != BLANK)
+    lowest = np.full(len(ids), len(labels.values), np.int32)
+    highest = np.full(len(ids), BLANK, np.int32)
+    np.minimum.at(lowest, owner[stated], labels.codes[stated])
+    np.maximum.at(highest, owner[stated], labels.codes[stated])
+    if (mixed := lowest < highest).any():
+        example = pc.min(ids.filter(mixed))
+        row = pc.index(ids, example).as_py()
+        first, second = labels.values.take([lowest[row], highest[row]]).to_pylist()
+        fix = ", or leave out --per customer" * (noun == "customer")
+        raise DataError(
+            f"The column {labels.name} gives conflicting labels to "
+            f"{counted(int(mixed.sum()), noun)}: {example.as_py()} has both {first!r} and "
+            f"{second!r}. Choose a --label with one value for each {noun}, keep the lines that "
+            f"count with --where{fix}."
+        )
+    return replace(labels, codes=highest)

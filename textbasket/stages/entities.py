@@ -1,0 +1,66 @@
+"""The stage that finds named entities."""
+
+from pathlib import Path
+from typing import Annotated, Unpack
+
+from textbasket.core.hooks import hookimpl
+from textbasket.core.options import Option
+from textbasket.core.result import Result
+from textbasket.core.run import Source
+from textbasket.core.stage import Stage, stage
+from textbasket.stages.documents import SUBJECT, By
+from textbasket.text.languages import language_code
+from textbasket.text.options import CorpusOptions
+
+
+@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True)
+def entities(
+    source: Source,
+    entity_type: Annotated[
+        str | list[str] | None,
+        Option(
+            "Keep these labels, such as PERSON,ORG; names is all but dates and numbers.", "LABEL"
+        ),
+    ] = None,
+    patterns: Annotated[
+        Path | None, Option("A CSV of your own names, with the columns pattern and label.")
+    ] = None,
+    merged: Annotated[
+        bool, Option("Add the column name, with spellings merged as they are in counts.")
+    ] = False,
+    by: By = None,
+    language: Annotated[
+        str | None, Option("Use this language's pipeline.", "CODE", parse=language_code)
+    ] = "en",
+    model: Annotated[
+        str | Path | None,
+        Option("A spaCy pipeline, by name or folder; en_core_web_sm for English.", "NAME|FOLDER"),
+    ] = None,
+    **options: Unpack[CorpusOptions],
+) -> Result:
+    """Find the people, places and organisations named.
+
+    A row for each mention: start and end count characters from the start of the document, and
+    label is the kind of thing. The table counts has a row for each name, within each --by group,
+    and merges spellings that differ by case, a leading "the" or a possessive. A pipeline that is
+    not on this machine is fetched once.
+
+    Example:
+      textbasket entities news.jsonl --entity-type names --table counts
+      textbasket entities news.jsonl | textbasket cooccur - --basket doc --item text
+    """
+    from textbasket.text.corpus import open_corpus
+    from textbasket.text.entities.finding import find_entities
+    from textbasket.text.entities.patterns import read_patterns
+    from textbasket.text.entities.recogniser import Recogniser
+    from textbasket.text.pipelines import default_pipeline
+
+    name = str(model or default_pipeline(language or "en"))
+    corpus = open_corpus(source, options)
+    own = read_patterns(patterns, options.get("encoding")) if patterns else ()
+    return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged)
+
+
+@hookimpl
+def textbasket_stages() -> list[Stage[...]]:
+    return [entities]
