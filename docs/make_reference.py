@@ -1,6 +1,8 @@
 """Write reference.md from the declarations: `make reference`."""
 
 import inspect
+from collections.abc import Container, Iterator
+from itertools import product
 from pathlib import Path
 
 import click
@@ -42,30 +44,50 @@ def prose(text: str) -> list[str]:
     return lines
 
 
+def commands(context: click.Context) -> Iterator[tuple[str, click.Command]]:
+    for name in [*registry().built_in["stages"], *cli.commands]:
+        command = cli.get_command(context, name)
+        yield name, command
+        for inner, subcommand in getattr(command, "commands", {}).items():
+            yield f"{name} {inner}", subcommand
+
+
+def options_in(command: click.Command, sections: Container[str | None]) -> list[click.Option]:
+    options = (one for one in command.params if isinstance(one, click.Option))
+    return [one for one in options if getattr(one, "section", None) in sections]
+
+
+def share_of(title: str, taken: list[str], offered: list[str]) -> str:
+    """A link to a shared section, with the options of it that a command takes or lacks."""
+    link = f"[{title.lower()}](#{title.lower()}-options)"
+    lacking = [flag for flag in offered if flag not in taken]
+    word, flags = ("except", lacking) if len(lacking) < len(taken) else ("only", taken)
+    return f"{link} ({word} `{'`, `'.join(flags)}`)" if flags else link
+
+
 def reference() -> str:
     context = click.Context(cli)
-    built_in = registry().built_in["stages"]
-    shared: dict[str, dict[str, None]] = {title: {} for title in SHARED_SECTIONS}
+    shared: dict[str, dict[str, str]] = {title: {} for title in SHARED_SECTIONS}
+    for (_, command), title in product(commands(context), SHARED_SECTIONS):
+        for option in options_in(command, [title]):
+            shared[title].setdefault(option.opts[0], option_row(option, context))
     lines = ["# Reference", "", "Generated from the declarations by `make reference`.", ""]
     lines += [
         "In Python and in recipes, `--min-count` is `min_count`, and `--with` is `with_`.",
         "",
     ]
-    for name in [*built_in, *cli.commands]:
-        command = cli.get_command(context, name)
-        own, sections = [], {}
-        for option in command.params:
-            if isinstance(option, click.Option):
-                section = getattr(option, "section", None)
-                if section in shared:
-                    shared[section][option_row(option, context)] = None
-                    sections[f"[{section.lower()}](#{section.lower()}-options)"] = None
-                else:
-                    own.append(option_row(option, context))
+    for name, command in commands(context):
+        sections = {getattr(one, "section", None) for one in command.params} - shared.keys()
+        own = [option_row(option, context) for option in options_in(command, sections)]
         lines += [f"## {name}", "", *prose(inspect.cleandoc(command.help)), *table(own)]
-        lines += [f"Shared options: {', '.join(sections)}.", ""] if sections else []
+        links = [
+            share_of(title, taken, list(rows))
+            for title, rows in shared.items()
+            if (taken := [option.opts[0] for option in options_in(command, [title])])
+        ]
+        lines += [f"Shared options: {'; '.join(links)}.", ""] if links else []
     for title, rows in shared.items():
-        lines += [f"## {title} options", "", *table(list(rows))]
+        lines += [f"## {title} options", "", *table(list(rows.values()))]
     return "\n".join([*lines, COMPLETION])
 
 

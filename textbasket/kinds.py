@@ -4,11 +4,12 @@ Stage declarations import this module, so the readers are imported on use.
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from statistics import mean
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from textbasket.baskets.options import BasketOptions
-from textbasket.core.errors import DataError, UsageError
+from textbasket.core.errors import DataError, UnclearColumns, UsageError
 from textbasket.core.options import declare_group
 from textbasket.reading.options import TableOptions, reading_option
 from textbasket.text.options import WordOptions
@@ -25,9 +26,10 @@ class EitherOptions(BasketOptions, WordOptions, total=False):
     as_: Annotated[Kind | None, reading_option("What the source holds, where it leaves that open.")]
 
 
-def settle_kind(
+@contextmanager
+def settled_kind(
     source: Any, options: Mapping[str, Any], flags: Mapping[Kind, str | None] | None = None
-) -> tuple[Kind, Any]:
+) -> Iterator[tuple[Kind, Any]]:
     """The kind, and the source to read from now on, since a pipe can be read only once.
 
     `options` are checked `EitherOptions`. `flags` names a stage's own option that was given and
@@ -48,7 +50,13 @@ def settle_kind(
     if len(reasons) > 1:
         first, second = reasons.values()
         raise UsageError(f"{first[0].upper()}{first[1:]}, but {second}. Choose one kind.")
-    return (next(iter(reasons)), source) if reasons else _recognise(source, options)
+    kind, source = (next(iter(reasons)), source) if reasons else _recognise(source, options)
+    try:
+        yield kind, source
+    except UnclearColumns as error:
+        if kind in reasons:
+            error.args = (f"The source was read as {kind}, since {reasons[kind]}. {error}",)
+        raise
 
 
 def _first_flag(kind: Kind, options: Mapping[str, Any]) -> str | None:

@@ -108,7 +108,7 @@ def test_errors_name_the_fix(save, shell, name, text, gap, status, says):
 def test_an_empty_result_says_what_to_loosen(save, shell, table, options):
     result = shell("sequences", save("in.csv", VISITS), "--table", table, *options)
     assert (result.exit_code, len(result.stdout.splitlines())) == (0, 1)
-    assert "--min-support" in result.stderr
+    assert ("Loosen --where" if "--where" in options else "Lower --min-count") in result.stderr
 
 
 def test_each_group_has_its_own_customers():

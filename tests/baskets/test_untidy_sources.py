@@ -170,3 +170,35 @@ def test_a_catalog_may_start_with_its_level():
     catalog = pd.DataFrame({"aisle": ["drinks", "food", "food"], "item": ["tea", "jam", "rye"]})
     found = contents(LISTS, catalog=catalog, level="aisle")
     assert found == [["drinks", "food"], ["drinks", "food"], ["food"]]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "apart"),
+    [
+        ("Store", ["A", "B"], True),
+        ("Date", ["2025-01-01 09:00", "2025-01-02 09:00"], True),
+        ("Date", ["2025-01-01 09:00", "2025-01-01 09:05"], False),
+        ("Store", ["A", "A"], False),
+    ],
+)
+def test_receipt_numbers_that_start_again_far_down_the_file(save, caplog, column, values, apart):
+    rows = "".join(f"{number},{value},tea\n" for value in values for number in range(300))
+    tb.items(save("a.csv", f"Receipt,{column},Item\n{rows}"))
+    assert (f"--basket {column},Receipt" in caplog.text) == apart
+
+
+def test_a_catalog_with_no_header_is_refused(save):
+    with pytest.raises(tb.DataError, match="no header"):
+        tb.items([["tea", "jam"]], catalog=save("c.csv", "Tea,drinks\njam,spreads\n"))
+
+
+def test_where_says_that_it_took_one_spelling_of_a_number(save, caplog):
+    found = tb.items(save("a.csv", "order,item,size\n1,a,1.1\n2,b,1.10\n"), where="size=1.1")
+    assert list(found["item"]) == ["a"]
+    assert "both '1.1' and '1.10'" in caplog.text
+
+
+@pytest.mark.parametrize("zeros", ["", "000", "000000", "000000000"])
+def test_unix_times_in_any_unit(save, zeros):
+    source = save("a.csv", f"order,item,time\n1,tea,1700000000{zeros}\n")
+    assert list(tb.items(source, by="day", date_format="unix")["day"]) == ["2023-11-14"]

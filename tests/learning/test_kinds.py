@@ -3,13 +3,16 @@ import pytest
 
 import textbasket
 from textbasket.core.options import check_options, declare_group
-from textbasket.kinds import EitherOptions, settle_kind
+from textbasket.kinds import EitherOptions, settled_kind
 
 PROSE = "the kettle arrived late and it leaks all over the table"
 
 
 def kind_of(source, **options):
-    return settle_kind(source, check_options(declare_group(EitherOptions), options, "test"))[0]
+    with settled_kind(
+        source, check_options(declare_group(EitherOptions), options, "test")
+    ) as found:
+        return found[0]
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ TRAINING = "body;kind\n" + "tea jam;food\nbus car;road\n" * 5
         (["--label="], 2, "--label is empty"),
         (["--label=kind", "--predict="], 2, "--predict is empty"),
         (["--label=kind", "--predict=-"], 2, "read only once"),
-        (["--label=kind", "--split=line"], 0, "can flatter the score"),
+        (["--label=kind", "--split=line"], 0, "are tested together"),
     ],
 )
 def test_messages_about_testing(shell, flags, status, message):

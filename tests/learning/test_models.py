@@ -150,7 +150,7 @@ def test_new_documents_need_not_be_a_table(save):
         ("classify", "aaaaabb", [], 1, "Use --folds 2"),
         ("classify", "123456", [], 1, "use regress"),
         ("classify", "aaaaa", [], 1, "single class"),
-        ("classify", "aabb", ["--folds=2", "--min-df=9"], 0, "50.0% right"),
+        ("classify", "aabb", ["--folds=2", "--min-df=9"], 1, "No term is left"),
         ("classify", "aabb", ["--holdout=0.01"], 1, "too few for --holdout"),
         ("classify", "aabb", ["--positive=c"], 1, "no class 'c'"),
         ("classify", "aabb", ["--benefit=1"], 2, "--cost"),
@@ -197,3 +197,18 @@ def test_neither_row_order_nor_jobs_change_a_digit(save, stage, sample, options)
 )
 def test_accuracy_with_the_defaults(data, name, options, least):
     assert values(textbasket.classify(data / "text" / name, **options))["accuracy"] >= least
+
+
+def test_the_pieces_of_a_document_stay_in_one_fold():
+    # Each document repeats a word of its own, so only a leak could tell its label.
+    frame = pd.DataFrame({"text": [f"word{n}\n" * 6 for n in range(40)], "label": ["a", "b"] * 20})
+    tables = textbasket.classify.tables(frame, label="label", split="line")
+    folds = tables["predictions"].groupby(tables["predictions"]["id"].str.split(":").str[0])["fold"]
+    assert (folds.nunique() == 1).all()
+    assert tables["metrics"].set_index("metric")["value"]["accuracy"] == 0.5
+
+
+def test_one_book_for_each_class_is_tested_in_pieces_with_a_warning(caplog):
+    frame = pd.DataFrame({"text": ["tea jam\n" * 10, "bus car\n" * 10], "label": ["a", "b"]})
+    assert len(textbasket.classify(frame, label="label", split="line", table="folds")) == 5
+    assert "can flatter the score" in caplog.text

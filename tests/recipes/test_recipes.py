@@ -166,3 +166,9 @@ def test_steps_without_output_are_printed_and_check_runs_nothing(recipe, shell):
     assert re.match(r"(?s)items\n.*milk.*\n\nrules\n", shell("run", both).stdout)
     checked = shell("run", both, "--check")
     assert (checked.exit_code, checked.stdout) == (0, "")
+
+
+def test_a_steps_count_wins_over_a_shared_support(save):
+    save("shop.csv", tb.sample_path("shop.csv").read_bytes())
+    recipe = 'source = "shop.csv"\n[options]\nmin_support = 0.5\n[steps.cooccur]\nmin_count = 100\n'
+    assert 100 <= tb.run_recipe(save("a.toml", recipe))["cooccur"]["count"].min() < 200

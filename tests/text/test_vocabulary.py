@@ -100,3 +100,9 @@ def test_the_callers_arrow_allocator_is_put_back():
     with pytest.raises(textbasket.DataError):
         textbasket.terms(pd.DataFrame({"text": ["rain"]}), by="nothing")
     assert pa.default_memory_pool().backend_name == before
+
+
+def test_weights_of_rows_longer_than_a_block():
+    long = " ".join(f"w{number}" for number in range(140_000))
+    matrix = textbasket.tfidf_matrix(["", long, "", "rain", long, ""]).sparse()
+    assert (matrix * matrix).sum(axis=1) == pytest.approx([0, 1, 0, 1, 1, 0])

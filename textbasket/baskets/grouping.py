@@ -14,7 +14,7 @@ from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import counted, listed, muted, note
 from textbasket.execution.progress import progress
 from textbasket.reading.column import BLANK, Column
-from textbasket.reading.conditions import groups_of, naming_blanks
+from textbasket.reading.conditions import group_heading, groups_of, naming_blanks
 from textbasket.reading.names import first_present
 from textbasket.reading.periods import periods
 
@@ -26,9 +26,15 @@ def per_group(baskets: Baskets, by: str | None, tables_of: Callable[[Baskets], T
 
     `by` must have been among the columns given to `load_baskets`.
     """
-    if by is None or not len(baskets):
+    if by is None:
         return tables_of(baskets)
     name = first_present(list(baskets.lines.columns), [by])
+    if not len(baskets):
+        nothing = pa.scalar("")
+        tables = tables_of(baskets)
+        return {
+            one: _headed(table[:0], name or by.lower(), nothing) for one, table in tables.items()
+        }
     if name is None:
         baskets.lines.require("time", f"--by {by}")
     key = "time" if name is None else (name,)
@@ -42,13 +48,16 @@ def per_group(baskets: Baskets, by: str | None, tables_of: Callable[[Baskets], T
             except TextbasketError as error:
                 raise type(error)(f"{groups.name} {label.as_py()}: {error}") from error
             for table_name, table in tables.items():
-                heading = groups.name + "_group" * (groups.name in table.column_names)
-                labelled = table.add_column(0, heading, pa.repeat(label, len(table)))
-                pieces.setdefault(table_name, []).append(labelled)
+                pieces.setdefault(table_name, []).append(_headed(table, groups.name, label))
             step.done += 1
     stacked = {one: pa.concat_tables(some).combine_chunks() for one, some in pieces.items()}
     _note_groups(groups, stacked)
     return stacked
+
+
+def _headed(table: pa.Table, name: str, label: pa.Scalar) -> pa.Table:
+    heading = group_heading(name, table.column_names)
+    return table.add_column(0, heading, pa.repeat(label, len(table)))
 
 
 def _groups(baskets: Baskets, by: str, key: Any) -> Column:
@@ -97,7 +106,8 @@ def _note_groups(groups: Column, tables: Tables) -> None:
     if "thresholds" not in tables:
         return
     rows = tables["thresholds"].to_pylist()
-    each = [f"{row[groups.name]} {row['min_count']:,}" for row in rows if groups.name in row]
+    heading = tables["thresholds"].column_names[0]
+    each = [f"{row[heading]} {row['min_count']:,}" for row in rows]
     note(f"Minimum support as a count: {listed(each, 4)}. --table thresholds has them all.")
     if empty := sum(not row["results"] for row in rows):
         note(f"Found nothing in {counted(empty, 'group')}; a lower --min-support may help.")

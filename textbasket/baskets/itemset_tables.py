@@ -21,7 +21,9 @@ from textbasket.baskets.thresholds import (
     refusing_excess,
     thresholds_table,
 )
+from textbasket.core.notes import note
 
+_PAIRS_TO_SHOW_DIRECTION = 1000
 KINDS = {"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}
 
 
@@ -100,8 +102,7 @@ def pair_tables(
     note_threshold(count, total, chosen=not given)
     with refusing_excess("pairs", limit, count):
         pairs, both = _pairs(baskets, partner, goal_of(count, limit, ALL, 2, 2))
-    left, right = baskets.counts[pairs[:, 0]], baskets.counts[pairs[:, 1]]
-    columns = measure_columns(measures, both, left, right, total)
+    columns = _pair_measures(baskets, pairs, both, partner, measures)
     table = pa.table(
         {
             "item_a": baskets.labelled(pairs[:, 0]),
@@ -117,6 +118,22 @@ def pair_tables(
         note_nothing_found("pairs", count, total, *["--min-lift"] * bool(min_lift))
     table = table if sort in ("count", "support") else best_first(table, sort)
     return {"cooccur": table, "thresholds": thresholds_table(total, count, len(table))}
+
+
+def _pair_measures(
+    baskets: Baskets, pairs: np.ndarray, both: np.ndarray, partner: int | None, names: list[str]
+) -> dict[str, np.ndarray]:
+    """One that has a direction, as confidence does, runs from the partner or the first item."""
+    directed = np.where(pairs[:, 1:] == partner, pairs[:, ::-1], pairs)
+    left, right = baskets.counts[directed].T
+    columns = measure_columns(names, both, left, right, len(baskets))
+    some = slice(_PAIRS_TO_SHOW_DIRECTION)
+    backwards = measure_columns(names, both[some], right[some], left[some], len(baskets))
+    for name, values in backwards.items():
+        if not np.allclose(values, columns[name][some], equal_nan=True):
+            start = "item_a" if partner is None else repr(baskets.items[partner].as_py())
+            note(f"{name} is from {start} to the other item; rules --max-length 2 has both ways.")
+    return columns
 
 
 def _pairs(baskets: Baskets, partner: int | None, goal: Goal) -> tuple[np.ndarray, np.ndarray]:

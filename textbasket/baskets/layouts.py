@@ -3,14 +3,13 @@
 import re
 import shlex
 
-from textbasket.baskets.exports import KNOWN_HEADERS, NO, OUTLET_HEADERS, YES
+from textbasket.baskets.exports import KNOWN_HEADERS, NO, YES
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.parts import PRINTED_LIST
-from textbasket.baskets.roles import Roles, values_per_basket
-from textbasket.core.errors import DataError
-from textbasket.core.notes import warn
+from textbasket.baskets.roles import Roles
+from textbasket.core.errors import DataError, UnclearColumns
 from textbasket.core.run import current_run
-from textbasket.reading.names import first_present, header_key
+from textbasket.reading.names import header_key
 from textbasket.reading.table import Table, filled
 
 _SEPARATORS = (";", "|", ",")
@@ -196,11 +195,8 @@ def check_long(table: Table, roles: Roles, options: BasketOptions) -> None:
                 f"{table.name}: the column {name} seems to hold lists, such as {lists[0][:60]!r}. "
                 f"Add --item-separator {separator!r}, or --item-separator none if that is one item."
             )
-    if not keys:
-        if not options.get("item_separator"):
-            raise _unsettled(table, roles, "basket")
-    elif "basket" in columns and not options.get("basket"):
-        _warn_of_reused_ids(table, roles)
+    if not keys and not options.get("item_separator"):
+        raise _unsettled(table, roles, "basket")
 
 
 def item_separator(table: Table, roles: Roles, options: BasketOptions) -> str | None:
@@ -221,22 +217,6 @@ def _refuse_joined_rows(table: Table) -> None:
             )
 
 
-def _warn_of_reused_ids(table: Table, roles: Roles) -> None:
-    basket = roles.columns["basket"]
-    outlets = filter(None, (first_present(table.columns, [one]) for one in OUTLET_HEADERS))
-    days = [name for name in roles.columns.get("time", [])[:1] if holds_only(table, name, "[^:]+")]
-    apart = [
-        name
-        for name in (*outlets, *days)
-        if any(len(set(values)) > 1 for values in values_per_basket(table, basket, name))
-    ]
-    if apart:
-        warn(
-            f"One {basket[0]} has more than one {' and '.join(apart)}. If its numbers are reused, "
-            f"add --basket {shlex.quote(','.join([*apart, *basket]))}"
-        )
-
-
 def _unsettled(table: Table, roles: Roles, role: str) -> DataError:
     taken = {name for names in roles.columns.values() for name in names}
     free = [name for name in table.columns if name not in taken] or table.columns
@@ -248,7 +228,7 @@ def _unsettled(table: Table, roles: Roles, role: str) -> DataError:
     else:
         choice = ["--basket", ",".join(basket), "--item", item[0]]
     command = ["textbasket", current_run().stage, table.name, *choice]
-    return DataError(
+    return UnclearColumns(
         f"{table.name}: can't tell which column is the {role}. {table.describe()}\n"
         f"Say how to read it, for example:\n  {shlex.join(command)}\n"
         "With a basket on each line and no header, add --layout rows; with a column for each "

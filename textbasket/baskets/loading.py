@@ -12,8 +12,7 @@ from textbasket.baskets.sifting import sifted_baskets
 from textbasket.core.notes import muted, recording
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions, current_run
-from textbasket.reading.names import first_present
-from textbasket.reading.periods import PERIODS
+from textbasket.reading.periods import period_named
 
 EVERY_ROLE = ("customer", "time", *MONEY)
 _READING = {
@@ -28,8 +27,9 @@ def load_baskets(
     options: BasketOptions,
     roles: Collection[str] = (),
     columns: Collection[str | None] = (),
+    flag: str = "--by",
 ) -> Baskets:
-    """Read no more than the stage needs: these optional roles, and these other columns.
+    """Read no more than the stage needs: these optional roles, and the columns of `flag`.
 
     `Baskets` are given back as they are, unless they lack something or an option is new.
     """
@@ -39,7 +39,7 @@ def load_baskets(
         if name in _READING and value is not None and not _is_default(name, value)
     }
     if not isinstance(source, Baskets):
-        return read_planned(make_plan(origin_of(source), _completed(given)), roles, columns)
+        return read_planned(make_plan(origin_of(source), _completed(given)), roles, columns, flag)
     plan = source.lines.plan
     earlier = cast(dict[str, Any], plan.options)
     differs = any(_differs(value, earlier[name]) for name, value in given.items())
@@ -50,14 +50,14 @@ def load_baskets(
             if _READING[name].repeats and _differs(given[name], earlier[name])
         }
         return read_planned(
-            make_plan(plan.origin, _completed(earlier | given | added)), roles, columns
+            make_plan(plan.origin, _completed(earlier | given | added)), roles, columns, flag
         )
-    roles, names = _resolved(plan, roles, columns)
+    roles, names = _resolved(plan, roles, columns, flag)
     lacking = {role for role in roles if role in plan.roles.columns} - set(source.lines.roles)
     if (lacking and not plan.list_columns) or set(names) - set(source.lines.columns):
         with muted():
             again = read_planned(
-                plan, {*roles, *source.lines.roles}, [*names, *source.lines.columns]
+                plan, {*roles, *source.lines.roles}, [*names, *source.lines.columns], flag
             )
         return replace(again, notes=source.notes)
     return source
@@ -86,19 +86,21 @@ def _completed(given: dict[str, Any]) -> Any:
 
 
 def _resolved(
-    plan: Plan, roles: Collection[str], columns: Collection[str | None]
+    plan: Plan, roles: Collection[str], columns: Collection[str | None], flag: str
 ) -> tuple[set[str], list[str]]:
     """Columns under their real names. A period, such as month, is a need for the time."""
     needed, names = set(roles), []
     for name in filter(None, columns):
-        if name.lower() in PERIODS and not first_present(plan.view.columns, [name]):
+        if period_named(name, plan.view.columns):
             needed.add("time")
         else:
-            names.append(plan.view.column(name, "grouping or labelling"))
+            names.append(plan.view.column(name, flag))
     return needed, names
 
 
-def read_planned(plan: Plan, roles: Collection[str], columns: Collection[str | None]) -> Baskets:
+def read_planned(
+    plan: Plan, roles: Collection[str], columns: Collection[str | None], flag: str
+) -> Baskets:
     with recording() as notes:
-        baskets = sifted_baskets(plan, *_resolved(plan, roles, columns))
+        baskets = sifted_baskets(plan, *_resolved(plan, roles, columns, flag))
     return replace(baskets, notes=tuple(notes))

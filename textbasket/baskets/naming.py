@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.baskets.exports import USUAL_HEADERS
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.options import BasketOptions
-from textbasket.core.errors import UsageError, did_you_mean
+from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.notes import counted, listed, note, warn
 from textbasket.reading.column import BLANK, Column, places_in
 from textbasket.reading.lookup import read_columns, values_by_key
+from textbasket.reading.names import first_present
 from textbasket.reading.sources import name_of, open_side_tables
 from textbasket.reading.spelling import merge_spellings, spelling_keys
 
@@ -106,6 +108,7 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
         raise UsageError(f"Choose the category column of {source} with --level. {first.describe()}")
     level = first.column(level, "--level") if level else first.columns[1]
     key = next((name for name in first.columns if name != level), level)
+    _refuse_missing_header(source, key, level, names, case_sensitive)
     columns = read_columns(tables, [key, level])
     keys = columns[key]
     keys = keys.renamed(spelling_keys(keys.values, case_sensitive))
@@ -123,6 +126,19 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
     if found.null_count == len(found) > 0:
         warn(f"{source} lists its items by {keys.name}. Is --item the column that holds those?")
     return pc.coalesce(found, names[-1])
+
+
+def _refuse_missing_header(
+    source: str, key: str, level: str, names: Sequence[pa.Array], case_sensitive: bool
+) -> None:
+    """Its first item would lose its category."""
+    heading = spelling_keys(pa.array([key]), case_sensitive)
+    sold = any(pc.is_in(heading, spelling_keys(some, case_sensitive)).true_count for some in names)
+    if sold and not first_present([key], USUAL_HEADERS["item"]):
+        raise DataError(
+            f"{source} has no header: its first row is {key!r}, {level!r}, and {key!r} is an "
+            "item. Put a line above it that names the columns, such as item,category."
+        )
 
 
 def _excluded(

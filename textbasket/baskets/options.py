@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from textbasket.core.options import Option
 from textbasket.core.values import as_given, positive_share, seconds
-from textbasket.reading.options import TableOptions, column_option, reading_option
+from textbasket.reading.options import By, TableOptions, column_option, reading_option
 
 MOST_RESULTS = 10_000_000
 threshold_option = partial(Option, section="Thresholds")
@@ -28,12 +28,14 @@ class BasketOptions(TableOptions, total=False):
     item_name: Annotated[
         str | None, column_option("Show each --item code by its commonest name in this column.")
     ]
-    customer: Annotated[str | None, column_option("Who bought it.", metavar="COL[,COL]")]
+    customer: Annotated[
+        str | None, column_option("Who bought it. 'none' ignores it.", metavar="COL[,COL]")
+    ]
     quantity: Annotated[
         str | None, column_option("Units bought; zero or less is a return. 'none' ignores it.")
     ]
-    price: Annotated[str | None, column_option("The price of one unit.")]
-    amount: Annotated[str | None, column_option("The total of one line.")]
+    price: Annotated[str | None, column_option("The price of one unit. 'none' ignores it.")]
+    amount: Annotated[str | None, column_option("The total of one line. 'none' ignores it.")]
     layout: Annotated[
         Literal["long", "rows", "onehot", "attributes"] | None,
         reading_option(
@@ -78,15 +80,6 @@ class BasketOptions(TableOptions, total=False):
     case_sensitive: Annotated[bool, reading_option("Keep items apart that differ in letter case.")]
 
 
-class Grouping(TypedDict, total=False):
-    by: Annotated[
-        str | None,
-        Option(
-            "A result for each value of a column, or hour, weekday, month, year, decade.", "COL"
-        ),
-    ]
-
-
 class Thresholds(TypedDict, total=False):
     min_support: Annotated[
         float | str | Fraction | None,
@@ -104,8 +97,8 @@ class Thresholds(TypedDict, total=False):
     ]
 
 
-class ItemOptions(BasketOptions, Grouping, total=False):
-    pass
+class ItemOptions(BasketOptions, total=False):
+    by: By
 
 
 class MiningOptions(ItemOptions, Thresholds, total=False):

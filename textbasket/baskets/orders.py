@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.parts import PartLines
 from textbasket.baskets.plan import Plan
+from textbasket.baskets.reuse import warn_of_reused_ids
 from textbasket.baskets.shuffling import agreed, regrouped
 from textbasket.baskets.windows import days, windows
 from textbasket.execution.shards import Shards
@@ -35,6 +37,7 @@ def read_lines(plan: Plan, roles: Collection[str], columns: Collection[str]) -> 
     carried = plan.outline() if read.spread else plan
     shards = agreed(read.map(partial(_as_lines, carried, names, list(columns)), rows_before))
     if "basket" in known:
+        warn_of_reused_ids(plan, None if shards.spread else shards.first(itemgetter("basket")))
         shards = _with_order_fields(regrouped(shards, "basket"))
     if window or not shards.first(lambda lines: "basket" in lines.roles):
         shards = regrouped(shards.map(_needing_customer_and_time), "customer").map(_by_customer)

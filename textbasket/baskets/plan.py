@@ -142,7 +142,7 @@ class Plan:
         shards = shards_of(partial(_read_parts, shape, lookups), selections)
         rows, remarks = zip(*shards.gather(attrgetter("rows", "remarks"), "Reading"), strict=True)
         if not sum(rows):
-            problem = "is empty" if self.layout == "rows" else "has a header but no data rows"
+            problem = "is empty" if self.layout == "rows" else "has no data rows"
             raise DataError(f"{self.name} {problem}.")
         note_remarks(sum(remarks, Counter()))
         return shards, [0, *accumulate(rows[:-1])]

@@ -24,14 +24,20 @@ from textbasket.core.values import Condition
 from textbasket.reading.column import BLANK, Column
 from textbasket.reading.conditions import rows_that_meet
 from textbasket.reading.numbers import parse_signs
+from textbasket.reading.periods import period_named, periods
 
 
 def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Baskets:
     conditions = cast(Sequence[Condition], plan.options.get("where") or ())
-    tests = [(one, plan.view.column(one.column, "--where")) for one in conditions]
+    on_time = [one for one in conditions if period_named(one.column, plan.view.columns)]
+    tests = [
+        (one, None if one in on_time else plan.view.column(one.column, "--where"))
+        for one in conditions
+    ]
+    tested = [name for _, name in tests if name]
     flags = [*plan.status_columns, *plan.cancelled_columns]
     shards = read_lines(
-        plan, roles, dict.fromkeys([*columns, *(name for _, name in tests), *flags])
+        plan, [*roles, *["time"] * bool(on_time)], dict.fromkeys([*columns, *tested, *flags])
     )
     _note_columns(plan, shards.first(_column_names), sum(shards.gather(len)))
     sieves = shards.map(partial(_Sieve, tests, columns, "quantity" in roles))
@@ -54,6 +60,8 @@ def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Ba
         note(f"Dropped {counted(whole - len(baskets), 'basket')} of more than {largest:,} items.")
     items = int(np.count_nonzero(baskets.counts))
     note(f"That leaves {counted(len(baskets), 'basket')} of {counted(items, 'item')}.")
+    if conditions and not len(baskets):
+        note("No basket is left. Loosen --where.")
     return baskets
 
 
@@ -62,7 +70,7 @@ class _Sieve:
 
     def __init__(
         self,
-        tests: list[tuple[Condition, str]],
+        tests: list[tuple[Condition, str | None]],
         columns: list[str],
         keep_quantity: bool,
         lines: Lines,
@@ -72,7 +80,13 @@ class _Sieve:
         self.kept = np.ones(len(lines), bool)
         self.reasons: Counter[str] = Counter()
         for condition, name in tests:
-            meets = rows_that_meet(condition, lines.columns[name], plan.options, plan.name)
+            if name is None:
+                column = periods(
+                    lines.parse_times(f"--where {condition}"), condition.column.lower()
+                )
+            else:
+                column = lines.columns[name]
+            meets = rows_that_meet(condition, column, plan.options, plan.name)
             self._drop(~meets, f"outside --where {condition}")
         self._drop(_cancelled(lines), "of cancelled, voided or refunded orders")
         no_item, no_basket = roles["item"].codes == BLANK, roles["basket"].codes == BLANK

@@ -87,7 +87,7 @@ def lift_above_chance() -> float:
 
 
 def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket") -> None:
-    if chosen:
+    if chosen and total:
         note(
             f"Chose a minimum support of {support_text(min_count, total)} "
             f"({counted(min_count, unit)}); --min-support or --min-count sets another."
@@ -96,6 +96,11 @@ def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket
 
 def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> None:
     """`also` names the other options that limited the result."""
+    if not total:
+        return  # Reading has said why.
+    if min_count > total:
+        note(f"No {what}: a count of {min_count:,} is more than all {total:,}. Lower --min-count.")
+        return
     others = f", or loosen {', '.join(also)}" if also else ""
     note(
         f"No {what} at a support of {support_text(min_count, total)} (a count of {min_count:,}). "

@@ -13,6 +13,7 @@ from textbasket.reading.column import Column
 from textbasket.reading.periods import periods
 from textbasket.reading.times import DAY, Times
 
+CLOCK_TIME = r"[ T,]+\d\d?:\d\d.*"
 _FIRST_MONDAY = 4 * DAY
 
 
@@ -21,7 +22,7 @@ def days(times: Times) -> Column:
         return times.column
     # Named as the file spells them, since day and month may be the other way round.
     _, first, day = np.unique(times.clock // DAY, return_index=True, return_inverse=True)
-    spellings = pc.replace_substring_regex(times.column.values, r"[ T,]+\d\d?:\d\d.*", "")
+    spellings = pc.replace_substring_regex(times.column.values, CLOCK_TIME, "")
     names = pc.if_else(np.isnan(times.clock), None, spellings.take(first[day]))
     return times.column.renamed(names)
 

@@ -7,7 +7,12 @@ from textbasket.cli.console import say, show_notes
 
 @click.group()
 def models() -> None:
-    """Fetch spaCy pipelines ahead of time."""
+    """Fetch spaCy pipelines ahead of time.
+
+    \b
+    Example:
+      textbasket models download en_core_web_sm
+    """
 
 
 @models.command()

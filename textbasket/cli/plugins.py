@@ -64,7 +64,12 @@ def _described(plugin: Plugin) -> list[str]:
 @plugins.command()
 @click.argument("name")
 def new(name: str) -> None:
-    """Write a package, ./textbasket-NAME, with a stage called NAME."""
+    """Write a package, ./textbasket-NAME, with a stage called NAME.
+
+    \b
+    Example:
+      textbasket plugins new longest
+    """
     name = name.lower().replace("_", "-").removeprefix("textbasket-")
     identifier = name.replace("-", "_")
     _check_name(name, identifier)

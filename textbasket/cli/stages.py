@@ -92,8 +92,21 @@ def declared_option(parameter: Parameter) -> click.Option:
     kinds = ({int: "N", float: "X", Path: "FILE"}.get(kind, "TEXT") for kind in parameter.kinds)
     metavar = option.metavar or "|".join([*kinds, *parameter.choices])
     return _Option(
-        flags, option.section, type=kind, multiple=parameter.repeats, metavar=metavar, help=text
+        flags,
+        option.section,
+        type=kind,
+        multiple=True,
+        callback=None if parameter.repeats else _only_one,
+        metavar=metavar,
+        help=text,
     )
+
+
+def _only_one(ctx: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """click would keep the last, and the user would believe that all were used."""
+    if len(set(values)) > 1 and not ctx.resilient_parsing:
+        ctx.fail(f"{option.opts[0]} was given {len(values)} times, and takes one value.")
+    return values[0] if values else None
 
 
 def _output_options(stage: Stage[...]) -> list[click.Option]:
@@ -103,6 +116,8 @@ def _output_options(stage: Stage[...]) -> list[click.Option]:
             ["--output", "-o"],
             "Output",
             type=click.Path(path_type=Path, readable=False),
+            multiple=True,
+            callback=_only_one,
             metavar="FILE",
             help="Write to this file, in the format of its extension.",
         ),

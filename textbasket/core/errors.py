@@ -14,6 +14,10 @@ class DataError(TextbasketError, ValueError):
     """The input is missing, damaged or ambiguous."""
 
 
+class UnclearColumns(DataError):
+    """A table does not show which of its columns to use. It may be of the other kind."""
+
+
 class LimitError(TextbasketError):
     """The input or the result is past a stated limit."""
 

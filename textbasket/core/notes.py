@@ -24,6 +24,11 @@ def warn(message: str) -> None:
     note(message, logging.WARNING)
 
 
+def note_unused(flag: str, why: str) -> None:
+    """Of an option that was given, and that changes nothing."""
+    warn(f"{flag} plays no part: {why}.")
+
+
 @contextmanager
 def recording() -> Iterator[list[str]]:
     """Keep a copy of the notes made inside the block."""

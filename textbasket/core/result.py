@@ -60,7 +60,7 @@ class Result:
         if name is not None and name not in self._tables:
             raise UsageError(
                 f"This run has no table {name!r}.{did_you_mean(name, self._tables)} "
-                f"Its tables: {', '.join(self._tables)}. Others may need an option; see --help."
+                f"Its tables: {', '.join(self._tables)}."
             )
         return name or self.main
 

@@ -50,7 +50,9 @@ class Stage(Generic[P]):
         self.name = function.__name__.rstrip("_").replace("_", "-")
         self.help = inspect.getdoc(function) or ""
         self.subject = subject
-        self.table_names = tuple(tables)
+        # A plugin need not name its tables, so only a built-in is known to have just the one.
+        built_in = str(function.__module__).startswith("textbasket.")
+        self.table_names = tuple(tables or [self.name] * built_in)
         self.distributes = distributes
         self.needs = dict(needs or {})
         self.matrix = matrix

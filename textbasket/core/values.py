@@ -54,3 +54,9 @@ def condition(value: Any) -> Condition:
 def as_given(value: Any) -> Any:
     """For an option that takes any source."""
     return value
+
+
+def inner_share(value: Any) -> Fraction:
+    if 0 < (exact := share(value)) < 1:
+        return exact
+    raise ValueError("a share between 0 and 1, such as 0.3")

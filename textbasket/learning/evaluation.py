@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import DataError
+from textbasket.core.notes import muted, note, warn
 from textbasket.core.run import current_run
 from textbasket.learning.fitting import map_fits
 from textbasket.learning.methods import METHODS
 from textbasket.learning.models import Learner, Model
 from textbasket.learning.rows import Rows
 from textbasket.learning.splits import Split, folds_of, held_out
-from textbasket.learning.weighting import term_frequency
+from textbasket.learning.weighting import Weighting, term_frequency
 
 FOLDS = 5
 _LEARNING_SHARES = (0.05, 0.1, 0.2, 0.4, 0.7, 1)
@@ -43,6 +44,9 @@ class Experiment:
     ) -> None:
         if not rows.counts.nnz:
             raise DataError(f"{rows.source} has no {rows.feature_noun}s to learn from.")
+        with muted():
+            if not len(Weighting.fit(rows.counts, None, options).kept):
+                raise DataError("No term is left to learn from. Lower --min-df or raise --max-df.")
         self.rows, self.truth = rows, truth
         self.holdout, self.folds = options["holdout"], options["folds"] or FOLDS
         tf, seed = term_frequency(rows, options), current_run().seed
@@ -58,7 +62,8 @@ class Experiment:
 
     @cached_property
     def splits(self) -> list[Split]:
-        strata, seed = self.learner.strata(self.truth[self._order]), self.learner.seed
+        units, firsts = self._units()
+        strata, seed = self.learner.strata(self.truth[self._order[firsts]]), self.learner.seed
         if self.holdout:
             splits = [held_out(strata, self.holdout, seed)]
         else:
@@ -69,7 +74,27 @@ class Experiment:
                 f"{self.rows.source} has {self.rows.several(len(strata))} with a label, too few "
                 f"for {flag}. Change that, or give more rows."
             )
-        return [(self._order[train], self._order[test]) for train, test in splits]
+        tests = (np.isin(units, test) for _, test in splits)
+        return [(self._order[~tested], self._order[tested]) for tested in tests]
+
+    def _units(self) -> tuple[np.ndarray, np.ndarray]:
+        """What is dealt into folds: the unit of each row in order, and each unit's first row."""
+        if self.rows.are_pieces:
+            wholes = self.rows.wholes().take(self._order).dictionary_encode().indices.to_numpy()
+            firsts = np.unique(wholes, return_index=True)[1]
+            _, sizes = np.unique(
+                self.learner.strata(self.truth[self._order[firsts]]), return_counts=True
+            )
+            if sizes.min() >= 2 and len(firsts) >= self.folds * (2 if self.holdout else 1):
+                note(
+                    "The pieces of a document are tested together, by a model that saw none of it."
+                )
+                return wholes, firsts
+            warn(
+                "There are too few documents to test on whole ones. Pieces of one are both learned "
+                "from and tested, which can flatter the score."
+            )
+        return (np.arange(len(self.rows)),) * 2
 
     @cached_property
     def tested(self) -> Tested:

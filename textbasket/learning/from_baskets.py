@@ -53,12 +53,14 @@ def _load_baskets(
     source: Any, options: Any, roles: list[str], label: str | None, columns: list[str | None]
 ) -> Baskets:
     if not label or isinstance(source, Baskets):
-        baskets = load_baskets(source, options, roles, columns)
+        baskets = load_baskets(source, options, roles, columns, "--label")
         plan = baskets.lines.plan
         if not label or plan.layout not in WIDE_LAYOUTS:
             return baskets
-        return read_planned(plan_without(plan.origin, plan.options, label), roles, columns)
-    return read_planned(plan_without(origin_of(source), options, label), roles, columns)
+        return read_planned(
+            plan_without(plan.origin, plan.options, label), roles, columns, "--label"
+        )
+    return read_planned(plan_without(origin_of(source), options, label), roles, columns, "--label")
 
 
 def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.ndarray, Any]:

@@ -27,7 +27,17 @@ def document_rows(source: Any, options: Mapping[str, Any], label: str | None) ->
         return replace(rows, source=opened.name, ids=opened.ids, counts=counts, label=None)
 
     shown = terms if matrix.real_words is None else matrix.real_words
-    rows = Rows(corpus.name, "document", corpus.ids, terms, shown, matrix.sparse(), column, others)
+    rows = Rows(
+        corpus.name,
+        "document",
+        corpus.ids,
+        terms,
+        shown,
+        matrix.sparse(),
+        column,
+        others,
+        corpus.is_split,
+    )
     return rows
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from textbasket.core.errors import UsageError
-from textbasket.kinds import settle_kind
+from textbasket.kinds import settled_kind
 from textbasket.learning.from_baskets import basket_rows
 from textbasket.learning.from_documents import document_rows
 from textbasket.learning.rows import Rows
@@ -15,10 +15,10 @@ def load_rows(source: Any, options: Mapping[str, Any], label: str | None = None)
     if label == "":
         raise UsageError("--label is empty. Give it the name of a column.")
     for_text = next((f"--{name}" for name in ("ngrams", "tf") if options.get(name)), None)
-    kind, source = settle_kind(
+    with settled_kind(
         source,
         {**options, "label": label},
         {"documents": for_text, "baskets": options.get("per") and "--per"},
-    )
-    read = document_rows if kind == "documents" else basket_rows
-    return read(source, options, label).by_id()
+    ) as (kind, source):
+        read = document_rows if kind == "documents" else basket_rows
+        return read(source, options, label).by_id()

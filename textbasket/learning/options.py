@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Any, Literal
 
 from textbasket.core.options import Option
-from textbasket.core.values import as_given, positive_share
+from textbasket.core.values import as_given, inner_share
 from textbasket.kinds import EitherOptions
 from textbasket.reading.options import reading_option
 from textbasket.text.options import LONGEST_NGRAM, word_option
@@ -20,13 +20,17 @@ class MatrixOptions(EitherOptions, total=False):
     ]
     ngrams: Annotated[
         int | None,
-        word_option("Use runs of 1 to N words; 1 by default.", minimum=1, maximum=LONGEST_NGRAM),
+        word_option(
+            "Count runs of 1 to N words that stand side by side; 1 by default.",
+            minimum=1,
+            maximum=LONGEST_NGRAM,
+        ),
     ]
 
 
 class WeightOptions(MatrixOptions, total=False):
     tf: Annotated[
-        Literal["count", "log", "binary"] | None,
+        Literal["count", "relative", "log", "binary"] | None,
         word_option("TF-IDF's first factor: by default count for similar, and otherwise log."),
     ]
 
@@ -45,7 +49,9 @@ class ModelOptions(WeightOptions, total=False):
     folds: Annotated[int | None, test_option("Folds of cross-validation; 5 by default.", minimum=2)]
     holdout: Annotated[
         float | str | Fraction | None,
-        test_option("Test once, on this share of the rows.", "SHARE", parse=positive_share),
+        test_option(
+            "Test once, on this share of the rows, drawn at random.", "SHARE", parse=inner_share
+        ),
     ]
     learning_curve: Annotated[
         bool, test_option("Add the table learning: the score with less and less to learn from.")

@@ -38,11 +38,6 @@ def all_tables(
             raise
         warn(f"The model is untested. {error}")
     else:
-        if options["split"]:
-            warn(
-                "Pieces of one document are both learned from and tested, which can flatter the "
-                "score. Without --split, the test is of whole documents that the model never saw."
-            )
         tables["folds"] = experiment.fold_table
         tables["predictions" if new is None else "tested"] = partial(_tested, experiment, classes)
         if options["learning_curve"]:

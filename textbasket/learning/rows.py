@@ -29,6 +29,8 @@ class Rows:
     label: Column | None
     others: "Callable[[Any], Rows]"
     """Reads another source in the same way, with these features as its columns."""
+    are_pieces: bool = False
+    """--split made them, so an id is a document's, a colon and a number."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -61,6 +63,10 @@ class Rows:
         salts = np.random.default_rng(0).integers(1 << 40, size=len(self.features))
         hashes = self.counts @ salts
         return np.lexsort((hashes,) if self.label is None else (self.label.codes, hashes))
+
+    def wholes(self) -> pa.Array:
+        """The id of the document that each row is a piece of."""
+        return pc.replace_substring_regex(self.ids, r":\d+(#\d+)?$", "")
 
     def labelled(self) -> "tuple[Rows, Column]":
         """The rows that have a label, and their labels."""

@@ -1,7 +1,7 @@
 """--where and --by, on whole columns."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
-from textbasket.core.notes import note
+from textbasket.core.notes import note, warn
 from textbasket.core.values import Condition
 from textbasket.reading.column import BLANK, Column, encode
 from textbasket.reading.numbers import are_numbers, parse_numbers, settle_decimal
@@ -70,11 +70,18 @@ def numbers_in(column: Column, options: TableOptions, source: str) -> np.ndarray
 
 
 def _equal_text(column: Column, wanted: Column) -> np.ndarray:
+    text = wanted.values[0].as_py()
     same = pc.is_in(spelling_keys(column.values), spelling_keys(wanted.values))
+    equal = pc.is_in(_without_end_zeros(column.values), _without_end_zeros(wanted.values))
     if not same.true_count:
-        same = pc.is_in(_without_end_zeros(column.values), _without_end_zeros(wanted.values))
+        same = equal
+    elif others := column.values.filter(pc.and_not(equal, same)).to_pylist():
+        # As prices they would be one, and as versions two.
+        warn(
+            f"The column {column.name} has both {text!r} and {others[0]!r}, and only the first "
+            f"was matched. To compare them as numbers, give both >={text} and <={text}."
+        )
     if not same.true_count:
-        text = wanted.values[0].as_py()
         hint = did_you_mean(text, column.values[:2000].to_pylist())
         note(f"No row has {text!r} in the column {column.name}.{hint}")
     return column.spread(same.to_numpy(zero_copy_only=False), False)
@@ -103,3 +110,8 @@ def naming_blanks(groups: Column) -> Column:
         return groups
     codes = np.where(blank, len(groups.values), groups.codes).astype(np.int32)
     return Column(groups.name, codes, pa.concat_arrays([groups.values, pa.array([NO_GROUP])]))
+
+
+def group_heading(name: str, taken: Collection[str]) -> str:
+    """What a result calls its column of groups."""
+    return f"by_{name}" if name in taken else name

@@ -23,7 +23,7 @@ def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Col
 
     parts = list(map_threads(read, select(tables, list(dict.fromkeys(names))), "Reading"))
     if not any(len(columns[names[0]]) for columns, _ in parts):
-        raise DataError(f"{name_of(tables)} has a header but no data rows.")
+        raise DataError(f"{name_of(tables)} has no data rows.")
     note_remarks(sum((remarks for _, remarks in parts), Counter()))
     return {name: concatenate([columns[name] for columns, _ in parts]) for name in names}
 

@@ -1,10 +1,11 @@
-"""The text that a reader of an HTML or Markdown page would see."""
+"""The text that a reader of an HTML, Markdown or XML page would see."""
 
 import codecs
 import re
 from contextlib import suppress
 from html import escape
 from typing import Any
+from xml.etree import ElementTree
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -12,7 +13,10 @@ from textbasket.core.errors import DataError
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
 
-_UNSEEN = "script, style, template, noscript, svg, iframe, rt, rp, [hidden]"
+_UNSEEN = (
+    "script, style, template, noscript, svg, iframe, rt, rp, [hidden], "
+    "[style*='display:none' i], [style*='display: none' i]"
+)
 _BLOCKS = (
     "address, article, aside, blockquote, button, caption, center, dd, details, div, dl, dt, "
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, "
@@ -47,6 +51,25 @@ def markdown_text(file: File, encoding: str | None) -> str:
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", _inline_tag)
     return _seen_text(parser.render(_with_footnotes_as_text(source)))
+
+
+def xml_text(file: File, encoding: str | None) -> str:
+    """An element that holds only other elements makes each of them a paragraph."""
+    try:
+        root = ElementTree.fromstring(read_text(file, encoding or _declared_encoding(file)))
+    except ElementTree.ParseError as error:
+        raise DataError(
+            f"{file.name} is not well-formed XML ({error}). Mend it, or add --input-format html."
+        ) from error
+    for element in root.iter():
+        between = [element.text, *(child.tail for child in element)]
+        is_prose = any(text and text.strip() for text in between)
+        for child in element:
+            # An empty element in prose is a line break or the like.
+            gap = " " * (not child.text and not len(child)) if is_prose else _PARAGRAPH
+            child.tail = gap + (child.tail or "")
+    paragraphs = (" ".join(one.split()) for one in "".join(root.itertext()).split(_PARAGRAPH))
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _inline_tag(renderer: Any, tokens: Any, at: int, *_: Any) -> str:

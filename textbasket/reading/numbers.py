@@ -14,9 +14,10 @@ _CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|[Kk]r\.?|Fr\.?|Rs\.?|R|x|×)"
 _NUMBER = (
     rf"^(?P<before>[(+\-−–]?\s*{_CURRENCY}?\s*[(+\-−–]?)\s*"
     r"(?P<digits>\d+(?:[.,'’ ]\d+)*\.?|[.,]\d+)(?P<exponent>[eE][+\-]?\d+)?(?:[.,]-)?"
-    r"\s*(?P<unit>[\pL\p{Sc}×]{1,10}\.?)?\s*(?P<after>[)\-]?)$"
+    r"\s*(?P<unit>[\pL\p{Sc}×]+\.?)?\s*(?P<after>[)\-]?)$"
 )
 _MISSING = r"(?i)^(n/?a|nan|null|none|not (available|applicable)|\\N|[\-–—?]+|#[A-Z/0]+[!?]?)$"
+_LONGEST_UNIT = 11
 _MULTIPLIERS = ["k", "K", "M", "bn", "mn", "Mio", "million", "thousand", "dozen"]
 # Digits that can only have the decimal mark that the key names.
 _ONLY = {
@@ -32,7 +33,9 @@ _WELL_GROUPED = {
 def _pieces(values: pa.Array) -> pa.StructArray:
     pieces = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), _NUMBER)
     scaled = pc.is_in(pc.struct_field(pieces, "unit"), pa.array(_MULTIPLIERS))
-    return pc.if_else(scaled, None, pieces)
+    # The pattern could limit the length, but would then take ten times as long to compile.
+    wordy = pc.greater(pc.utf8_length(pc.struct_field(pieces, "unit")), _LONGEST_UNIT)
+    return pc.if_else(pc.or_(scaled, wordy), None, pieces)
 
 
 def _is_negative(pieces: pa.StructArray) -> np.ndarray:

@@ -11,6 +11,12 @@ from textbasket.core.values import Condition, condition
 
 reading_option = partial(Option, section="Reading")
 column_option = partial(Option, metavar="COL", section="Columns")
+By = Annotated[
+    str | None,
+    Option(
+        "Group by this column or, given dates, by hour, day, weekday, month, year or decade.", "COL"
+    ),
+]
 
 
 def _encoding(value: Any) -> str:

@@ -11,19 +11,22 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.hooks import Reader
-from textbasket.core.notes import listed
+from textbasket.core.notes import listed, note_unused
 from textbasket.core.registry import provided
 from textbasket.reading.cells import is_blank
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.memory import arrow_table, frame_table, lists_table, records_table
 from textbasket.reading.names import header_key
 from textbasket.reading.options import TableOptions
+from textbasket.reading.surveys import without_question_rows
 from textbasket.reading.table import Part, Rows, Table
 from textbasket.writing.cells import is_list
 
 REPEATED_HEADERS = "Dropped {rows} repeating the header."
+_READ_ALREADY = {"Baskets": ("baskets", "documents"), "Corpus": ("documents", "baskets")}
+_WITHOUT_SHEETS = ("csv", "fimi", "json", "jsonl", "parquet")
 _KNOWN_STARTS = re.compile(
-    rb"(?P<parquet>PAR1)|(?P<xlsx>PK\x03\x04)|(?P<json>(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*[\[{\"]))"
+    rb"(?P<parquet>PAR1)|(?P<docx>PK\x03\x04(?s:.*)word/)|(?P<xlsx>PK\x03\x04)|(?P<json>(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*[\[{\"]))"
 )
 
 
@@ -42,7 +45,7 @@ def reader_for(file: File, options: TableOptions) -> Reader | None:
             f"--input-format does not know {named!r}.{did_you_mean(named, readers)} "
             f"It knows {', '.join(sorted(readers))}."
         )
-    if not file.extension and (known := _KNOWN_STARTS.match(file.start(64))):
+    if not file.extension and (known := _KNOWN_STARTS.match(file.start(4096))):
         return readers[str(known.lastgroup)]
     return readers.get(file.extension)
 
@@ -54,8 +57,10 @@ def open_table(file: File, options: TableOptions, headers: Iterable[str] = ()) -
         raise DataError(f"{file.name} is a document ({reader.name}), and a table is needed here.")
     if reader is None or reader.gives == "document":
         reader = provided("readers")["csv"]
+    if options.get("sheet") and reader.name in _WITHOUT_SHEETS:
+        note_unused("--sheet", f"{file.name} is not a workbook")
     settings = {**options, "headers": frozenset(map(header_key, headers))}
-    return as_table(file.name, reader.read(file, settings))
+    return without_question_rows(as_table(file.name, reader.read(file, settings)))
 
 
 def open_tables(source: Any, options: TableOptions, headers: Iterable[str] = ()) -> list[Table]:
@@ -81,6 +86,8 @@ def as_table(name: str, data: Any) -> Table:
     if isinstance(data, np.ndarray) and data.ndim == 2 and np.isin(data, (0, 1)).all():
         marks = {f"item {number}": marks for number, marks in enumerate(data.T)}
         return arrow_table(name, pa.table(marks))
+    if kinds := _READ_ALREADY.get(type(data).__name__):
+        raise UsageError(f"This source was read as {kinds[0]}, and {kinds[1]} are needed here.")
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise UsageError(f"A source is a path, a DataFrame or a list, not a {type(data).__name__}.")
     rows = list(data)

@@ -18,9 +18,9 @@ _CLOCK = (
     r"\s*(?P<half>[ap])?(?:\.?m\.?)?\s*(?:z|[a-z]{3,4})?\s*(?P<zone>[+\-]\d\d(?::?\d\d)?)?"
 )
 _DATE = (
-    r"^(?:\pL{2,10}\.?,\s+|(?:mon|tue|wed|thu|fri|sat|sun)\pL*\s+)?"
-    r"(?P<a>\d{1,4}|\pL{3,10})(?:st|nd|rd|th)?[\-/., 年]+(?:of |de )?"
-    r"(?P<b>\d{1,2}|\pL{3,10})(?:st|nd|rd|th)?[\-/., 月]+(?:de )?(?P<c>\d{1,4})[日.]?"
+    r"^(?:\pL{2,}\.?,\s+|(?:mon|tue|wed|thu|fri|sat|sun)\pL*\s+)?"
+    r"(?P<a>\d{1,4}|\pL{3,})(?:st|nd|rd|th)?[\-/., 年]+(?:of |de )?"
+    r"(?P<b>\d{1,2}|\pL{3,})(?:st|nd|rd|th)?[\-/., 月]+(?:de )?(?P<c>\d{1,4})[日.]?"
     rf"(?:(?:t|,?\s+(?:at |- )?){_CLOCK})?$"
 )
 _MONTH_NAMES = (
@@ -39,7 +39,7 @@ _RESPELLINGS = (
     (rf"{_COMPACT_DATE}($|[ t]\d)", r"\1-\2-\3\4"),
     (r"^\pL{3} (\pL{3}) +(\d\d?) (\d\d:.*) (\d{4})$", r"\1 \2 \4 \3"),
     (r"^(\d\d?)(\pL{3})(\d{4})\b:?", r"\1 \2 \3 "),
-    (r"^(\pL{3,10})\.? (\d{4})$", r"1 \1 \2"),
+    (r"^(\pL{3,})\.? (\d{4})$", r"1 \1 \2"),
     (r"(:\d\d:\d\d),(\d+)", r"\1.\2"),
     (r"( \d\d?) ?([ap]m)$", r"\1:00 \2"),
 )
@@ -138,8 +138,8 @@ def _floats(texts: pa.Array) -> np.ndarray:
 def _from_numbers(column: Column, numbers: np.ndarray, date_format: str | None) -> Times:
     if date_format == "excel":
         numbers = np.round((numbers + _EXCEL_EPOCH) * DAY)
-    elif date_format == "unix" and np.nanmax(numbers, initial=0) > 1e11:
-        numbers = numbers / 1000
+    while date_format == "unix" and 1e11 < np.nanmax(numbers, initial=0) < np.inf:
+        numbers = numbers / 1000  # Milliseconds, or a finer unit.
     return Times(column, numbers, numbers, dated=date_format in ("excel", "unix"))
 
 

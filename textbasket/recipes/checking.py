@@ -17,6 +17,7 @@ from textbasket.reporting.stage import PageStage, default_page
 from textbasket.writing.formats import FORMATS, check_format, format_of
 
 _RECIPE_KEYS = ("source", "report", "options", "steps")
+_ALTERNATIVES = ({"min_support", "min_count"}, {"folds", "holdout"})
 _STEP_KEYS = ("stage", "source", "output", "format")
 
 
@@ -44,7 +45,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             stage = find_stage(str(table.get("stage", name)))
             source = _source(table.get("source", written.get("source")), stages, path.parent)
             inherited = _inherited(shared, stage, source)
-            options = _options(stage, inherited | _by_key(table), ledger)
+            options = _options(stage, _overridden(inherited, _by_key(table)), ledger)
             outputs = _outputs(table, path.parent)
             if isinstance(stage, PageStage) and not (outputs or "report" in written):
                 files = source if isinstance(source, tuple) else ()
@@ -60,9 +61,13 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             steps.append(step)
         stages[name] = stage
     if all(stages.values()):
-        taken = {one.key for stage in stages.values() if stage for one in stage.parameters.values()}
+        taken = {key for stage in stages.values() if stage for key in _keys(stage)}
         for key in _by_key(shared):
             with faults.of("[options]"):
+                if key not in taken and any(
+                    key in _keys(one) for one in provided("stages").values()
+                ):
+                    raise UsageError(f"No step of this recipe takes {key}.")
                 _check_key(key, taken, "No step takes it.")
     report = None
     if "report" in written:
@@ -71,6 +76,10 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             ledger.enter_output(report, "report")
     faults.stop_if_any()
     return Recipe(path, steps, ledger.folders, report)
+
+
+def _keys(stage: Stage[...]) -> set[str]:
+    return {one.key for one in stage.parameters.values()}
 
 
 def _page(value: Any, folder: Path) -> Path:
@@ -146,6 +155,12 @@ def _inherited(shared: Mapping[str, Any], stage: Stage[...], source: Any) -> dic
     skipped = ("Reading", "Columns") if isinstance(source, EarlierTable) else ()
     keys = {one.key for one in stage.parameters.values() if one.option.section not in skipped}
     return {key: value for key, value in _by_key(shared).items() if key in keys}
+
+
+def _overridden(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A step's own value wins, even where it is the other way to say the same thing."""
+    beaten = {key for pair in _ALTERNATIVES if own.keys() & pair for key in pair}
+    return {key: value for key, value in inherited.items() if key not in beaten} | dict(own)
 
 
 def _options(stage: Stage[...], given: Mapping[str, Any], ledger: FileLedger) -> dict[str, Any]:

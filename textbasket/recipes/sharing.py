@@ -12,7 +12,7 @@ from textbasket.core.notes import muted
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions
 from textbasket.core.stage import Stage
-from textbasket.kinds import settle_kind
+from textbasket.kinds import settled_kind
 from textbasket.recipes.steps import Step
 from textbasket.text.options import CorpusOptions
 
@@ -99,8 +99,12 @@ def _kind(step: Step) -> str | None:
     # Looking at a pipe would use it up.
     if isinstance(step.source, tuple) and all(one.is_file() or one.is_dir() for one in step.source):
         # If the source leaves it open, the stage says so when its turn comes.
-        with suppress(TextbasketError), muted():
-            return settle_kind(list(step.source), step.checked)[0]
+        with (
+            suppress(TextbasketError),
+            muted(),
+            settled_kind(list(step.source), step.checked) as found,
+        ):
+            return found[0]
     return step.options.get("as_")
 
 

@@ -12,7 +12,7 @@ from textbasket.core.options import flag_of
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
 from textbasket.core.sections import Findings, Section
-from textbasket.kinds import Kind, settle_kind
+from textbasket.kinds import Kind, settled_kind
 from textbasket.reporting.parts import Part
 from textbasket.reporting.study import NothingToShow, Study, studying
 
@@ -47,8 +47,8 @@ def make_report(source: Any, options: Mapping[str, Any]) -> Report:
             f"--skip takes {', '.join(sections)}."
         )
     flags = {kind: _first_given(names, options) for kind, names in _OWN_OPTIONS.items()}
-    kind, source = settle_kind(source, options, flags)
-    study = Study((_baskets if kind == "baskets" else _corpus)(source, options), options)
+    with settled_kind(source, options, flags) as (kind, source):
+        study = Study((_baskets if kind == "baskets" else _corpus)(source, options), options)
     with studying(study):
         parts = [
             _part(section, study.read)

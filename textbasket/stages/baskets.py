@@ -1,17 +1,17 @@
 """Stages over baskets."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from textbasket.baskets.options import BasketOptions, ItemOptions, MiningOptions, threshold_option
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
+from textbasket.core.notes import note_unused
 from textbasket.core.options import Option, check_options, declare_group
 from textbasket.core.run import Source, running
 from textbasket.core.stage import Stage, stage
-from textbasket.core.values import as_given, share
+from textbasket.core.values import as_given, inner_share, share
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
@@ -19,12 +19,7 @@ if TYPE_CHECKING:
 _filter = partial(Option, section="Filters")
 
 
-def _inner_share(value: Any) -> Fraction:
-    if 0 < (exact := share(value)) < 1:
-        return exact
-    raise ValueError("a share between 0 and 1, such as 0.3")
-
-
+MIN_CONFIDENCE = 0.2
 Items = str | Sequence[str]
 MinConfidence = Annotated[
     float | str, threshold_option("The least confidence, as 0.2 or 20%.", "SHARE", parse=share)
@@ -40,7 +35,9 @@ Measures = Annotated[
         "NAME",
     ),
 ]
-Sort = Annotated[str | None, Option("Put the best by this column or measure first.", "NAME")]
+Sort = Annotated[
+    str | None, Option("Put the best by count, support or this measure first.", "NAME")
+]
 
 
 def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
@@ -120,7 +117,8 @@ def cooccur(
 ) -> Any:
     """Pairs of items that share baskets.
 
-    `lift` is how many times more often a pair occurs than chance would have it.
+    `lift` is how many times more often a pair occurs than chance would have it. A measure
+    that has a direction, such as confidence, runs from the --with item, or else from item_a.
 
     Example:
       textbasket cooccur shop.csv --sort lift
@@ -178,9 +176,13 @@ def rules(
     sort: Sort = None,
     holdout: Annotated[
         float | str | None,
-        Option("Check the rules on this share of the baskets.", "SHARE", parse=_inner_share),
+        Option(
+            "Check the rules on this share of the baskets: the latest, if there are times.",
+            "SHARE",
+            parse=inner_share,
+        ),
     ] = None,
-    min_confidence: MinConfidence = 0.2,
+    min_confidence: MinConfidence = MIN_CONFIDENCE,
     min_lift: MinLift = None,
     min_leverage: Annotated[
         float | None, threshold_option("The least leverage.", minimum=-1, maximum=1)
@@ -253,7 +255,7 @@ def recommend(
     per_basket: Annotated[
         int | None, Option("With --for, keep each basket's best N.", minimum=1)
     ] = None,
-    min_confidence: MinConfidence = 0.2,
+    min_confidence: MinConfidence = MIN_CONFIDENCE,
     min_lift: MinLift = None,
     max_length: MaxLength = None,
     **options: Unpack[MiningOptions],
@@ -273,6 +275,8 @@ def recommend(
 
     if bool(given) == (for_ is not None):
         raise UsageError("recommend needs either --given ITEM or --for FILE.")
+    if given and per_basket:
+        note_unused("--per-basket", "it is for --for. With --given, use --top")
     search = RuleSearch(float(min_confidence), min_lift, max_length=max_length)
     baskets = _for_mining(source, options)
     if given:

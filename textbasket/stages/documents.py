@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from textbasket.core.hooks import hookimpl
+from textbasket.core.notes import note_unused
 from textbasket.core.options import Option, check_options, declare_group
 from textbasket.core.result import Result
 from textbasket.core.run import Source, running
 from textbasket.core.stage import Stage, stage
+from textbasket.reading.options import By
 from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, WordOptions
 
 if TYPE_CHECKING:
@@ -19,10 +21,6 @@ SUBJECT = "Documents"
 Ngrams = Annotated[
     int,
     Option("Count runs of 1 to N words that stand side by side.", minimum=1, maximum=LONGEST_NGRAM),
-]
-By = Annotated[
-    str | None,
-    Option("Group by this column or, given dates, by hour, weekday, month, year or decade.", "COL"),
 ]
 
 
@@ -100,13 +98,18 @@ def tfidf(
 
 def bow_matrix(source: Source, **options: Any) -> "TermMatrix":
     """`bow` as a labelled sparse matrix, which has `to_scipy()` and `to_gensim()`."""
-    matrix: TermMatrix = bow.run(source, **options).matrix
-    return matrix
+    return _matrix(bow, source, options)
 
 
 def tfidf_matrix(source: Source, **options: Any) -> "TermMatrix":
     """`tfidf` as a labelled sparse matrix, which has `to_scipy()` and `to_gensim()`."""
-    matrix: TermMatrix = tfidf.run(source, **options).matrix
+    return _matrix(tfidf, source, options)
+
+
+def _matrix(counting: Stage[...], source: Source, options: dict[str, Any]) -> "TermMatrix":
+    if options.get("top") is not None:
+        note_unused("top", "a matrix has every cell. Use min_df or where")
+    matrix: TermMatrix = counting.run(source, **options).matrix
     return matrix
 
 

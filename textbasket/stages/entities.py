@@ -8,7 +8,8 @@ from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
-from textbasket.stages.documents import SUBJECT, By
+from textbasket.reading.options import By
+from textbasket.stages.documents import SUBJECT
 from textbasket.text.languages import language_code
 from textbasket.text.options import CorpusOptions
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Unpack
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
+from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
@@ -26,7 +27,7 @@ def similar(
     source: Source,
     metric: Annotated[
         Literal["cosine", "jaccard", "euclidean", "manhattan"],
-        Option("The first two are similarities; the others, distances.", "NAME"),
+        Option("cosine or jaccard (similarities); euclidean or manhattan (distances).", "NAME"),
     ] = "cosine",
     neighbours: Annotated[int, Option("The most neighbours for each row.", minimum=1)] = 5,
     to: Annotated[str | Sequence[str], Option("Only this row's neighbours.", "ID")] = (),
@@ -57,6 +58,8 @@ def similar(
     if (min_score if is_distance else max_distance) is not None:
         right = "--max-distance" if is_distance else "--min-score"
         raise UsageError(f"The threshold for --metric {metric} is {right}.")
+    if metric == "jaccard" and options["tf"]:
+        note_unused("--tf", "jaccard compares sets of terms")
     from textbasket.learning.loading import load_rows
     from textbasket.learning.similarity import similar_rows
 
@@ -202,8 +205,6 @@ def _check_testing(source: Source, options: Mapping[str, Any]) -> None:
         raise UsageError("Standard input can be read only once. Give --predict a file.")
     if options["holdout"] and options["folds"]:
         raise UsageError("--holdout and --folds are two ways to test. Choose one.")
-    if options["holdout"] == 1:
-        raise UsageError("--holdout 1 leaves nothing to learn from. Try 0.3.")
 
 
 def _is_piped(source: Any) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, Literal, Unpack
 
 from textbasket.baskets.options import threshold_option
 from textbasket.core.hooks import hookimpl
@@ -54,7 +54,10 @@ class ReportOptions(EitherOptions, total=False):
     by: Annotated[
         str | None, _for_texts("Compare documents by this column, or by year, month...", "COL")
     ]
-    k: Annotated[int | None, _for_texts("How many topics.", minimum=1, maximum=60)]
+    k: Annotated[
+        int | Literal["auto"] | None,
+        _for_texts("How many topics; auto tries a range.", minimum=1, maximum=60),
+    ]
     model: Annotated[
         str | Path | None, _for_texts("The spaCy pipeline that finds names.", "NAME|FOLDER")
     ]

@@ -6,9 +6,11 @@ from typing import Annotated, Any, Unpack
 from textbasket.baskets.options import MiningOptions, threshold_option
 from textbasket.baskets.sequences.limits import Limits, distance
 from textbasket.core.hooks import hookimpl
+from textbasket.core.notes import note
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
 from textbasket.stages.baskets import (
+    MIN_CONFIDENCE,
     MaxLength,
     Measures,
     MinConfidence,
@@ -43,7 +45,7 @@ def sequences(
     ] = None,
     min_length: MinLength = None,
     max_length: MaxLength = None,
-    min_confidence: MinConfidence = 0.2,
+    min_confidence: MinConfidence = MIN_CONFIDENCE,
     min_lift: MinLift = None,
     **options: Unpack[MiningOptions],
 ) -> Any:
@@ -71,6 +73,8 @@ def sequences(
         float(min_confidence), min_lift, *measures_and_sort(["confidence", "lift"], measure, sort)
     )
     check_thresholds(options)
+    if measure or sort or min_lift is not None or float(min_confidence) != MIN_CONFIDENCE:
+        note("Confidence, lift, --measure and --sort apply to --table rules.")
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
     return sequence_tables(baskets, limits, choice, options)
 

@@ -10,7 +10,8 @@ from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
-from textbasket.stages.documents import SUBJECT, By, corpus_and_words
+from textbasket.reading.options import By
+from textbasket.stages.documents import SUBJECT, corpus_and_words
 from textbasket.text.options import WordOptions
 
 MOST_TOPICS = 2000

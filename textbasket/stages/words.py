@@ -1,21 +1,28 @@
 """Corpus analysis: tokens, terms, ngrams, collocations, kwic, keyness and stats."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, cast
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
-from textbasket.core.options import Option
+from textbasket.core.notes import note_unused
+from textbasket.core.options import Option, flag_of
 from textbasket.core.run import Source
 from textbasket.core.stage import Stage, stage
 from textbasket.core.values import Condition, as_given, condition
-from textbasket.stages.documents import SUBJECT, By, corpus_and_words
+from textbasket.reading.options import By
+from textbasket.stages.documents import SUBJECT, corpus_and_words
 from textbasket.text.options import LONGEST_NGRAM, TokenOptions, WordOptions
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Length = Annotated[int, Option("The number of words in a run.", minimum=1, maximum=LONGEST_NGRAM)]
+_SPAN = 5
+_STOP_LISTS = ("stopwords", "extra_stopwords")
+
+Length = Annotated[
+    int, Option("The number of words in a phrase.", minimum=1, maximum=LONGEST_NGRAM)
+]
 MinCount = Annotated[int, Option("Keep what the whole corpus has at least N times.", minimum=1)]
 PerGroup = Annotated[int | None, Option("With --by, keep each group's first N rows.", minimum=1)]
 Only = Annotated[
@@ -91,7 +98,9 @@ def ngrams(
 @stage(subject=SUBJECT)
 def collocations(
     source: Source,
-    n: Annotated[int, Option("The words in a phrase.", minimum=2, maximum=LONGEST_NGRAM)] = 2,
+    n: Annotated[
+        int, Option("The number of words in a phrase.", minimum=2, maximum=LONGEST_NGRAM)
+    ] = 2,
     min_count: Annotated[int, Option("Keep what occurs at least N times.", minimum=1)] = 5,
     query: Annotated[
         str | Sequence[str], Option("Give the words near this word, phrase or glob.", "WORD")
@@ -101,7 +110,7 @@ def collocations(
         Option(
             "With --query: how many words to each side, in its sentence.", minimum=1, maximum=1e6
         ),
-    ] = 5,
+    ] = _SPAN,
     **options: Unpack[WordOptions],
 ) -> "pa.Table":
     """Find fixed phrases, or the company a word keeps.
@@ -118,6 +127,8 @@ def collocations(
 
     if query and n != 2:
         raise UsageError("--query gives single words, so -n does not apply. Set --span instead.")
+    if not query and span != _SPAN:
+        note_unused("--span", "it is for --query")
     if query:
         return collocates(*corpus_and_words(source, options), query, span, min_count, options)
     return fixed_phrases(*corpus_and_words(source, options), n, min_count, options)
@@ -151,6 +162,9 @@ def kwic(
 
     if not query:
         raise UsageError("kwic needs --query.")
+    _note_unused(options, _STOP_LISTS, "kwic finds stop words too")
+    if regex:
+        _note_unused(options, ("stem", "lemma"), "--regex matches the text as it is spelt")
     corpus, words = corpus_and_words(source, options)
     return concordance(corpus, words, query, regex, width, sort)
 
@@ -213,7 +227,14 @@ def stats(
     """
     from textbasket.text.statistics import text_statistics
 
+    _note_unused(options, _STOP_LISTS, "stats counts every word")
     return text_statistics(*corpus_and_words(source, options), mattr_window, by)
+
+
+def _note_unused(options: Mapping[str, Any], names: Sequence[str], why: str) -> None:
+    for name in names:
+        if options[name]:
+            note_unused(flag_of(name), why)
 
 
 @hookimpl

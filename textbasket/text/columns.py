@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from textbasket.core.errors import DataError
+from textbasket.core.errors import UnclearColumns
 from textbasket.reading.names import first_present, headers
 from textbasket.reading.table import Table
 
@@ -31,7 +31,7 @@ def starts_as_table(start: str) -> bool:
 
 
 def columns_chosen(texts: Sequence[str], id_column: str | None) -> str:
-    return f"text: {', '.join(texts)}; id: {id_column or 'the row number'}"
+    return f"text = {' + '.join(texts)}, id = {id_column or 'the row number'}"
 
 
 def find_text_columns(table: Table, wanted: str | None) -> list[str]:
@@ -45,10 +45,11 @@ def find_text_columns(table: Table, wanted: str | None) -> list[str]:
     fitting = worded if has_prose else table.columns
     if found := first_present(table.columns, ["text"]) or first_present(fitting, TEXT_HEADERS):
         return [found]
-    longest = max(table.columns, key=lambda column: sum(map(len, table.sample_of(column))))
-    raise DataError(
+    longest = max(worded or table.columns, key=lambda name: sum(map(len, table.sample_of(name))))
+    sales = "" if has_prose else " If it is a sales export, use items or rules."
+    raise UnclearColumns(
         f"{table.name} does not say which column holds the text. Name it, as in "
-        f"--text {longest!r}.\n{table.describe()}"
+        f"--text {longest!r}.{sales}\n{table.describe()}"
     )
 
 

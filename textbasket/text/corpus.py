@@ -19,7 +19,7 @@ from textbasket.execution.shards import map_parts
 from textbasket.reading.column import Column, concatenate, encode
 from textbasket.reading.conditions import groups_of, naming_blanks, rows_that_meet
 from textbasket.reading.names import CLOCK_HEADERS, TIME_HEADERS, first_present
-from textbasket.reading.periods import PERIODS, periods
+from textbasket.reading.periods import period_named, periods
 from textbasket.reading.table import note_remarks
 from textbasket.reading.times import parse_times, time_column
 from textbasket.text.columns import columns_chosen
@@ -60,6 +60,7 @@ class Corpus:
         self.name, self.columns = records.name, records.columns
         self.text_columns = list(records.text_columns)
         """The columns that the text is from, named or recognised. Files and lists have none."""
+        self.is_split = bool(options.get("split"))
         self._records, self._options = records, options
         self._batches: list[Batch] | None = None
         self._outlines: list[Outline] | None = None
@@ -154,14 +155,17 @@ class Corpus:
 
     def column(self, name: str, flag: str) -> Column:
         """A value for each document: a column's, or its `doc`, or a period such as `year`."""
-        if found := first_present(self.columns, [name]):
-            return self._columns([found])[0]
-        if name.lower() == "doc":
+        if name.lower() == "doc" and not first_present(self.columns, [name]):
             return Column("doc", np.arange(len(self), dtype=np.int32), self.ids)
-        if name.lower() in (*PERIODS, "day"):
+        if period := period_named(name, self.columns):
             column = time_column(self._columns(self._time_columns(f"{flag} {name}")))
             times = parse_times(column, self._options.get("date_format"), self.name)
-            return periods(times, name.lower())
+            return periods(times, period)
+        return self._columns([self._named(name, flag)])[0]
+
+    def _named(self, name: str, flag: str) -> str:
+        if found := first_present(self.columns, [name]):
+            return found
         raise DataError(
             f"{self.name} has no column {name!r} for {flag}.{did_you_mean(name, self.columns)} "
             f"It has {listed(list(dict.fromkeys(['doc', *self.columns])), 40)}."
@@ -182,7 +186,7 @@ class Corpus:
 
     def _time_columns(self, need: str) -> list[str]:
         if named := self._options.get("time"):
-            return [self.column(name.strip(), "--time").name for name in named.split(",")]
+            return [self._named(name.strip(), "--time") for name in named.split(",")]
         if not (date := first_present(self.columns, TIME_HEADERS)):
             raise DataError(
                 f"{need} needs dates, and {self.name} shows no column of them. Name it with --time."
@@ -214,7 +218,9 @@ class Corpus:
             for condition in conditions:
                 whole.column(condition.column, "--where")
         kept = whole.meeting(conditions, "--where")
-        note(f"--where kept {kept.sum():,} of {counted(len(kept), 'row')}.")
+        if dropped := len(kept) - int(kept.sum()):
+            met = " and ".join(map(str, conditions))
+            note(f"Dropped {counted(dropped, 'row')} outside --where {met}.")
         return [kept[first:last] for first, last in whole._ranges()]
 
     def _ranges(self) -> Iterator[tuple[int, int]]:
@@ -233,8 +239,10 @@ class Corpus:
         if not any(outline.row_count for outline in outlines):
             raise DataError("\n".join([f"{self.name} holds no documents.", *unreadable[:5]]))
         self._outlines = outlines
-        chosen = f" ({self._records.chosen})" if self._records.chosen else ""
+        chosen = f": {self._records.chosen}" if self._records.chosen else ""
         note(f"Read {counted(len(self), 'document')} from {self.name}{chosen}.")
+        if not len(self) and self._options.get("where"):
+            note("No document is left. Loosen --where.")
         note_remarks(sum((outline.remarks for outline in outlines), Counter()))
         if unreadable:
             lines = [f"Left out {counted(len(unreadable), 'file')} that could not be read:"]

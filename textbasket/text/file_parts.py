@@ -27,6 +27,16 @@ _NOT_READ = ("doc", "rtf", "odt", "pages", "ppt", "pptx", "odp", "epub")
 _LAST_BLANK_LINE = re.compile(rb".*\n[ \t\r]*\n", re.DOTALL)
 
 
+def _xml(file: File, options: CorpusOptions) -> str:
+    from textbasket.reading.markup import xml_text
+
+    return xml_text(file, options.get("encoding"))
+
+
+# Not registered, so that a plugin for one kind of XML can have the extension.
+_XML = Reader("xml", ["xml"], _xml, "document")
+
+
 def is_fatal(error: DataError) -> bool:
     """A wrong encoding is no reason to skip a file: one flag mends it."""
     return isinstance(error.__cause__, UnicodeError)
@@ -61,6 +71,8 @@ def _size(file: File) -> int:
 def _reader(file: File, options: CorpusOptions) -> Reader:
     if reader := reader_for(file, options):
         return reader
+    if file.extension == "xml":
+        return _XML
     unnamed_pdf = not file.extension and file.start(5) == b"%PDF-"
     return provided("readers")["pdf" if unnamed_pdf else "text"]
 

@@ -63,13 +63,14 @@ def key_terms(
         )
         sizes = len(corpus), len(reference)
     totals = [int(tally.counts[tally.groups == side].sum()) for side in (_TARGET, _REFERENCE)]
+    unit = "counted word" if length == 1 else "n-gram"
     sides = [
-        f"{counted(size, 'document')} with {counted(total, 'term')}"
+        f"{counted(size, 'document')} with {counted(total, unit)}"
         for size, total in zip(sizes, totals, strict=True)
     ]
     note(f"The target is {sides[0]}, and the reference {sides[1]}.")
     if not all(totals):
-        note_no_words(words, length)
+        note_no_words(words, sum(sizes), length)
         tally = tally.take(np.zeros(0, int))
     return _table(at_least(tally.pruned(sum(sizes), limits), min_count), *totals)
 

@@ -27,7 +27,7 @@ def token_table(corpus: Corpus, words: Words, limits: Mapping[str, Any]) -> pa.T
     terms[:] = places.take(terms)
     lengths = np.concatenate(sizes)
     if not len(terms):
-        note_no_words(words)
+        note_no_words(words, len(corpus))
     table = pa.table(
         {
             "doc": labels(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), corpus.ids),

@@ -123,7 +123,7 @@ def count_matrix(
     merged, places, _ = merger.finish()
     release_unused()
     if not len(merged):
-        note_no_words(words)
+        note_no_words(words, len(corpus))
     shown = commonest.of(merged.words)
     terms, real_terms = merged.labels(), None if shown is None else merged.labels(shown)
     del merged

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.errors import DataError
+from textbasket.core.errors import DataError, UnclearColumns
 from textbasket.core.notes import listed, warn
 from textbasket.reading.cells import strings
 from textbasket.reading.files import File, find_files, is_paths, source_paths
@@ -131,6 +131,11 @@ def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
 
 
 def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Records:
+    if table.headerless and not table.sample:
+        raise UnclearColumns(
+            f"{table.name} holds lists of items, not documents. Use items or rules, or add "
+            "--input-format txt to read it as text."
+        )
     if not table.sample:
         raise DataError(f"{table.name} has no data rows.")
     texts = find_text_columns(table, options.get("text"))

@@ -1,11 +1,10 @@
 """What the text stages' tables have in common."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pyarrow as pa
 
 from textbasket.reading.column import Column
+from textbasket.reading.conditions import group_heading
 
 
 def labels(places: np.ndarray, values: pa.Array) -> pa.DictionaryArray:
@@ -18,11 +17,7 @@ def with_groups(groups: Column | None, places: np.ndarray, columns: dict[str, ob
     """The columns, after one that names each row's group if there are groups."""
     if groups is None:
         return pa.table(columns)
-    return pa.table({_free_name(groups.name, columns): labels(places, groups.values)} | columns)
-
-
-def _free_name(name: str, taken: Collection[str]) -> str:
-    return f"by_{name}" if name in taken else name
+    return pa.table({group_heading(groups.name, columns): labels(places, groups.values)} | columns)
 
 
 def largest_first(groups: np.ndarray, values: np.ndarray, most: int | None = None) -> np.ndarray:

@@ -103,7 +103,7 @@ def count_tally(
     count = partial(tally_part, lengths, width, dispersion)
     tally = merge_tallies(corpus.map_tokens(count, words, "Counting", groups))
     if not len(tally.keys):
-        note_no_words(words, lengths[0])
+        note_no_words(words, len(corpus), lengths[0])
     return tally
 
 

@@ -21,7 +21,6 @@ from textbasket.stages.baskets import cooccur
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.entities import entities as entities_stage
 from textbasket.stages.topics import topics as topics_stage
-from textbasket.stages.words import stats
 
 ENTITY_WORDS = 150_000
 _LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
@@ -136,10 +135,8 @@ def entities(study: Study) -> Layout:
 def _sample(study: Study, corpus: Any, unit: str) -> tuple[list[str], str]:
     """The texts to look through and, if those are not all, a sentence that says so."""
     budget = study.options["entity_words"] or ENTITY_WORDS
-    whole = corpus is study.read
-    words = (study.once(lengths) if whole else study.run(stats, corpus).table())[
-        "tokens"
-    ].to_numpy()
+    table = study.once(lengths) if corpus is study.read else lengths(study, corpus)
+    words = table["tokens"].to_numpy()
     if words.sum() <= budget:
         return list(corpus.texts()), ""
     order = np.random.default_rng(current_run().seed).permutation(len(words))

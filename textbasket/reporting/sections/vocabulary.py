@@ -1,5 +1,7 @@
 """The corpus report's sections on size, words and groups."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,8 +27,8 @@ _SURE = 10.83
 """The G² at which p is 0.001."""
 
 
-def lengths(study: Study) -> pa.Table:
-    return study.run(stages.stats).table()
+def lengths(study: Study, corpus: Any = None) -> pa.Table:
+    return study.run(stages.stats, corpus, stopwords=None, extra_stopwords=None).table()
 
 
 def terms(study: Study) -> pa.Table:

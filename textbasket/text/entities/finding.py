@@ -35,6 +35,8 @@ def find_entities(
     # Without types the pipeline is loaded later, while the workers load theirs.
     wanted = _wanted_labels(recogniser, types) if types else []
     groups = corpus.groups(by) if by else None
+    if by:
+        note(f"--table counts has the names for each {by}.")
     parts, before = [], 0
     with working(recogniser, []) as workers:
         for size, part in corpus.map(partial(mentions_in, workers), "Entities"):
@@ -43,7 +45,9 @@ def find_entities(
     found = _without_overlaps(pa.concat_tables(parts))
     kept = found.filter(pc.is_in(found["label"], pa.array(wanted))) if types else found
     if len(kept) or not len(found):
-        advice = "" if len(kept) else " Check --language, or add names with --patterns."
+        advice = (
+            "" if len(kept) or not before else " Check --language, or add names with --patterns."
+        )
         note(f"Found {counted(len(kept), 'entity', 'entities')} with {recogniser.model}.{advice}")
     else:
         note(f"None of the {len(found):,} entities has that label. Leave out --entity-type.")

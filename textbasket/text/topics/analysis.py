@@ -47,6 +47,8 @@ def find_topics(
 ) -> tuple[TopicModel, Result]:
     groups = corpus.groups(by) if by else None
     whole = pruned_for_topics(count_matrix(corpus, words, real_words=True), limits)
+    if not len(corpus):
+        raise DataError(f"{corpus.name} has no document left. Loosen --where.")
     if not len(whole.terms):
         raise DataError(
             f"{corpus.name} has no words left to find topics in. Check --text, and loosen "
@@ -149,4 +151,6 @@ def _tables(
     lengths = np.add.reduceat(counts.values, counts.starts[:-1])
     numbered = weights.take(model.order, axis=1)
     tables = TopicTables(model, corpus, rows, lengths, numbered, per_topic)
+    if groups is not None:
+        note(f"--table groups has the topics' shares for each {groups.name}.")
     return tables.by_name() | ({} if groups is None else {"groups": partial(tables.groups, groups)})
