@@ -23,7 +23,11 @@ def run_case(case: Case) -> tuple[float | None, bool]:
     """Print the case's row. Gives its ratio to the fastest peer, and whether results agree."""
     ours = measure(case.ours)
     peers = {name: measure(peer) for name, peer in case.peers.items()}
-    differing = [name for name, one in peers.items() if not case.agree(ours.summary, one.summary)]
+    differing = [
+        name
+        for name, one in peers.items()
+        if case.agree and not case.agree(ours.summary, one.summary)
+    ]
 
     def cell(timing):
         quality = f", {case.show(timing.summary)}" if case.show else ""
@@ -32,6 +36,8 @@ def run_case(case: Case) -> tuple[float | None, bool]:
     ratio = min(one.seconds for one in peers.values()) / ours.seconds if peers else None
     theirs = "; ".join(f"{name} {cell(timing)}" for name, timing in peers.items())
     verdict = "" if ratio is None else f"{ratio:.2f}x"
+    if not case.agree:
+        verdict += " (another job, so results are not compared)"
     for name in differing:
         verdict += f" DIFFERS from {name}: {ours.summary} against {peers[name].summary}"
     print(f"| {case.name} | {cell(ours)} | {theirs} | {verdict} |", flush=True)
@@ -45,7 +51,8 @@ def main() -> int:
     parser.add_argument("--case", default="", help="only cases whose name holds this")
     arguments = parser.parse_args()
     # As an install does; otherwise every command would time Python's compiler too.
-    compileall.compile_dir(Path(importlib.util.find_spec("textbasket").origin).parent, quiet=1)
+    for package in ("textbasket", "benchmarks.peers"):
+        compileall.compile_dir(Path(importlib.util.find_spec(package).origin).parent, quiet=1)
     all_agree = True
     for goal in goals:
         asked = any(fnmatch.fnmatch(goal.name, pattern) for pattern in arguments.goals)

@@ -7,7 +7,8 @@ tuples, and rusket to a DataFrame that holds Python lists, as ours does. The goa
 
 from functools import partial
 
-from benchmarks.harness import DATA, Case, Contender, Goal
+from benchmarks.harness import Case, Contender, Goal, stage_call
+from benchmarks.inputs import DATA, ONLINE_RETAIL
 from benchmarks.sales import sales_file
 
 SPARSE = {
@@ -41,13 +42,12 @@ def _read(path):
     return textbasket.read_baskets(path)
 
 
+def _rows_and_counts(frame):
+    return len(frame), int(frame["count"].to_numpy().sum())
+
+
 def ours(stage_name, path, **options):
-    def prepare():
-        import textbasket
-
-        return partial(getattr(textbasket, stage_name), _read(path), **options)
-
-    return Contender(prepare, lambda frame: (len(frame), int(frame["count"].sum())))
+    return stage_call(stage_name, partial(_read, path), _rows_and_counts, **options)
 
 
 def ours_in_arrow(path, count):
@@ -57,7 +57,7 @@ def ours_in_arrow(path, count):
         baskets = _read(path)
         return lambda: textbasket.itemsets.run(baskets, min_count=count).table()
 
-    return Contender(prepare, lambda table: (len(table), int(table["count"].to_numpy().sum())))
+    return Contender(prepare, _rows_and_counts)
 
 
 def pyfim(method, path, count, **options):
@@ -148,7 +148,7 @@ def refused(stage_name, path, **options):
 
 
 def limit_cases():
-    retail, chess = (DATA / "baskets" / name for name in ("online_retail.csv.gz", "chess.dat.gz"))
+    retail, chess = ONLINE_RETAIL, DATA / "baskets" / "chess.dat.gz"
     million = ours("rules", retail, min_count=66)
     yield Case("online_retail, count 66", million, show=lambda found: f"{found[0]:,} rules")
     for name, path, options in [

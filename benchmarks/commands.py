@@ -6,11 +6,20 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import DATA, SCRATCH, TEXTBASKET, Case, Contender, Goal, command, generated
+from benchmarks.harness import (
+    SCRATCH,
+    TEXTBASKET,
+    Case,
+    Contender,
+    Goal,
+    command,
+    generated,
+    stage_call,
+)
+from benchmarks.inputs import DATA, NEWS, ONLINE_RETAIL, SHOP
 from benchmarks.sales import sales_file
 
 SCRIPTS = Path(__file__).with_name("scripts")
-SAMPLES = Path(__file__).parents[1] / "corpora"
 OUTPUT = SCRATCH / "rules.csv"
 
 
@@ -29,7 +38,7 @@ def rule_commands():
     path = DATA / "baskets/groceries_long.csv"
     peer = script(path, "transaction_id", "item", 10, OUTPUT)
     yield Case("Groceries, count 10", _our_rules(path, 10), {"mlxtend": peer})
-    path = DATA / "baskets/online_retail.csv.gz"
+    path = ONLINE_RETAIL
     peer = script(path, "InvoiceNo", "Description", 200, OUTPUT, "Quantity")
     yield Case("Online Retail, count 200", _our_rules(path, 200), {"mlxtend": peer})
     peer = _writing_rules(sys.executable, SCRIPTS / "pyfim_rules.py", sales, 20, OUTPUT)
@@ -38,11 +47,9 @@ def rule_commands():
 
 
 def first_runs():
-    for line, sample in [("rules", "shop.csv"), ("sequences", "shop.csv"), ("tfidf", "news.jsonl")]:
+    for line, sample in [("rules", SHOP), ("sequences", SHOP), ("tfidf", NEWS)]:
         fresh = f'NUMBA_CACHE_DIR=$(mktemp -d -p "{SCRATCH}") "$0" "$@"'
-        yield Case(
-            f"{line} {sample}", command("sh", "-c", fresh, TEXTBASKET, line, SAMPLES / sample)
-        )
+        yield Case(f"{line} {sample.name}", command("sh", "-c", fresh, TEXTBASKET, line, sample))
 
 
 def _resaved(extension, lines):
@@ -78,19 +85,13 @@ def _plain_read(path):
     return partial(readers.get(path.suffix, csv.read_csv), path)
 
 
-def _our_read(path):
-    import textbasket
-
-    return partial(textbasket.read_baskets, path)
-
-
 def readers():
     sizes = dict.fromkeys(["csv", "quoted.csv", "csv.gz", "parquet"], 5_000_000)
     for extension, lines in (
         sizes | {"jsonl": 1_000_000, "json": 200_000, "xlsx": 200_000}
     ).items():
         path = _resaved(extension, lines)
-        ours = Contender(partial(_our_read, path), lambda baskets: len(baskets.lines))
+        ours = stage_call("read_baskets", partial(Path, path), lambda baskets: len(baskets.lines))
         peer = "pandas" if extension in ("json", "xlsx") else "pyarrow"
         theirs = Contender(partial(_plain_read, path), len)
         yield Case(f"{extension}, {lines:,} lines", ours, {peer: theirs})
@@ -99,7 +100,7 @@ def readers():
 def _many_rules(rows):
     import textbasket
 
-    return textbasket.rules.run(DATA / "baskets/online_retail.csv.gz", min_count=100, top=rows)
+    return textbasket.rules.run(ONLINE_RETAIL, min_count=100, top=rows)
 
 
 def _our_write(format_name, rows):

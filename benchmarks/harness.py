@@ -8,7 +8,6 @@ import contextlib
 import ctypes
 import gc
 import multiprocessing
-import os
 import re
 import subprocess
 import sys
@@ -16,15 +15,17 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-DATA = Path(os.environ.get("TEXTBASKET_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SCRATCH = Path(tempfile.gettempdir()) / "textbasket-benchmarks"
 TEXTBASKET = str(Path(sys.executable).with_name("textbasket"))
+CORES = 2
 _ENOUGH_SECONDS = 1
 _MOST_RUNS = 7
 _LONG_RUN_SECONDS = 12
+_POLARS_RELEASE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Case:
     name: str
     ours: Contender
     peers: dict[str, Contender] = field(default_factory=dict)
-    agree: Callable[[Any, Any], bool] = lambda ours, theirs: ours == theirs
+    agree: Callable[[Any, Any], bool] | None = lambda ours, theirs: ours == theirs
+    """None where the peer is only a yardstick that does another job. The row then says so."""
     show: Callable[[Any], str] | None = None
     """Words a summary for the table, where quality matters beside speed."""
 
@@ -71,20 +73,36 @@ def command(*words: Any, summary: Callable[[bytes], Any] = lambda output: None) 
     return Contender(lambda: run, summary)
 
 
+def stage_call(
+    name: str, load: Callable[[], Any], summary: Callable[[Any], Any] = len, **options: Any
+) -> Contender:
+    """`textbasket.NAME(load(), **options)`, with the loading untimed."""
+
+    def prepare() -> Callable[[], Any]:
+        import logging
+
+        import textbasket
+
+        logging.disable()
+        return partial(getattr(textbasket, name), load(), **options)
+
+    return Contender(prepare, summary)
+
+
 def generated(name: str, write: Callable[[Path], object]) -> Path:
     """A made-up input, written once and kept among the temporary files."""
     path = SCRATCH / name
     if not path.exists():
         SCRATCH.mkdir(exist_ok=True)
         draft = path.with_name("draft-" + name)
-        _in_own_process(lambda: write(draft) and None)
+        in_own_process(lambda: write(draft) and None)
         draft.rename(path)
     return path
 
 
 def measure(contender: Contender) -> Timing:
     """The best of up to seven runs. The first of them may compile or fill caches."""
-    return _in_own_process(lambda: _measure(contender))
+    return in_own_process(lambda: _measure(contender))
 
 
 def _measure(contender: Contender) -> Timing:
@@ -94,15 +112,27 @@ def _measure(contender: Contender) -> Timing:
     times: list[float] = []
     while len(times) < _MOST_RUNS and (len(times) < 2 or sum(times[1:]) < _ENOUGH_SECONDS):
         result = None
-        before = _reset_peak()
-        started = time.perf_counter()
-        result = run()
-        times.append(time.perf_counter() - started)
-        peak = _megabytes("VmHWM") - before
+        seconds, peak, result = _run_once(run)
+        times.append(seconds)
         if times[0] > _LONG_RUN_SECONDS:
             break
-    of_commands = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    return Timing(min(times), max(peak, of_commands), contender.summary(result))
+    if "polars" in sys.modules and len(times) > 1:
+        # Its allocator can't be asked to free the last run's pages, which would hide the peak.
+        result = None
+        time.sleep(_POLARS_RELEASE_SECONDS)
+        _, peak, result = _run_once(run)
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    # Any child's peak starts from its parent's size, so one that only counts cores is left out.
+    if children.ru_utime + children.ru_stime > sum(times) / 10:
+        peak = max(peak, children.ru_maxrss / 1024)
+    return Timing(min(times), peak, contender.summary(result))
+
+
+def _run_once(run: Callable[[], Any]) -> tuple[float, float, Any]:
+    before = _reset_peak()
+    started = time.perf_counter()
+    result = run()
+    return time.perf_counter() - started, _megabytes("VmHWM") - before, result
 
 
 def _reset_peak() -> float:
@@ -121,7 +151,7 @@ def _megabytes(name: str) -> float:
     return int(found[1]) / 1024 if found else float("nan")
 
 
-def _in_own_process(work: Callable[[], Any]) -> Any:
+def in_own_process(work: Callable[[], Any]) -> Any:
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=lambda: sender.send(work()))

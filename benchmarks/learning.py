@@ -4,34 +4,18 @@ The scikit-learn pipeline has our classifier, settings and stop words, and runs 
 every core. It too starts from a list of strings.
 """
 
-import gzip
-import json
 from functools import partial
 
-from benchmarks.harness import DATA, TEXTBASKET, Case, Contender, Goal, command
+from benchmarks.harness import TEXTBASKET, Case, Contender, Goal, command, stage_call
+from benchmarks.inputs import corpus_file, labelled_texts
+from benchmarks.peers.tokenizing import stop_words
 
 CORPORA = ("20newsgroups", "movie_reviews")
 
 
-def _path(name):
-    return DATA / "text" / f"{name}.jsonl.gz"
-
-
-def _columns(name):
-    with gzip.open(_path(name), "rt", encoding="utf-8") as lines:
-        records = list(map(json.loads, lines))
-    return {column: [record[column] for record in records] for column in ("text", "label")}
-
-
 def our_folds(name):
-    def prepare():
-        import pandas as pd
-
-        import textbasket
-
-        return partial(textbasket.classify, pd.DataFrame(_columns(name)), label="label")
-
-    return Contender(prepare, lambda metrics: float(metrics["value"][0]))
+    load = partial(labelled_texts, name)
+    return stage_call("classify", load, lambda metrics: float(metrics["value"][0]), label="label")
 
 
 def pipeline_folds(name):
@@ -41,14 +25,13 @@ def pipeline_folds(name):
         from sklearn.pipeline import make_pipeline
         from sklearn.svm import LinearSVC
 
-        from textbasket.text.stop_lists import function_words
-
-        stop = [word for word in function_words("en") if word.isalpha()]
+        stop = [word for word in stop_words() if word.isalpha()]
         pipeline = make_pipeline(
             TfidfVectorizer(sublinear_tf=True, stop_words=stop), LinearSVC(dual=True, tol=0.1)
         )
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
-        return partial(cross_val_score, pipeline, *_columns(name).values(), cv=folds, n_jobs=-1)
+        columns = labelled_texts(name)[["text", "label"]].to_dict("list").values()
+        return partial(cross_val_score, pipeline, *columns, cv=folds, n_jobs=-1)
 
     def summary(scores):
         from joblib.externals.loky import get_reusable_executor
@@ -73,7 +56,7 @@ def classify_cases():
 
 def similar_cases():
     for name in CORPORA:
-        yield Case(name, command(TEXTBASKET, "similar", _path(name)))
+        yield Case(name, command(TEXTBASKET, "similar", corpus_file(name)))
 
 
 GOALS = [

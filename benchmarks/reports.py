@@ -1,13 +1,13 @@
 """`textbasket report` as a whole command, with the size of its page."""
 
-from benchmarks.commands import SAMPLES
-from benchmarks.harness import DATA, TEXTBASKET, Case, Goal, command
+from benchmarks.harness import TEXTBASKET, Case, Goal, command
+from benchmarks.inputs import NEWS, ONLINE_RETAIL, SHOP, corpus_file
 
 SOURCES = {
-    "Online Retail": DATA / "baskets/online_retail.csv.gz",
-    "inaugural addresses": DATA / "text/inaugural.jsonl.gz",
-    "shop.csv": SAMPLES / "shop.csv",
-    "news.jsonl": SAMPLES / "news.jsonl",
+    "Online Retail": ONLINE_RETAIL,
+    "inaugural addresses": corpus_file("inaugural"),
+    "shop.csv": SHOP,
+    "news.jsonl": NEWS,
 }
 
 

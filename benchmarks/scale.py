@@ -23,11 +23,11 @@ def _write_text(size, path):
     vocabulary grows about as size**0.55, and a fifth of all repeat a word from just before.
     That gives about as many matrix cells for each megabyte as 20 Newsgroups does."""
     import numpy as np
+    import polars as pl
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from textbasket.text.stop_lists import function_words
-    from textbasket.writing.records import write_json_lines
 
     random = np.random.default_rng(1)
     stop = pa.array(sorted(function_words("en"), key=lambda word: (len(word), word))[:120])
@@ -47,7 +47,7 @@ def _write_text(size, path):
             ranks = np.where(kind > 0.8, ranks[earlier], ranks).astype(np.int64)
             ranks[::15] += len(words) // 2
             texts = pc.binary_join(pa.ListArray.from_arrays([0, *ends], words.take(ranks)), " ")
-            write_json_lines(pa.table({"text": texts}), sink)
+            sink.write(pl.DataFrame({"text": texts}).write_ndjson().encode())
 
 
 def _rules(lines, *options):

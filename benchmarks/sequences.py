@@ -6,29 +6,21 @@ rusket's PrefixSpan takes one item an event and has no gap, so it has no part in
 from functools import partial
 
 from benchmarks.baskets import ours
-from benchmarks.harness import DATA, Case, Contender, Goal, generated
+from benchmarks.harness import Case, Contender, Goal, generated
+from benchmarks.inputs import ONLINE_RETAIL, sequence_file
+from benchmarks.peers.baskets import prefixspan_on
 
 SETS = {"SIGN": 146, "BMS2": 78, "LEVIATHAN": 117, "MSNBC": 636}
 
 
 def rusket(path, count):
-    def prepare():
-        import gzip
-        import warnings
-
-        from rusket import prefixspan
-
-        warnings.simplefilter("ignore", DeprecationWarning)
-        with gzip.open(path, "rt") as lines:
-            lists = [[int(word) for word in line.split() if word[0] != "-"] for line in lines]
-        return partial(prefixspan, lists, count)
-
+    prepare = partial(prefixspan_on, path, count)
     return Contender(prepare, lambda frame: (len(frame), int(frame["support"].sum())))
 
 
 def public_cases():
     for name, count in SETS.items():
-        path = DATA / "sequences" / f"{name}.spmf.gz"
+        path = sequence_file(name)
         mine = ours("sequences", path, min_count=count)
         yield Case(f"{name}, count {count:,}", mine, {"rusket": rusket(path, count)})
 
@@ -50,7 +42,7 @@ def write_histories(path, customers=2500, baskets=60, size=10, items=5000):
 
 def shop_cases():
     sources = {
-        "Online Retail": DATA / "baskets" / "online_retail.csv.gz",
+        "Online Retail": ONLINE_RETAIL,
         "2,500 customers, 60 baskets of 10": generated("histories.csv", write_histories),
     }
     for name, path in sources.items():
