@@ -1,6 +1,7 @@
 """Write reference.md from the declarations: `make reference`."""
 
 import inspect
+import textwrap
 from collections.abc import Container, Iterator
 from itertools import product
 from pathlib import Path
@@ -18,7 +19,7 @@ Add one line to your shell's start-up file:
 
 ```console
 eval "$(_TEXTBASKET_COMPLETE=bash_source textbasket)"   # bash
-eval "$(_TEXTBASKET_COMPLETE=zsh_source textbasket)"    # zsh
+eval "$(_TEXTBASKET_COMPLETE=zsh_source textbasket)"    # zsh, after compinit
 _TEXTBASKET_COMPLETE=fish_source textbasket | source    # fish
 ```
 """
@@ -39,6 +40,8 @@ def prose(text: str) -> list[str]:
         first, _, rest = paragraph.partition("\n")
         if first.startswith("Example"):
             lines += ["```console", *(line[2:] for line in rest.splitlines()), "```", ""]
+        elif first.startswith("  "):
+            lines += ["```toml", textwrap.dedent(paragraph), "```", ""]
         else:
             lines += [paragraph, ""]
     return lines
@@ -73,9 +76,11 @@ def reference() -> str:
             shared[title].setdefault(option.opts[0], option_row(option, context))
     lines = ["# Reference", "", "Generated from the declarations by `make reference`.", ""]
     lines += [
-        "In Python and in recipes, `--min-count` is `min_count`, and `--with` is `with_`.",
+        "In Python and in recipes, `--min-count` is `min_count`. Keywords take an underscore:",
+        "`with_`, `for_` and `as_`; so does `open_`.",
         "",
     ]
+    lines += ["`--scheduler` works with the stages that [Large data](scale.md) names.", ""]
     for name, command in commands(context):
         sections = {getattr(one, "section", None) for one in command.params} - shared.keys()
         own = [option_row(option, context) for option in options_in(command, sections)]

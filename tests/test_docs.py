@@ -21,7 +21,9 @@ BUILT_IN = registry().built_in["stages"].values()
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    shutil.copytree(tb.sample_path("shop.csv").parent, tmp_path, dirs_exist_ok=True)
+    """With what the README has its reader copy out. A page must ask for any other sample."""
+    for name in ("shop.csv", "news.jsonl"):
+        shutil.copy(tb.sample_path(name), tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     return tmp_path
@@ -30,6 +32,7 @@ def folder(tmp_path, monkeypatch):
 def run(*command):
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+    assert "Warning: " not in done.stderr, f"{command[-1]}\n{done.stderr}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -65,6 +68,15 @@ def test_help_has_examples_that_run(stage, folder, shell):
         elif "--open" not in example:
             done = shell(*shlex.split(example)[1:])
             assert done.exit_code == 0, f"{example}\n{done.stderr}"
+
+
+def test_the_script_that_makes_the_inaugural_file(folder, save):
+    save("inaugural/1789-Washington.txt", "Fellow citizens")
+    save("inaugural/2025-Later.txt", "Not in the walk-through")
+    [script] = re.findall(r"```py\n(.*?)```", (ROOT / "docs/data.md").read_text("utf-8"), re.DOTALL)
+    run(sys.executable, "-c", script)
+    found = tb.terms("inaugural.jsonl.gz", by="president", where="year<1800")
+    assert list(found["president"]) == ["Washington"] * 2
 
 
 def test_the_reference_is_up_to_date():

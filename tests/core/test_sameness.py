@@ -8,6 +8,7 @@ from typing import Annotated
 import click
 import pandas as pd
 import pytest
+from click.shell_completion import ShellComplete
 
 import textbasket as tb
 from textbasket.cli.main import cli
@@ -163,3 +164,18 @@ def test_a_source_of_the_other_kind(save):
 def test_no_model_is_fitted_to_no_terms():
     with pytest.raises(tb.DataError, match="Lower --min-df"):
         tb.classify(NEWS, label="label", min_df=500)
+
+
+@pytest.mark.parametrize(
+    ("words", "typed", "offered"),
+    [
+        (["sample"], "shop_c", ["shop_catalog.csv", "shop_catalog.toml"]),
+        (["topics", "--table"], "t", ["topics", "terms", "typical"]),
+        (["rules", "--measure"], "k", ["kulczynski"]),
+        (["rules", "--layout"], "o", ["onehot"]),
+        ([], "co", ["cooccur", "collocations"]),
+    ],
+)
+def test_shell_completion(words, typed, offered):
+    found = ShellComplete(cli, {}, "textbasket", "_COMPLETE").get_completions(words, typed)
+    assert [one.value for one in found] == offered

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
+from textbasket.cli.completion import completing
 from textbasket.cli.console import say
 from textbasket.core.errors import UsageError
 from textbasket.samples import SAMPLES, sample_path
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=lambda *_: list(SAMPLES))
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=completing(lambda: SAMPLES))
 @click.option(
     "--output",
     "-o",

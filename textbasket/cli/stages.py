@@ -9,6 +9,7 @@ from typing import IO, Any, cast
 
 import click
 
+from textbasket.cli.completion import completion_of
 from textbasket.cli.console import TerminalSink, show_notes
 from textbasket.cli.startup import start_arrow_without_pandas
 from textbasket.core.errors import UsageError
@@ -66,7 +67,10 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
         callback=callback,
         params=[
             click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),
-            *map(declared_option, stage.parameters.values()),
+            *(
+                declared_option(one, completion_of(stage, one.name))
+                for one in stage.parameters.values()
+            ),
             *_output_options(stage),
             *running_options(),
         ],
@@ -75,7 +79,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
     )
 
 
-def declared_option(parameter: Parameter) -> click.Option:
+def declared_option(parameter: Parameter, completion: Any = None) -> click.Option:
     option, default = parameter.option, parameter.default
     flags = [parameter.name, parameter.flag, *([option.short] if option.short else [])]
     text = option.help + (" May be repeated." if parameter.repeats else "")
@@ -98,6 +102,7 @@ def declared_option(parameter: Parameter) -> click.Option:
         multiple=True,
         callback=None if parameter.repeats else _only_one,
         metavar=metavar,
+        shell_complete=completion,
         help=text,
     )
 

@@ -64,8 +64,13 @@ class Registry:
             if owner is not plugin and name == one.name:
                 name = f"{plugin.name.lower()}:{one.name}"
                 winner = f"the plugin {owner.name}" if owner else "textbasket itself"
+                own = (
+                    plugin.file.name
+                    if plugin.file and owner and owner.name == plugin.name
+                    else plugin.name
+                )
                 plugin.clashes.append(
-                    f"The {claim[0]} {claim[1]} of the plugin {plugin.name} clashes with that of "
+                    f"The {claim[0]} {claim[1]} of the plugin {own} clashes with that of "
                     f"{winner}, which keeps the name. Ask for the other as {name}."
                 )
         return name

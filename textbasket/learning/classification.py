@@ -91,7 +91,7 @@ def _scored(
     tested, names = experiment.tested, label.values.to_pylist()
     classes = np.arange(len(names))
     precision, recall, f1, counts = precision_recall_fscore_support(
-        tested.truth, tested.predicted, labels=classes, zero_division=0
+        tested.truth, tested.predicted, labels=classes, average=None, zero_division=0
     )
     counts = counts.astype(np.int64)
     auc = np.array([_ranking(tested, place).auc for place in range(len(names))])

@@ -1,6 +1,7 @@
 """The learners, all scikit-learn's, each with the one setting that --tune varies."""
 
 import importlib
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +45,10 @@ def _bayes(problem: Problem, smoothing: float) -> Any:
 def _logistic(problem: Problem, c: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=c, solver="newton-cg", max_iter=200)
+    # scikit-learn 1.10, which Python 3.11 can't have, takes the inverse under another name.
+    renamed = "alpha" in inspect.signature(LogisticRegression).parameters
+    strength = {"alpha": 1 / c} if renamed else {"C": c}
+    return LogisticRegression(**strength, solver="newton-cg", max_iter=200)
 
 
 def _ridge(problem: Problem, alpha: float) -> Any:

@@ -104,8 +104,9 @@ def over_time(study: Study) -> Layout:
     period = next(name for name, (_, most) in _PERIODS.items() if days <= most)
     table = _summary_by(study, period)
     unit = f"datetime64[{_PERIODS[period][0]}]"
-    every = [str(one) for one in np.arange(first.astype(unit), last.astype(unit) + 1)]
-    ends = {"first": (first, -1), "last": (last, 1)}.items()
+    one_day = np.timedelta64(1, "D")
+    every = list(map(str, np.unique(np.arange(first, last + one_day, one_day).astype(unit))))
+    ends = {"first": (first, -one_day), "last": (last, one_day)}.items()
     partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
     span = f"The purchases run from {_spelt(str(first))} to {_spelt(str(last))}"
     span += f", so the {' and '.join(partial)} {period} may be incomplete." if partial else "."
