@@ -133,7 +133,7 @@ def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> K
 def _is_prose(table: "Table", column: str) -> bool:
     cells = table.sample_of(column)
     filled = 2 * len(cells) > len(table.sample)
-    return filled and mean(len(cell.split()) for cell in cells) >= _WORDS_IN_PROSE
+    return filled and mean(len(cell.split(maxsplit=200)) for cell in cells) >= _WORDS_IN_PROSE
 
 
 def _open_question(name: str, columns: str = "") -> DataError:

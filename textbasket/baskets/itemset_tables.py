@@ -74,14 +74,13 @@ def itemset_tables(
             flag for flag, one in zip(("--min-length", "--max-length"), lengths, strict=True) if one
         ]
         note_nothing_found("itemsets", count, total, *flags)
-    order = found.order()
-    counts = found.counts[order]
+    found = found.take(found.order())
     table = pa.table(
         {
-            "items": found.labelled(baskets, order),
-            "length": found.lists.lengths[order],
-            "count": counts,
-            "support": counts / max(total, 1),
+            "items": found.labelled(baskets),
+            "length": found.lists.lengths,
+            "count": found.counts,
+            "support": found.counts / max(total, 1),
         }
     )
     return {"itemsets": table, "thresholds": thresholds_table(total, count, len(table))}

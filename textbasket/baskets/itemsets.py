@@ -168,10 +168,12 @@ def _lists_of(trees: list[np.ndarray], goal: Goal, places: np.ndarray) -> tuple[
         return (tree[:, COUNT] > 0) & (lengths >= goal.min_length) & (lengths <= goal.max_length)
 
     kept = [is_result(tree) for tree in trees]
-    lengths = [tree[:, LENGTH] * results for tree, results in zip(trees, kept, strict=True)]
-    starts = offsets_of(np.concatenate(lengths))
-    members = np.empty(starts[-1], np.int32)
     firsts = offsets_of(np.array([len(tree) for tree in trees]))
+    starts = np.zeros(firsts[-1] + 1, np.int64)
+    for tree, results, first in zip(trees, kept, firsts, strict=False):
+        np.multiply(tree[:, LENGTH], results, out=starts[first + 1 :][: len(tree)])
+    np.cumsum(starts, out=starts)
+    members = np.empty(starts[-1], np.int32)
 
     def spell_out(share: int) -> np.ndarray:
         _spell_out(trees[share], places, starts[firsts[share] : firsts[share + 1] + 1], members)

@@ -14,21 +14,25 @@ _BLOCK_ROWS = 1 << 15
 def commonest_first(counts: np.ndarray, lists: Ragged) -> np.ndarray:
     """Then shortest, then by their members."""
     lengths = lists.lengths
-    rarity = counts.max(initial=0) - counts
-    return lexical_order(rarity * (lengths.max(initial=0) + 1) + lengths, lists)
+    first = counts.max(initial=0) - counts
+    first *= lengths.max(initial=0) + 1
+    first += lengths
+    del lengths
+    return lexical_order(first, lists)
 
 
 def lexical_order(first: np.ndarray, lists: Ragged) -> np.ndarray:
     """The rows by `first`, then by their members, with a prefix before what extends it.
 
     Each round packs as many members as fit into one integer beside the row's number, sorts
-    those, and goes on with the rows that are still tied. `first` is not negative.
+    those, and goes on with the rows that are still tied. `first` is not negative. It is
+    overwritten, since in a large result new arrays cost more than the sort.
     """
     longest = lists.lengths.max(initial=0)
     member_bits = (int(lists.members.max(initial=0)) + 1).bit_length()
 
     def one_round(rows: np.ndarray, keys: np.ndarray, done: int) -> tuple[np.ndarray, int]:
-        """Sorts `keys`. Gives the rows in that order, and how many members are now settled."""
+        """Sorts `keys`. Gives that order, and how many members are now settled."""
         row_bits, free_bits = len(rows).bit_length(), 63 - int(keys.max(initial=0)).bit_length()
         row_bits *= free_bits >= row_bits + member_bits
         width = (free_bits - row_bits) // member_bits
@@ -37,16 +41,18 @@ def lexical_order(first: np.ndarray, lists: Ragged) -> np.ndarray:
         keys.sort()
         places = keys & ((1 << row_bits) - 1) if places is None else places
         keys >>= row_bits
-        return rows.take(places), done + width
+        return places, done + width
 
-    keys = first.astype(np.int64)
+    keys = first.astype(np.int64, copy=False)
     order, settled = one_round(np.arange(len(lists)), keys, 0)
 
     def break_ties(block: tuple[int, int]) -> None:
         tied, groups, done = np.arange(*block), keys[slice(*block)], settled
         while done < longest and (size := _keep_ties(groups, tied)):
             tied, groups = tied[:size], groups[:size]
-            order[tied], done = one_round(order[tied], groups, done)
+            rows = order.take(tied)
+            places, done = one_round(rows, groups, done)
+            order[tied] = rows.take(places)
 
     if settled < longest:
         cuts = np.unique(np.searchsorted(keys, keys[::_BLOCK_ROWS]))

@@ -13,6 +13,8 @@ from textbasket.reading.decoding import line_at, read_range, utf8_chunks
 from textbasket.reading.files import File
 
 BLOCK_BYTES = 1 << 22
+_SMALLEST_BLOCK = 1 << 19
+_USUAL_EXPANSION = 4
 LONGEST_RECORD = 1 << 28
 
 
@@ -58,7 +60,7 @@ def read_blocks(
     file: File, encoding: str | None, delimiter: str | None = None, start: int = 0
 ) -> Iterator[Block]:
     """Blocks of whole lines from the offset `start`; given a delimiter, of whole CSV records."""
-    chunks = utf8_chunks(file, encoding, BLOCK_BYTES)
+    chunks = utf8_chunks(file, encoding, _block_bytes(file))
     pending: list[bytes] = []
     offset, size, enough = start, -start, 0
     chunk = next(chunks, None)
@@ -82,6 +84,13 @@ def read_blocks(
         pending, offset, size = [text[end:]], offset + end, len(text) - end
         # Doubling keeps the scans of one very long record linear.
         enough = 2 * size
+
+
+def _block_bytes(file: File) -> int:
+    """A file of a few megabytes gets smaller blocks, so that every thread has some."""
+    with file.open():  # For its errors, which name the cause.
+        size = file.stored_size * (_USUAL_EXPANSION if file.is_packed else 1)
+    return min(BLOCK_BYTES, max(_SMALLEST_BLOCK, size // 12))
 
 
 def _records_end(

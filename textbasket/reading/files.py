@@ -2,7 +2,6 @@
 
 import bz2
 import glob
-import gzip
 import io
 import lzma
 import os
@@ -16,6 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from zlib_ng import gzip_ng, zlib_ng
+
 from textbasket.core.errors import DataError, LimitError, did_you_mean
 from textbasket.core.run import current_run
 
@@ -23,9 +24,17 @@ from textbasket.core.run import current_run
 MOST_EXPANSION = 200
 FREE_EXPANSION_BYTES = 1 << 29
 
-_UNPACKERS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
+# zlib-ng unpacks nearly three times as fast as Python's zlib.
+_UNPACKERS: dict[str, Callable[..., Any]] = {"gz": gzip_ng.open, "bz2": bz2.open, "xz": lzma.open}
 _PACKED_STARTS = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ)")
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE: tuple[Any, ...] = (
+    EOFError,
+    OSError,
+    zlib.error,
+    zlib_ng.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 

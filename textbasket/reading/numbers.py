@@ -16,6 +16,8 @@ _NUMBER = (
     r"(?P<digits>\d+(?:[.,'’ ]\d+)*\.?|[.,]\d+)(?P<exponent>[eE][+\-]?\d+)?(?:[.,]-)?"
     r"\s*(?P<unit>[\pL\p{Sc}×]+\.?)?\s*(?P<after>[)\-]?)$"
 )
+# Unicode's classes take longer to compile than a small file takes to read.
+_ASCII_NUMBER = _NUMBER.replace(r"\pL", "A-Za-z").replace(r"\p{Sc}", r"\$")
 _MISSING = r"(?i)^(n/?a|nan|null|none|not (available|applicable)|\\N|[\-–—?]+|#[A-Z/0]+[!?]?)$"
 _LONGEST_UNIT = 11
 _MULTIPLIERS = ["k", "K", "M", "bn", "mn", "Mio", "million", "thousand", "dozen"]
@@ -31,7 +33,10 @@ _WELL_GROUPED = {
 
 
 def _pieces(values: pa.Array) -> pa.StructArray:
-    pieces = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), _NUMBER)
+    if pc.string_is_ascii(values).false_count:
+        pieces = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), _NUMBER)
+    else:
+        pieces = pc.extract_regex(values, _ASCII_NUMBER)
     scaled = pc.is_in(pc.struct_field(pieces, "unit"), pa.array(_MULTIPLIERS))
     # The pattern could limit the length, but would then take ten times as long to compile.
     wordy = pc.greater(pc.utf8_length(pc.struct_field(pieces, "unit")), _LONGEST_UNIT)

@@ -54,6 +54,7 @@ class Table:
     as_lists: "Callable[[], Table] | None" = None
     """The same file read as a list a row, with no header, where its format allows that."""
     list_columns: frozenset[str] = frozenset()
+    _samples: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def headerless(self) -> bool:
@@ -92,9 +93,11 @@ class Table:
 
     def sample_of(self, column: str) -> list[str]:
         """The column's first values that are not blank."""
-        index = self.columns.index(column)
-        cells = (row[index].strip(SPACES) for row in self.sample if index < len(row))
-        return [cell for cell in cells if cell]
+        if column not in self._samples:
+            index = self.columns.index(column)
+            cells = (row[index].strip(SPACES) for row in self.sample if index < len(row))
+            self._samples[column] = [cell for cell in cells if cell]
+        return self._samples[column]
 
     def describe(self) -> str:
         """The columns with sample values, for an error that asks the user to choose."""
@@ -102,10 +105,9 @@ class Table:
         width = min(max(map(len, shown)), 30)
         lines = ["Its columns:"]
         for column in shown:
-            values = [
-                " ".join(value.split())[:24] for value in dict.fromkeys(self.sample_of(column))
-            ]
-            lines.append(f"  {column[:60]:{width}}  {', '.join(values[:3])}".rstrip())
+            first = list(dict.fromkeys(self.sample_of(column)))[:3]
+            values = [" ".join(value[:200].split())[:24] for value in first]
+            lines.append(f"  {column[:60]:{width}}  {', '.join(values)}".rstrip())
         if len(self.columns) > len(shown):
             lines.append(f"  and {len(self.columns) - len(shown):,} more")
         return "\n".join(lines)

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import softmax
 
 from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
@@ -137,6 +136,10 @@ class Chain:
         mass, alpha = self._padded(self._draw_mass()), self._padded(self.alpha)
         seeds = self.random.integers(2**64, size=(self.groups, self.groups), dtype=np.uint64)
 
+        if self.groups == 1:  # Handing so little to a thread would take longer than doing it.
+            self._sample_block(self.blocks[0][0], 0, mass[0], alpha, seeds[0, 0])
+            return
+
         def sample(row: int, group: int, earlier: list[Future[None]]) -> None:
             for task in earlier:
                 task.result()
@@ -163,7 +166,8 @@ class Chain:
         with np.errstate(divide="ignore"):
             logs = np.log(self.random.standard_gamma(shape + 1))
             logs -= self.random.standard_exponential(shape.shape) / shape
-        return softmax(logs, axis=0)
+        masses = np.exp(logs - logs.max(axis=0))
+        return np.asarray(masses / masses.sum(axis=0))
 
     def _padded(self, values: np.ndarray) -> np.ndarray:
         padded = np.zeros((*values.shape[:-1], self.width), np.float32)
