@@ -208,6 +208,14 @@ def test_the_pieces_of_a_document_stay_in_one_fold():
     assert tables["metrics"].set_index("metric")["value"]["accuracy"] == 0.5
 
 
+def test_one_rare_class_does_not_part_the_other_documents():
+    frame = pd.DataFrame(
+        {"text": [f"word{n}\n" * 6 for n in range(21)], "label": [*"ab" * 10, "c"]}
+    )
+    tested = textbasket.classify(frame, label="label", split="line", table="predictions")
+    assert (tested.groupby(tested["id"].str.split(":").str[0])["fold"].nunique() == 1).all()
+
+
 def test_one_book_for_each_class_is_tested_in_pieces_with_a_warning(caplog):
     frame = pd.DataFrame({"text": ["tea jam\n" * 10, "bus car\n" * 10], "label": ["a", "b"]})
     assert len(textbasket.classify(frame, label="label", split="line", table="folds")) == 5

@@ -44,3 +44,30 @@ def test_a_word_file_in_a_pipe(shell):
     document.add_paragraph("rain")
     document.save(content)
     assert "rain,1" in shell("terms", "-", stdin=content.getvalue()).stdout
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>Buy<list><item>milk</item><item>tea</item></list></p>", "Buy\n\nmilk\n\ntea"),
+        ("<div>Chapter one<p>The dog</p><p>A cat</p></div>", "Chapter one\n\nThe dog\n\nA cat"),
+        ("<s><w>New</w>\n<w>York</w><pc>.</pc><w>Yes</w></s>", "New York. Yes"),
+        ("<p><b>New</b> <i>York</i></p>", "New York"),
+        ("<p>See <name>Bob</name>'s dog</p>", "See Bob's dog"),
+        ('<!DOCTYPE a SYSTEM "a.dtd"><a>caf&eacute;</a>', "café"),
+    ],
+)
+def test_xml_keeps_words_apart_and_running_text_together(save, markup, text):
+    assert texts(save("a.xml", markup)) == [text]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<html style="display: none"><p>rain</p></html>',
+        "<body hidden><p>rain</p></body>",
+        '<p style="--x-display:none">rain</p>',
+    ],
+)
+def test_html_that_only_seems_hidden(save, page):
+    assert texts(save("a.html", page)) == ["rain"]

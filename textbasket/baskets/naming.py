@@ -108,7 +108,8 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
         raise UsageError(f"Choose the category column of {source} with --level. {first.describe()}")
     level = first.column(level, "--level") if level else first.columns[1]
     key = next((name for name in first.columns if name != level), level)
-    _refuse_missing_header(source, key, level, names, case_sensitive)
+    if not options.get("level"):
+        _refuse_missing_header(source, key, level, names, case_sensitive)
     columns = read_columns(tables, [key, level])
     keys = columns[key]
     keys = keys.renamed(spelling_keys(keys.values, case_sensitive))
@@ -134,7 +135,7 @@ def _refuse_missing_header(
     """Its first item would lose its category."""
     heading = spelling_keys(pa.array([key]), case_sensitive)
     sold = any(pc.is_in(heading, spelling_keys(some, case_sensitive)).true_count for some in names)
-    if sold and not first_present([key], USUAL_HEADERS["item"]):
+    if sold and not first_present([key, level], [*USUAL_HEADERS["item"], "name", "category"]):
         raise DataError(
             f"{source} has no header: its first row is {key!r}, {level!r}, and {key!r} is an "
             "item. Put a line above it that names the columns, such as item,category."

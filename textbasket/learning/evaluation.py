@@ -85,7 +85,9 @@ class Experiment:
             _, sizes = np.unique(
                 self.learner.strata(self.truth[self._order[firsts]]), return_counts=True
             )
-            if sizes.min() >= 2 and len(firsts) >= self.folds * (2 if self.holdout else 1):
+            if 2 * sizes[sizes > 1].sum() > len(firsts) and len(firsts) >= self.folds * (
+                2 if self.holdout else 1
+            ):
                 note(
                     "The pieces of a document are tested together, by a model that saw none of it."
                 )

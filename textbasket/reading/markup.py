@@ -1,11 +1,10 @@
-"""The text that a reader of an HTML, Markdown or XML page would see."""
+"""The text that a reader of an HTML or Markdown page would see."""
 
 import codecs
 import re
 from contextlib import suppress
 from html import escape
 from typing import Any
-from xml.etree import ElementTree
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -13,10 +12,8 @@ from textbasket.core.errors import DataError
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
 
-_UNSEEN = (
-    "script, style, template, noscript, svg, iframe, rt, rp, [hidden], "
-    "[style*='display:none' i], [style*='display: none' i]"
-)
+_UNSEEN_TAGS = ("script", "style", "template", "noscript", "svg", "iframe", "rt", "rp")
+_STYLED_AWAY = re.compile(r"(?i)(^|;)\s*display\s*:\s*none")
 _BLOCKS = (
     "address, article, aside, blockquote, button, caption, center, dd, details, div, dl, dt, "
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, "
@@ -38,7 +35,7 @@ _FOOTNOTE = re.compile(r"\[\^[\w-]+\]")
 
 
 def html_text(file: File, encoding: str | None) -> str:
-    source = read_text(file, encoding or _declared_encoding(file))
+    source = read_text(file, encoding or declared_encoding(file))
     if not (text := _seen_text(source)) and source.strip():
         raise DataError(f"{file.name} shows no text. If scripts fill it, save it from a browser.")
     return text
@@ -51,25 +48,6 @@ def markdown_text(file: File, encoding: str | None) -> str:
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", _inline_tag)
     return _seen_text(parser.render(_with_footnotes_as_text(source)))
-
-
-def xml_text(file: File, encoding: str | None) -> str:
-    """An element that holds only other elements makes each of them a paragraph."""
-    try:
-        root = ElementTree.fromstring(read_text(file, encoding or _declared_encoding(file)))
-    except ElementTree.ParseError as error:
-        raise DataError(
-            f"{file.name} is not well-formed XML ({error}). Mend it, or add --input-format html."
-        ) from error
-    for element in root.iter():
-        between = [element.text, *(child.tail for child in element)]
-        is_prose = any(text and text.strip() for text in between)
-        for child in element:
-            # An empty element in prose is a line break or the like.
-            gap = " " * (not child.text and not len(child)) if is_prose else _PARAGRAPH
-            child.tail = gap + (child.tail or "")
-    paragraphs = (" ".join(one.split()) for one in "".join(root.itertext()).split(_PARAGRAPH))
-    return "\n\n".join(filter(None, paragraphs))
 
 
 def _inline_tag(renderer: Any, tokens: Any, at: int, *_: Any) -> str:
@@ -86,7 +64,7 @@ def _with_footnotes_as_text(source: str) -> str:
     return _FOOTNOTE.sub(lambda mark: "" if mark[0] in defined else mark[0], source)
 
 
-def _declared_encoding(file: File) -> str | None:
+def declared_encoding(file: File) -> str | None:
     start = file.start(2048)
     if (declared := _CHARSET.search(start)) and not start.startswith(codecs.BOM_UTF8):
         with suppress(LookupError):
@@ -96,10 +74,17 @@ def _declared_encoding(file: File) -> str | None:
     return None
 
 
+def _is_unseen(node: Any) -> bool:
+    return node.tag in _UNSEEN_TAGS or "hidden" in node.attributes
+
+
 def _seen_text(html: str) -> str:
     page = LexborHTMLParser(_SELF_CLOSED.sub("", html))
-    for node in reversed(page.css(_UNSEEN)):
-        node.decompose()
+    for node in reversed(page.css(", ".join([*_UNSEEN_TAGS, "[hidden]", "[style]"]))):
+        styled_away = _STYLED_AWAY.search(node.attributes.get("style") or "")
+        # A whole page is hidden only until its script has run.
+        if node.tag not in ("html", "body") and (styled_away or _is_unseen(node)):
+            node.decompose()
     for node in reversed(page.css("pre")):
         node.replace_with(_PARAGRAPH + node.text().replace("\n", _LINE) + _PARAGRAPH)
     for node in page.css("img, input"):

@@ -28,7 +28,7 @@ _LAST_BLANK_LINE = re.compile(rb".*\n[ \t\r]*\n", re.DOTALL)
 
 
 def _xml(file: File, options: CorpusOptions) -> str:
-    from textbasket.reading.markup import xml_text
+    from textbasket.reading.xml_text import xml_text
 
     return xml_text(file, options.get("encoding"))
 
