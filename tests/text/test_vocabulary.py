@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textbasket
+from textbasket.reading import memory
 from textbasket.samples import sample_path
 from textbasket.text import parts, stemming
 from textbasket.text.interning import Vocabulary
@@ -83,6 +84,8 @@ def test_a_part_that_is_scanned_in_runs_gives_the_same_table(monkeypatch, stage,
     news = pd.read_json(sample_path("news.jsonl"), lines=True)
     whole = getattr(textbasket, stage)(news, **options)
     monkeypatch.setattr(parts, "RUN_BYTES", 3000)
+    monkeypatch.setattr(parts, "PARTS_IN_SHORT_RUNS", 2)
+    monkeypatch.setattr(memory, "PART_ROWS", 30)
     for source in (news, textbasket.read_corpus(news)):
         pd.testing.assert_frame_equal(getattr(textbasket, stage)(source, **options), whole)
 

@@ -19,6 +19,7 @@ from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
 
 UNLIMITED = 1 << 30
+_ROWS_WORTH_THREADS = 1 << 16
 _MANY_OCCURRENCES = 1 << 20
 
 
@@ -179,7 +180,9 @@ def _lists_of(trees: list[np.ndarray], goal: Goal, places: np.ndarray) -> tuple[
         _spell_out(trees[share], places, starts[firsts[share] : firsts[share + 1] + 1], members)
         return trees[share][:, COUNT][kept[share]]
 
-    counts = np.concatenate(list(map_threads(spell_out, range(len(trees)), "Listing")), dtype=int)
+    shares, few = range(len(trees)), firsts[-1] < _ROWS_WORTH_THREADS
+    listed = map(spell_out, shares) if few else map_threads(spell_out, shares, "Listing")
+    counts = np.concatenate(list(listed), dtype=int)
     offsets = starts if len(counts) == firsts[-1] else starts[np.concatenate([*kept, [True]])]
     return Ragged(offsets, members), counts
 

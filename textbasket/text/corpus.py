@@ -204,8 +204,8 @@ class Corpus:
     def _parts(self) -> Iterator[DocumentPart]:
         masks = self._kept_rows or repeat(None)
         language = str(self._options.get("language") or "en")
-        for part, kept in zip(self._records.parts(), masks, strict=False):
-            yield DocumentPart(part, kept, self._options.get("split"), language)
+        for number, (part, kept) in enumerate(zip(self._records.parts(), masks, strict=False)):
+            yield DocumentPart(part, kept, self._options.get("split"), language, number)
 
     @cached_property
     def _kept_rows(self) -> list[np.ndarray] | None:

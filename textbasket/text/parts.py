@@ -16,6 +16,8 @@ from textbasket.text.words import Words
 
 PART_BYTES = 1 << 21
 RUN_BYTES = 1 << 19
+# Past this many parts the result outweighs the tokens, and short runs would only cost time.
+PARTS_IN_SHORT_RUNS = 16
 # Keys that no header can have.
 TEXT, ID = "\0text", "\0id"
 _SAMPLED_DOCUMENTS, _SAMPLED_CHARACTERS = 64, 6000
@@ -46,13 +48,19 @@ def joined(texts: Sequence[pa.Array]) -> pa.Array:
     return texts[0] if len(texts) == 1 else pc.binary_join_element_wise(*texts, "\n\n")
 
 
-def runs(lengths: np.ndarray) -> list[slice]:
-    """Texts of these lengths, in even runs of about RUN_BYTES. No texts make one empty run."""
+def runs(lengths: np.ndarray, size: int) -> list[slice]:
+    """Texts of these lengths, in even runs of about that size. No texts make one empty run."""
     ends = np.cumsum(lengths, dtype=np.int64)
     total = int(lengths.sum())
-    marks = np.linspace(0, total, max(round(total / RUN_BYTES), 1), endpoint=False)
+    marks = np.linspace(0, total, max(round(total / size), 1), endpoint=False)
     firsts = sorted({0, *np.searchsorted(ends, marks[1:], "right").tolist()})
     return [slice(*pair) for pair in pairwise([*firsts, len(lengths)])]
+
+
+def list_runs(lengths: np.ndarray) -> list[slice]:
+    """A list's parts are copies, so they are as short as runs unless the list is long."""
+    is_long = lengths.sum() > 2 * PARTS_IN_SHORT_RUNS * PART_BYTES
+    return runs(lengths, PART_BYTES if is_long else RUN_BYTES)
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,7 @@ class Batch:
     texts: pa.Array
     outline: Outline
     _stretch: Stretch
+    _run_bytes: int
     keeps_tokens: bool = False
     _tokens: dict[tuple[Words, int], Tokens] = field(default_factory=dict, compare=False)
 
@@ -99,7 +108,7 @@ class Batch:
 
     def tokens(self, words: Words) -> Iterator[tuple[slice, Tokens]]:
         """Of a few documents at a time, since tokens take several times the room of their text."""
-        for own in runs(pc.binary_length(self.texts).to_numpy()):
+        for own in runs(pc.binary_length(self.texts).to_numpy(), self._run_bytes):
             tokens = self._tokens.get((words, own.start)) or tokens_of(self.texts[own], words)
             if self.keeps_tokens:
                 self._tokens[words, own.start] = tokens
@@ -114,6 +123,7 @@ class DocumentPart:
     kept: np.ndarray | None
     split: str | None
     language: str
+    number: int
 
     def __call__(self, columns: Sequence[str]) -> Batch:
         stretch = self.read(columns)
@@ -138,7 +148,8 @@ class DocumentPart:
             stretch.warnings,
             continues=stretch.lines_before > 0 and self.split != "line",
         )
-        return Batch(texts, outline, stretch)
+        run_bytes = RUN_BYTES if self.number < PARTS_IN_SHORT_RUNS else 2 * PART_BYTES
+        return Batch(texts, outline, stretch, run_bytes)
 
 
 def _sample(texts: pa.Array) -> str:

@@ -34,7 +34,7 @@ from textbasket.text.columns import (
 )
 from textbasket.text.file_parts import FILE_COLUMNS, file_parts, is_fatal
 from textbasket.text.options import CorpusOptions
-from textbasket.text.parts import ID, TEXT, RowPart, Stretch, joined, runs
+from textbasket.text.parts import ID, TEXT, RowPart, Stretch, joined, list_runs
 from textbasket.writing.cells import is_list
 
 _HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *TIME_HEADERS, "label", "title", "author")
@@ -77,7 +77,7 @@ class _Strings:
 
 
 def _list_parts(texts: Sequence[str]) -> Iterator[RowPart]:
-    for own in runs(np.fromiter(map(len, texts), np.int64, len(texts))):
+    for own in list_runs(np.fromiter(map(len, texts), np.int64, len(texts))):
         yield _Strings(texts[own])
 
 
