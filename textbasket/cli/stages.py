@@ -180,7 +180,7 @@ def _run_stage(
         outputs += [output, *label_paths(output, format_name)]
     elif format_name in BINARY_FORMATS and sys.stdout.isatty():
         raise UsageError(f"A terminal can't show {format_name}. Add -o FILE.{format_name}.")
-    check_format(format_name, stage.matrix or bool(stage.plugin), checked["top"])
+    check_format(format_name, stage.may_give_matrix, checked["top"])
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise UsageError(f"{output} would be written twice. Give -o another path.")
     for path in outputs:

@@ -84,7 +84,7 @@ def _claims(kind: str, one: Any) -> list[tuple[str, str]]:
 def _adopted(plugin: Plugin, kind: str, one: Any, name: str) -> Any:
     """The same thing, with failures that name the plugin."""
     if isinstance(one, Stage):
-        if not one.function.__module__.startswith("textbasket."):
+        if not one.built_in:
             one.plugin = plugin.name
         return one
     function = getattr(one, _FUNCTIONS[kind])

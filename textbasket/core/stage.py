@@ -50,12 +50,12 @@ class Stage(Generic[P]):
         self.name = function.__name__.rstrip("_").replace("_", "-")
         self.help = inspect.getdoc(function) or ""
         self.subject = subject
-        # A plugin need not name its tables, so only a built-in is known to have just the one.
-        built_in = str(function.__module__).startswith("textbasket.")
-        self.table_names = tuple(tables or [self.name] * built_in)
+        self.built_in = str(function.__module__).startswith("textbasket.")
+        # A plugin need not declare its tables or its matrix, so only its result can tell.
+        self.table_names = tuple(tables or [self.name] * self.built_in)
+        self.may_give_matrix = matrix or not self.built_in
         self.distributes = distributes
         self.needs = dict(needs or {})
-        self.matrix = matrix
         self.plugin: str | None = None
         self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)

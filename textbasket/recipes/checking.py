@@ -53,7 +53,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             step = Step(name, stage, source, options, outputs)
             ledger.enter(step)
             for format_name in outputs.values():
-                check_format(format_name, stage.matrix or bool(stage.plugin), step.checked["top"])
+                check_format(format_name, stage.may_give_matrix, step.checked["top"])
             _check_registered(step)
             for earlier in steps:
                 if isinstance(source, EarlierTable) and source.step == earlier.name:
