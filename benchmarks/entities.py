@@ -29,7 +29,7 @@ def our_entities(load):
 
 def plain_spacy(load):
     def prepare():
-        from textbasket.text.pipelines import load_pipeline
+        from textbasket.text.spacy_pipelines import load_pipeline
 
         nlp, loaded = load_pipeline(PIPELINE), load()
         return lambda: {

@@ -27,7 +27,7 @@ def _write_text(size, path):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from textbasket.text.stop_lists import function_words
+    from textbasket.text.words.stop_lists import function_words
 
     random = np.random.default_rng(1)
     stop = pa.array(sorted(function_words("en"), key=lambda word: (len(word), word))[:120])

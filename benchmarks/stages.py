@@ -66,7 +66,7 @@ def _in_order(table):
 
 
 def _pipeline_folder():
-    from textbasket.text.pipelines import locate_pipeline
+    from textbasket.text.spacy_pipelines import locate_pipeline
 
     return str(locate_pipeline("en_core_web_sm"))
 

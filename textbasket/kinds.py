@@ -36,7 +36,7 @@ def settled_kind(
     fits only that kind.
     """
     from textbasket.baskets.baskets import Baskets
-    from textbasket.text.corpus import Corpus
+    from textbasket.text.corpus.corpus import Corpus
 
     reasons: dict[Kind, str] = {}
     if isinstance(source, Corpus | Baskets):
@@ -69,10 +69,10 @@ def _first_flag(kind: Kind, options: Mapping[str, Any]) -> str | None:
 
 
 def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
-    from textbasket.baskets.exports import KNOWN_HEADERS
+    from textbasket.baskets.loading.known_headers import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
-    from textbasket.text.columns import ID_HEADERS, TEXT_HEADERS
+    from textbasket.text.corpus.columns import ID_HEADERS, TEXT_HEADERS
 
     if not is_paths(source):
         source = list(source) if isinstance(source, Iterator) else source
@@ -102,7 +102,7 @@ def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
 def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> Kind:
     from textbasket.learning.label_column import plan_without
     from textbasket.reading.names import first_present
-    from textbasket.text.columns import TEXT_HEADERS
+    from textbasket.text.corpus.columns import TEXT_HEADERS
 
     if table.headerless:
         return "baskets"

@@ -19,7 +19,7 @@ from distributed import Client
 import textbasket as tb
 from textbasket.execution import cluster as cluster_module
 from textbasket.execution import shards
-from textbasket.reading import blocks
+from textbasket.reading.tables import blocks
 
 pytestmark = pytest.mark.xdist_group("cluster")
 SHOP, NEWS = tb.sample_path("shop"), tb.sample_path("news")
@@ -72,7 +72,7 @@ def client(tmp_path_factory):
 
 
 def set_block_bytes():
-    from textbasket.reading import blocks
+    from textbasket.reading.tables import blocks
 
     blocks.BLOCK_BYTES = 40_000
 

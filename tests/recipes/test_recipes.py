@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import textbasket as tb
-from textbasket.baskets.plan import Plan
+from textbasket.baskets.loading.plan import Plan
 from textbasket.samples import SAMPLES
-from textbasket.text import tokens
+from textbasket.text.words import tokens
 
 
 @pytest.fixture

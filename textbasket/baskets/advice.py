@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.exports import NON_PRODUCTS
+from textbasket.baskets.loading.known_headers import NON_PRODUCTS
 from textbasket.core.notes import counted, note, warn
 
 _SMALLEST_OUTSIZE = 50

@@ -13,8 +13,8 @@ from textbasket.baskets.lines import Lines
 from textbasket.baskets.ragged import Ragged
 from textbasket.core.errors import DataError, did_you_mean
 from textbasket.execution.shards import Shards
-from textbasket.reading.column import BLANK, Column
-from textbasket.reading.spelling import spelling_keys
+from textbasket.reading.values.column import BLANK, Column
+from textbasket.reading.values.spelling import spelling_keys
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,10 +13,10 @@ from textbasket.baskets.baskets import Baskets, united
 from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import counted, listed, muted, note
 from textbasket.execution.progress import progress
-from textbasket.reading.column import BLANK, Column
-from textbasket.reading.conditions import group_heading, groups_of, naming_blanks
 from textbasket.reading.names import first_present
-from textbasket.reading.periods import periods
+from textbasket.reading.values.column import BLANK, Column
+from textbasket.reading.values.conditions import group_heading, groups_of, naming_blanks
+from textbasket.reading.values.periods import periods
 
 Tables = Mapping[str, pa.Table]
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.plan import Plan
+from textbasket.baskets.loading.plan import Plan
 from textbasket.core.errors import DataError
-from textbasket.reading.column import Column
-from textbasket.reading.numbers import parse_numbers, settle_decimal
-from textbasket.reading.times import Times, parse_times
+from textbasket.reading.values.column import Column
+from textbasket.reading.values.numbers import parse_numbers, settle_decimal
+from textbasket.reading.values.times import Times, parse_times
 
 MONEY = ("quantity", "price", "amount")
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from textbasket.baskets.lines import Lines
 from textbasket.execution.shards import Shards
-from textbasket.reading.column import BLANK, Column, concatenate, places_in
+from textbasket.reading.values.column import BLANK, Column, concatenate, places_in
 
 # An exchange makes a task for each pair of an old and a new shard.
 MOST_SHARDS = 128

@@ -27,7 +27,7 @@ def download(names: tuple[str, ...]) -> None:
       textbasket models download en_core_web_sm
     """
     from textbasket.text.languages import NAMES
-    from textbasket.text.pipelines import default_pipeline, locate_pipeline
+    from textbasket.text.spacy_pipelines import default_pipeline, locate_pipeline
 
     show_notes(quiet=False)
     for name in names:

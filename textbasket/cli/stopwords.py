@@ -26,7 +26,7 @@ def stopwords(**options: Any) -> None:
       textbasket stopwords --language de
       textbasket stopwords --extra-stopwords said,mr
     """
-    from textbasket.text.stop_lists import stop_words
+    from textbasket.text.words.stop_lists import stop_words
 
     show_notes(quiet=False)
     checked = check_options(_PARAMETERS, options, "stopwords")

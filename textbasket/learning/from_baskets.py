@@ -8,17 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.loading import load_baskets, read_planned
-from textbasket.baskets.plan import origin_of
+from textbasket.baskets.loading.loading import load_baskets, read_planned
+from textbasket.baskets.loading.plan import origin_of
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, note
 from textbasket.learning.label_column import WIDE_LAYOUTS, plan_without
 from textbasket.learning.rows import Rows, membership, over
-from textbasket.reading.column import BLANK, Column
-from textbasket.reading.conditions import groups_of
 from textbasket.reading.names import first_present
-from textbasket.reading.periods import periods
-from textbasket.reading.spelling import spelling_keys
+from textbasket.reading.values.column import BLANK, Column
+from textbasket.reading.values.conditions import groups_of
+from textbasket.reading.values.periods import periods
+from textbasket.reading.values.spelling import spelling_keys
 
 
 def basket_rows(source: Any, options: Any, label: str | None) -> Rows:

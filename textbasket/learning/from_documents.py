@@ -7,11 +7,11 @@ from typing import Any
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.learning.rows import Rows
-from textbasket.reading.column import Column
-from textbasket.reading.conditions import groups_of
-from textbasket.text.corpus import Corpus, open_corpus
-from textbasket.text.matrix import count_matrix
-from textbasket.text.words import Words
+from textbasket.reading.values.column import Column
+from textbasket.reading.values.conditions import groups_of
+from textbasket.text.corpus.corpus import Corpus, open_corpus
+from textbasket.text.counting.matrix import count_matrix
+from textbasket.text.words.settings import Words
 
 
 def document_rows(source: Any, options: Mapping[str, Any], label: str | None) -> Rows:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from textbasket.baskets.exports import KNOWN_HEADERS
+from textbasket.baskets.loading.known_headers import KNOWN_HEADERS
+from textbasket.baskets.loading.plan import Plan, make_plan
 from textbasket.baskets.options import BasketOptions
-from textbasket.baskets.plan import Plan, make_plan
 from textbasket.core.errors import DataError
 from textbasket.reading.files import File
 from textbasket.reading.names import first_present

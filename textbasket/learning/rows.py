@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, warn
-from textbasket.reading.column import BLANK, Column, places_in
+from textbasket.reading.values.column import BLANK, Column, places_in
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textbasket.learning.rows import Rows, presence
-from textbasket.text.matrix import TermMatrix
-from textbasket.text.pruning import within_limits
-from textbasket.text.weights import inverse_frequencies, weighted
+from textbasket.text.counting.matrix import TermMatrix
+from textbasket.text.counting.pruning import within_limits
+from textbasket.text.counting.weights import inverse_frequencies, weighted
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import pyarrow as pa
 from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, note
 from textbasket.execution.threads import map_threads
-from textbasket.reading.column import BLANK, Column, combine, concatenate, encode, places_in
 from textbasket.reading.names import first_present, header_key
 from textbasket.reading.sources import Selection, name_of, select
 from textbasket.reading.table import Table, note_remarks
+from textbasket.reading.values.column import BLANK, Column, combine, concatenate, encode, places_in
 
 
 def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Column]:

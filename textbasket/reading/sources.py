@@ -15,11 +15,11 @@ from textbasket.core.notes import listed, note_unused
 from textbasket.core.registry import provided
 from textbasket.reading.cells import is_blank
 from textbasket.reading.files import File, find_files, is_paths
-from textbasket.reading.memory import arrow_table, frame_table, lists_table, records_table
 from textbasket.reading.names import header_key
 from textbasket.reading.options import TableOptions
-from textbasket.reading.surveys import without_question_rows
 from textbasket.reading.table import Part, Rows, Table
+from textbasket.reading.tables.in_memory import arrow_table, frame_table, lists_table, records_table
+from textbasket.reading.tables.surveys import without_question_rows
 from textbasket.writing.cells import is_list
 
 REPEATED_HEADERS = "Dropped {rows} repeating the header."

@@ -48,7 +48,7 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
 
 
 def _unread(step: Step, results: dict[str, Result]) -> Any:
-    from textbasket.reading.memory import arrow_table
+    from textbasket.reading.tables.in_memory import arrow_table
     from textbasket.writing.frames import to_frame
 
     if not isinstance(step.source, EarlierTable):

@@ -68,8 +68,8 @@ class SharedSources:
         return next((held for one, held in self._held if one == reading), None)
 
     def _read(self, reading: _Reading, source: Any, sharers: Sequence[Step]) -> Any:
-        from textbasket.baskets.loading import EVERY_ROLE, load_baskets
-        from textbasket.text.corpus import open_corpus
+        from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
+        from textbasket.text.corpus.corpus import open_corpus
 
         if (held := self._find(reading)) is None:
             options: Any = reading.options

@@ -64,7 +64,7 @@ def _first_given(names: Sequence[str], options: Mapping[str, Any]) -> str | None
 
 def _baskets(source: Any, options: Any) -> Any:
     from textbasket.baskets.advice import note_junk
-    from textbasket.baskets.loading import EVERY_ROLE, load_baskets
+    from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
     from textbasket.baskets.thresholds import check_thresholds
 
     check_thresholds(options)

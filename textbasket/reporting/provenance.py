@@ -8,7 +8,7 @@ from textbasket.core.notes import counted
 def reading_notes(source: Any) -> list[str]:
     """None for a source that is still unread."""
     from textbasket.baskets.baskets import Baskets
-    from textbasket.text.corpus import Corpus
+    from textbasket.text.corpus.corpus import Corpus
 
     if isinstance(source, Corpus):
         return [f"Read {counted(len(source), 'document')} from {source.name}."]

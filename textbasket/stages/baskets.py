@@ -42,7 +42,7 @@ Sort = Annotated[
 
 def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
     """Read a sales export once, for several stages. It takes their reading options."""
-    from textbasket.baskets.loading import EVERY_ROLE, load_baskets
+    from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
 
     checked = check_options(declare_group(BasketOptions), options, "read_baskets")
     with running(checked):
@@ -51,7 +51,7 @@ def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
 
 def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
     from textbasket.baskets.advice import note_junk, note_single_items
-    from textbasket.baskets.loading import load_baskets
+    from textbasket.baskets.loading.loading import load_baskets
     from textbasket.baskets.thresholds import check_thresholds
 
     check_thresholds(options)
@@ -98,7 +98,7 @@ def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     """
     from textbasket.baskets.grouping import per_group
     from textbasket.baskets.lines import MONEY
-    from textbasket.baskets.loading import load_baskets
+    from textbasket.baskets.loading.loading import load_baskets
     from textbasket.baskets.sales import sales_tables
 
     baskets = load_baskets(source, options, ["customer", *MONEY], [options["by"]])
@@ -125,7 +125,7 @@ def cooccur(
       textbasket cooccur shop.csv --with flour
     """
     from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.itemset_tables import pair_tables
+    from textbasket.baskets.itemsets.tables import pair_tables
 
     measures, sort = measures_and_sort(["lift", "leverage", "jaccard"], measure, sort)
     baskets = _for_mining(source, options)
@@ -157,7 +157,7 @@ def itemsets(
       textbasket itemsets shop.csv --min-support 2% --maximal
     """
     from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.itemset_tables import itemset_tables
+    from textbasket.baskets.itemsets.tables import itemset_tables
 
     check_lengths(min_length, max_length)
     kind = "maximal" if maximal else "closed" if closed else "all"
@@ -213,8 +213,8 @@ def rules(
       textbasket rules shop.csv --consequent parmesan --min-support 0.5%
     """
     from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.rule_tables import rule_tables
-    from textbasket.baskets.rules import RuleSearch
+    from textbasket.baskets.rules.search import RuleSearch
+    from textbasket.baskets.rules.tables import rule_tables
 
     check_lengths(min_length, max_length)
     usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
@@ -269,9 +269,9 @@ def recommend(
       textbasket recommend shop.csv --for shop.csv --per-basket 1
     """
     from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.loading import load_like
-    from textbasket.baskets.recommending import each_basket_tables, given_tables
-    from textbasket.baskets.rules import RuleSearch
+    from textbasket.baskets.loading.loading import load_like
+    from textbasket.baskets.offers.by_rules import each_basket_tables, given_tables
+    from textbasket.baskets.rules.search import RuleSearch
 
     if bool(given) == (for_ is not None):
         raise UsageError("recommend needs either --given ITEM or --for FILE.")

@@ -12,9 +12,9 @@ from textbasket.reading.options import By
 from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, WordOptions
 
 if TYPE_CHECKING:
-    from textbasket.text.corpus import Corpus
-    from textbasket.text.matrix import TermMatrix
-    from textbasket.text.words import Words
+    from textbasket.text.corpus.corpus import Corpus
+    from textbasket.text.counting.matrix import TermMatrix
+    from textbasket.text.words.settings import Words
 
 SUBJECT = "Documents"
 
@@ -30,7 +30,7 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
     The source is a file, a folder, a glob, a list of paths, a DataFrame or a list of strings.
     The corpus holds the text, and keeps its tokens for each set of word options.
     """
-    from textbasket.text.corpus import open_corpus
+    from textbasket.text.corpus.corpus import open_corpus
 
     checked = check_options(declare_group(CorpusOptions), options, "read_corpus")
     with running(checked):
@@ -39,8 +39,8 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
 
 def corpus_and_words(source: Source, options: Any) -> "tuple[Corpus, Words]":
     """What a stage with checked word options starts from. The options' faults come first."""
-    from textbasket.text.corpus import open_corpus
-    from textbasket.text.words import Words
+    from textbasket.text.corpus.corpus import open_corpus
+    from textbasket.text.words.settings import Words
 
     words = Words.of(options)
     return open_corpus(source, options), words
@@ -57,7 +57,7 @@ def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> R
       textbasket bow news.jsonl --stem
       textbasket bow news.jsonl --ngrams 2 --min-df 2 -o counts.mtx
     """
-    from textbasket.text.vectors import bag_of_words
+    from textbasket.text.analyses.vectors import bag_of_words
 
     return bag_of_words(*corpus_and_words(source, options), ngrams, options)
 
@@ -91,7 +91,7 @@ def tfidf(
       textbasket tfidf news.jsonl --per-doc 3
       textbasket tfidf news.jsonl --by label --per-doc 5
     """
-    from textbasket.text.vectors import tf_idf
+    from textbasket.text.analyses.vectors import tf_idf
 
     return tf_idf(*corpus_and_words(source, options), ngrams, options, (tf, idf, norm), per_doc, by)
 

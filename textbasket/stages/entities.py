@@ -50,11 +50,11 @@ def entities(
       textbasket entities news.jsonl --entity-type names --table counts
       textbasket entities news.jsonl | textbasket cooccur - --basket doc --item text
     """
-    from textbasket.text.corpus import open_corpus
+    from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.entities.finding import find_entities
     from textbasket.text.entities.patterns import read_patterns
     from textbasket.text.entities.recogniser import Recogniser
-    from textbasket.text.pipelines import default_pipeline
+    from textbasket.text.spacy_pipelines import default_pipeline
 
     name = str(model or default_pipeline(language or "en"))
     corpus = open_corpus(source, options)

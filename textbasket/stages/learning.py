@@ -61,7 +61,7 @@ def similar(
     if metric == "jaccard" and options["tf"]:
         note_unused("--tf", "jaccard compares sets of terms")
     from textbasket.learning.loading import load_rows
-    from textbasket.learning.similarity import similar_rows
+    from textbasket.learning.neighbours.similarity import similar_rows
 
     bar = (math.inf if max_distance is None else max_distance) if is_distance else min_score or 0
     return similar_rows(load_rows(source, options), metric, neighbours, bar, to, query, options)
@@ -93,7 +93,7 @@ def cluster(
     from textbasket.learning.loading import load_rows
 
     rows = load_rows(source, options)
-    from textbasket.learning.clustering import cluster_rows
+    from textbasket.learning.clusters.clustering import cluster_rows
 
     return cluster_rows(rows, k, method, options)
 
@@ -110,8 +110,8 @@ def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) 
       textbasket informative news.jsonl --label label
       textbasket informative shop.csv --label store
     """
-    from textbasket.learning.gain import information_gain
     from textbasket.learning.loading import load_rows
+    from textbasket.learning.models.gain import information_gain
 
     return information_gain(load_rows(source, options, label), options)
 
@@ -163,7 +163,7 @@ def classify(
     from textbasket.learning.loading import load_rows
 
     rows = load_rows(source, options, label)
-    from textbasket.learning.classification import classify_rows
+    from textbasket.learning.models.classification import classify_rows
 
     stakes = None if benefit is None or cost is None else (benefit, cost)
     return classify_rows(rows, method, positive, stakes, options)
@@ -193,7 +193,7 @@ def regress(
     from textbasket.learning.loading import load_rows
 
     rows = load_rows(source, options, label)
-    from textbasket.learning.regression import regress_rows
+    from textbasket.learning.models.regression import regress_rows
 
     return regress_rows(rows, method, options)
 

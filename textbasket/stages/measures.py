@@ -54,7 +54,7 @@ def p_value(both: Counts, left: Counts, right: Counts, total: Counts) -> Counts:
     """The chance of so many shared baskets if the sides were unconnected (Fisher, one-sided)."""
     import numpy as np
 
-    from textbasket.baskets.fisher import log_p_values
+    from textbasket.baskets.rules.fisher import log_p_values
 
     return np.exp(log_p_values(both, left, right, int(total.max(initial=0))))
 

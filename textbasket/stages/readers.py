@@ -6,37 +6,37 @@ from textbasket.core.hooks import Reader, hookimpl
 
 
 def _delimited(file: Any, options: Any) -> Any:
-    from textbasket.reading.delimited import delimited_table
+    from textbasket.reading.tables.delimited import delimited_table
 
     return delimited_table(file, options["encoding"], options["delimiter"], options["headers"])
 
 
 def _lists(file: Any, options: Any) -> Any:
-    from textbasket.reading.lists import list_table
+    from textbasket.reading.tables.lists import list_table
 
     return list_table(file, options["encoding"], options["delimiter"])
 
 
 def _json(file: Any, options: Any) -> Any:
-    from textbasket.reading.json_tables import json_table
+    from textbasket.reading.tables.json_tables import json_table
 
     return json_table(file, options["encoding"])
 
 
 def _json_lines(file: Any, options: Any) -> Any:
-    from textbasket.reading.json_tables import json_lines_table
+    from textbasket.reading.tables.json_tables import json_lines_table
 
     return json_lines_table(file, options["encoding"])
 
 
 def _parquet(file: Any, options: Any) -> Any:
-    from textbasket.reading.parquet import parquet_table
+    from textbasket.reading.tables.parquet import parquet_table
 
     return parquet_table(file)
 
 
 def _workbook(file: Any, options: Any) -> Any:
-    from textbasket.reading.workbooks import workbook_table
+    from textbasket.reading.tables.workbooks import workbook_table
 
     return workbook_table(file, options["sheet"], options["headers"])
 

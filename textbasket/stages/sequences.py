@@ -62,7 +62,7 @@ def sequences(
       textbasket sequences shop.csv --min-length 2 --max-gap 30d
       textbasket sequences shop.csv --table rules --new-items --max-length 2
     """
-    from textbasket.baskets.loading import load_baskets
+    from textbasket.baskets.loading.loading import load_baskets
     from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
     from textbasket.baskets.thresholds import check_thresholds
 

@@ -12,31 +12,31 @@ def _plain(file: Any, options: Any) -> str:
 
 
 def _markdown(file: Any, options: Any) -> str:
-    from textbasket.reading.markup import markdown_text
+    from textbasket.reading.documents.markup import markdown_text
 
     return markdown_text(file, options["encoding"])
 
 
 def _html(file: Any, options: Any) -> str:
-    from textbasket.reading.markup import html_text
+    from textbasket.reading.documents.markup import html_text
 
     return html_text(file, options["encoding"])
 
 
 def _pdf(file: Any, options: Any) -> str:
-    from textbasket.reading.pdf import pdf_text
+    from textbasket.reading.documents.pdf import pdf_text
 
     return pdf_text(file)
 
 
 def _word(file: Any, options: Any) -> str:
-    from textbasket.reading.word import word_text
+    from textbasket.reading.documents.docx import word_text
 
     return word_text(file)
 
 
 def _spacy_tokens(chunk: str, language: str) -> list[str]:
-    from textbasket.text.pipelines import spacy_tokenizer
+    from textbasket.text.spacy_pipelines import spacy_tokenizer
 
     return [token.text for token in spacy_tokenizer(language)(chunk)]
 

@@ -59,7 +59,7 @@ def topics(
       textbasket topics news.jsonl -k auto --save news.topics
       textbasket topics news.jsonl --model news.topics --table documents
     """
-    from textbasket.text.corpus import open_corpus
+    from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.topics.analysis import Settings, apply_topics, find_topics, saved_model
     from textbasket.text.topics.saving import save_model
     from textbasket.writing.destination import check_destination

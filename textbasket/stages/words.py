@@ -40,7 +40,7 @@ def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
     Example:
       textbasket tokens news.jsonl --stopwords none --top 20
     """
-    from textbasket.text.listing import token_table
+    from textbasket.text.analyses.listing import token_table
 
     return token_table(*corpus_and_words(source, options), options)
 
@@ -64,7 +64,7 @@ def terms(
       textbasket terms news.jsonl --top 20
       textbasket terms news.jsonl --by year --query 'hospital*'
     """
-    from textbasket.text.frequencies import frequency_list
+    from textbasket.text.analyses.frequencies import frequency_list
 
     corpus, words = corpus_and_words(source, options)
     return frequency_list(corpus, words, "term", 1, options, by, per_group, query, min_count)
@@ -89,7 +89,7 @@ def ngrams(
     Example:
       textbasket ngrams news.jsonl -n 3 --min-count 2
     """
-    from textbasket.text.frequencies import frequency_list
+    from textbasket.text.analyses.frequencies import frequency_list
 
     corpus, words = corpus_and_words(source, options)
     return frequency_list(corpus, words, "ngram", n, options, by, per_group, query, min_count)
@@ -123,7 +123,7 @@ def collocations(
       textbasket collocations news.jsonl --min-count 3
       textbasket collocations news.jsonl --query hospital --min-count 2
     """
-    from textbasket.text.collocations import collocates, fixed_phrases
+    from textbasket.text.analyses.collocations import collocates, fixed_phrases
 
     if query and n != 2:
         raise UsageError("--query gives single words, so -n does not apply. Set --span instead.")
@@ -158,7 +158,7 @@ def kwic(
     Example:
       textbasket kwic news.jsonl --query 'nurse*' --sort right
     """
-    from textbasket.text.concordance import concordance
+    from textbasket.text.analyses.concordance import concordance
 
     if not query:
         raise UsageError("kwic needs --query.")
@@ -193,7 +193,7 @@ def keyness(
     Example:
       textbasket keyness news.jsonl --target label=health --top 15
     """
-    from textbasket.text.keyness import key_terms, open_reference
+    from textbasket.text.analyses.keyness import key_terms, open_reference
 
     if not target and reference is None:
         raise UsageError("keyness needs --target COLUMN=VALUE, or --reference SOURCE.")
@@ -225,7 +225,7 @@ def stats(
     Example:
       textbasket stats news.jsonl --by label
     """
-    from textbasket.text.statistics import text_statistics
+    from textbasket.text.analyses.statistics import text_statistics
 
     _note_unused(options, _STOP_LISTS, "stats counts every word")
     return text_statistics(*corpus_and_words(source, options), mattr_window, by)

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from textbasket.reading.column import Column
-from textbasket.reading.conditions import group_heading
+from textbasket.reading.values.column import Column
+from textbasket.reading.values.conditions import group_heading
 
 
 def labels(places: np.ndarray, values: pa.Array) -> pa.DictionaryArray:

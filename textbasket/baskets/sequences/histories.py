@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.lines import Lines
+from textbasket.baskets.loading.windows import windows
 from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.sequences.limits import Distance
-from textbasket.baskets.windows import windows
 from textbasket.core.errors import DataError, UsageError
-from textbasket.reading.column import BLANK
-from textbasket.reading.times import Times, parse_times
+from textbasket.reading.values.column import BLANK
+from textbasket.reading.values.times import Times, parse_times
 
 
 @dataclass(frozen=True)

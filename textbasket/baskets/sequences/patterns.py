@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.ordering import commonest_first
+from textbasket.baskets.itemsets.ordering import commonest_first
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.sequences.arrays import CODE, COUNT, IS_RESULT, LENGTH, OPENS, PARENT
 from textbasket.core.errors import LimitError

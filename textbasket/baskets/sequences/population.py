@@ -13,8 +13,8 @@ from textbasket.baskets.shuffling import regrouped
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
 from textbasket.execution.shards import Shards
-from textbasket.reading.column import BLANK
-from textbasket.reading.times import Times
+from textbasket.reading.values.column import BLANK
+from textbasket.reading.values.times import Times
 
 
 @dataclass(frozen=True)

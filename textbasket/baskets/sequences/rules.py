@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from textbasket.baskets.itemsets.ordering import commonest_first, lexical_order
 from textbasket.baskets.measuring import measure_columns
-from textbasket.baskets.ordering import commonest_first, lexical_order
 from textbasket.baskets.ragged import Ragged
-from textbasket.baskets.ranking import rule_scores, varied_order
+from textbasket.baskets.rules.ranking import rule_scores, varied_order
 from textbasket.baskets.sequences.arrays import OPENS
 from textbasket.baskets.sequences.histories import Histories
 from textbasket.baskets.sequences.patterns import Patterns, labelled_events
 from textbasket.baskets.sequences.population import Population
 from textbasket.execution.kernels import lean_kernel
 from textbasket.execution.threads import map_threads
-from textbasket.reading.times import DAY
+from textbasket.reading.values.times import DAY
 
 
 def rules_table(

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from textbasket.baskets.itemsets import UNLIMITED
+from textbasket.baskets.itemsets.search import UNLIMITED
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.sequences import arrays
 from textbasket.baskets.sequences.arrays import IS_RESULT, LENGTH, Database, Goal, Space

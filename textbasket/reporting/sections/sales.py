@@ -13,9 +13,9 @@ from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, muted, note
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart
-from textbasket.reading.conditions import NO_GROUP
-from textbasket.reading.periods import periods
-from textbasket.reading.times import DAY, Times
+from textbasket.reading.values.conditions import NO_GROUP
+from textbasket.reading.values.periods import periods
+from textbasket.reading.values.times import DAY, Times
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import histogram, ranks

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.run import current_run
-from textbasket.reading.conditions import NO_GROUP
+from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Layout, Link, Network, Sentence, Table, Text
 from textbasket.reporting.network import legible
 from textbasket.reporting.sections.vocabulary import lengths, period, terms

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.likeness import words_of
+from textbasket.baskets.rules.likeness import words_of
 
 SIDES = ("antecedent", "consequent")
 MEASURES = ("count", "support", "confidence", "lift")

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.values import Condition
-from textbasket.reading.column import Column
-from textbasket.reading.conditions import NO_GROUP
 from textbasket.reading.names import TIME_HEADERS, first_present, headers
+from textbasket.reading.values.column import Column
+from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
 from textbasket.reporting.privacy import PERSONAL
 from textbasket.reporting.study import NothingToShow, Study

@@ -12,12 +12,12 @@ from textbasket.core.notes import counted, note
 from textbasket.core.result import Result
 from textbasket.execution.processes import Workers, working
 from textbasket.execution.threads import map_threads
-from textbasket.reading.column import Column
-from textbasket.text.corpus import Corpus
+from textbasket.reading.values.column import Column
+from textbasket.text.corpus.corpus import Corpus
+from textbasket.text.corpus.parts import Batch
 from textbasket.text.entities.names import count_names, merged_names
 from textbasket.text.entities.pieces import tasks_of
 from textbasket.text.entities.recogniser import Mention, Recogniser
-from textbasket.text.parts import Batch
 from textbasket.text.tables import labels
 
 CHARACTERS_PER_WORKER = 200_000

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.reading.column import Column
-from textbasket.reading.spelling import spelling_keys, tidied
+from textbasket.reading.values.column import Column
+from textbasket.reading.values.spelling import spelling_keys, tidied
 from textbasket.text.tables import labels, with_groups
 
 

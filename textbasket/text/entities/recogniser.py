@@ -10,7 +10,7 @@ from typing import Any
 from textbasket.core.errors import DataError
 from textbasket.text.entities.patterns import Matcher
 from textbasket.text.entities.pieces import Piece
-from textbasket.text.pipelines import load_pipeline, locate_pipeline
+from textbasket.text.spacy_pipelines import load_pipeline, locate_pipeline
 
 Mention = tuple[int, int, int, str, str]
 """Document, start, end, text and label."""

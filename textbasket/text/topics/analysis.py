@@ -12,8 +12,8 @@ from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, listed, muted, note, warn
 from textbasket.core.options import declare_group, flag_of
 from textbasket.core.result import Result
-from textbasket.text.corpus import Corpus
-from textbasket.text.matrix import TermMatrix, count_matrix
+from textbasket.text.corpus.corpus import Corpus
+from textbasket.text.counting.matrix import TermMatrix, count_matrix
 from textbasket.text.options import CorpusOptions, WordOptions
 from textbasket.text.topics import methods
 from textbasket.text.topics.choosing import choose_size
@@ -22,7 +22,7 @@ from textbasket.text.topics.model import TopicModel
 from textbasket.text.topics.saving import load_model
 from textbasket.text.topics.tables import TopicTables
 from textbasket.text.topics.vocabulary import pruned_for_topics
-from textbasket.text.words import Words
+from textbasket.text.words.settings import Words
 
 _DEFAULT_TOPICS = 10
 _FEW_DOCUMENTS = 10

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from textbasket.core.notes import note
 from textbasket.core.run import current_run
-from textbasket.text.matrix import TermMatrix
+from textbasket.text.counting.matrix import TermMatrix
 from textbasket.text.topics.coherence import coherence, leading_terms
 from textbasket.text.topics.methods import (
     default_iterations,

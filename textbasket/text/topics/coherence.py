@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textbasket.text.matrix import TermMatrix
+from textbasket.text.counting.matrix import TermMatrix
 from textbasket.text.topics.model import Fit
 
 TOP_TERMS = 10

@@ -8,10 +8,10 @@ from textbasket.core.errors import DataError, LimitError
 from textbasket.core.notes import counted
 from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
-from textbasket.text.matrix import TermMatrix
+from textbasket.text.counting.matrix import TermMatrix
+from textbasket.text.counting.weights import inverse_frequencies, weighted
 from textbasket.text.topics.gibbs import MOST_TOKENS, fit_lda
 from textbasket.text.topics.model import WITH_PRIORS, Fit, as_counts
-from textbasket.text.weights import inverse_frequencies, weighted
 
 MOST_CELLS = 500_000_000
 _TOKENS_FOR_STARTS, _MOST_STARTS = 200_000, 5

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from textbasket.text.matrix import TermMatrix
+from textbasket.text.counting.matrix import TermMatrix
+from textbasket.text.counting.weights import weighted
 from textbasket.text.topics.counts import Counts
 from textbasket.text.topics.factors import mixtures
 from textbasket.text.topics.inference import infer
-from textbasket.text.weights import weighted
-from textbasket.text.words import Words
+from textbasket.text.words.settings import Words
 
 METHODS = ("lda", "nmf", "lsa", "gensim")
 WITH_PRIORS = ("lda", "gensim")

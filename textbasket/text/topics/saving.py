@@ -14,7 +14,7 @@ from textbasket.core.errors import DataError
 from textbasket.core.registry import provided
 from textbasket.text.languages import language_code
 from textbasket.text.topics.model import METHODS, WITH_PRIORS, Fit, TopicModel
-from textbasket.text.words import Words
+from textbasket.text.words.settings import Words
 from textbasket.writing.destination import replacing
 
 FORMAT, VERSION = "textbasket-topics", 1

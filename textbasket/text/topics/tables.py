@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.reading.column import Column
-from textbasket.text.corpus import Corpus
-from textbasket.text.parts import Batch
+from textbasket.reading.values.column import Column
+from textbasket.text.corpus.corpus import Corpus
+from textbasket.text.corpus.parts import Batch
 from textbasket.text.tables import labels, with_groups
 from textbasket.text.topics.coherence import TOP_TERMS
 from textbasket.text.topics.model import TopicModel

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textbasket.core.notes import counted, listed, note
-from textbasket.text.forms import flags
-from textbasket.text.matrix import TermMatrix
-from textbasket.text.pruning import within_limits
+from textbasket.text.counting.matrix import TermMatrix
+from textbasket.text.counting.pruning import within_limits
+from textbasket.text.words.forms import flags
 
 _FEWEST_TO_PRUNE = 10
 _MOST_OF_THE_VOCABULARY = 0.15

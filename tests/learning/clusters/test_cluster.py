@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score, davies_bouldin_score, silhouette_score
+from sklearn.preprocessing import normalize
+
+import textbasket
+from textbasket.learning.clusters import clustering
+
+NEWS = textbasket.sample_path("news.jsonl")
+
+
+@pytest.mark.parametrize("method", ["kmeans", "hierarchical"])
+def test_auto_finds_the_subjects_of_the_news(method):
+    tables = textbasket.cluster.tables(NEWS, method=method)
+    subjects = textbasket.read_corpus(NEWS).metadata()["label"]
+    assert adjusted_rand_score(subjects, tables["members"]["cluster"]) > 0.9
+    choices = tables["choices"]
+    assert choices["k"][choices["chosen"]].tolist() == [6]
+    assert any("hospital" in features for features in tables["clusters"]["features"])
+
+
+def test_ward_and_the_measures_against_scikit_learn():
+    marks = np.random.default_rng(1).random((30, 90)) < np.linspace(0.1, 0.9, 30)[:, None]
+    baskets = [[f"i{item}" for item in np.flatnonzero(row)] for row in marks]
+    tables = textbasket.cluster.tables(baskets, k=3, method="hierarchical")
+    points, found = normalize(marks.astype(float)), tables["members"]["cluster"].to_numpy()
+    assert adjusted_rand_score(AgglomerativeClustering(3).fit_predict(points), found) == 1
+    inertia = sum(np.var(points[found == c], axis=0).sum() * sum(found == c) for c in (1, 2, 3))
+    expected = [inertia, silhouette_score(points, found), davies_bouldin_score(points, found)]
+    assert tables["choices"].iloc[0, 1:4].tolist() == pytest.approx(expected, abs=1e-4)
+
+
+def test_features_typical_members_and_empty_rows():
+    texts = ["oven tea", "goal tea", "goal tea", "", "goal tea keeper", "oven tea"]
+    tables = textbasket.cluster.tables(texts, k=2)
+    clusters = tables["clusters"]
+    assert clusters["size"].tolist() == [3, 2]
+    assert [features[0] for features in clusters["features"]] == ["goal", "oven"]
+    assert list(clusters["typical"][0]) == ["2", "3", "5"]
+    assert tables["members"]["cluster"].isna().tolist() == [text == "" for text in texts]
+
+
+@pytest.mark.parametrize("method", ["kmeans", "hierarchical"])
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_as_many_clusters_as_asked_for(method, k):
+    tables = textbasket.cluster.tables([["a"], ["b"], ["c"]], k=k, method=method)
+    assert len(tables["clusters"]) == k
+
+
+def test_refusals(monkeypatch):
+    with pytest.raises(textbasket.DataError, match=r"2 distinct documents.*Give -k 2 or less"):
+        textbasket.cluster(["tea", "tea", "jam"], k=3)
+    with pytest.raises(textbasket.DataError, match="0 distinct documents"):
+        textbasket.cluster(["the", "of"])
+    monkeypatch.setattr(clustering, "MOST_HIERARCHICAL_ROWS", 2)
+    with pytest.raises(textbasket.LimitError, match="kmeans"):
+        textbasket.cluster(["tea", "rye", "jam"], method="hierarchical")

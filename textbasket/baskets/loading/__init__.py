@@ -1,0 +1,1 @@
+"""A sales export as lines and baskets."""

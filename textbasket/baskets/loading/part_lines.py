@@ -1,0 +1,179 @@
+"""One part of a table, in any layout, as lines: a row for each item bought."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.baskets.loading.known_headers import NO, YES
+from textbasket.core.errors import DataError
+from textbasket.execution.memory import release_unused
+from textbasket.reading.cells import is_blank, texts_of, trimmed
+from textbasket.reading.sources import Selection
+from textbasket.reading.values.column import BLANK, Column, concatenate, encode
+from textbasket.reading.values.numbers import are_numbers, parse_signs
+from textbasket.writing.cells import is_list
+
+_LINES_WORTH_RELEASING = 1 << 23
+EMPTY_ROWS = "Dropped {rows} with no item."
+PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a table's rows hold items."""
+
+    layout: str
+    item_columns: tuple[str, ...]
+    other_columns: tuple[str, ...]
+    separator: str | None = None
+    counted_items: str | None = None
+
+
+@dataclass
+class PartLines:
+    columns: dict[str, Column]
+    item: Column | None
+    """None when a row is a line, so that the item is one of the columns."""
+    row: np.ndarray | None
+    """The row of each line, when a row holds several."""
+    event: np.ndarray | None
+    """A number that rises from event to event, when a row is a sequence."""
+    rows: int
+    remarks: Counter[str]
+
+
+def read_part(shape: Shape, selection: Selection) -> PartLines:
+    rows = selection()
+    columns = {name: encode(name, rows.columns[name]) for name in shape.other_columns}
+    if not shape.item_columns:
+        return PartLines(columns, None, None, None, len(rows), rows.remarks)
+    cells = {name: rows.columns[name] for name in shape.item_columns}
+    event = None
+    if shape.layout in ("onehot", "attributes", "slots"):
+        item, row = _from_columns(shape.layout, cells, selection.file)
+    else:
+        item, row, event = _from_lists(shape, *cells.popitem())
+    if (item.codes == BLANK).any():
+        present = item.codes != BLANK
+        item, row, event = item.take(present), row[present], _some(event, present)
+    rows.remarks[EMPTY_ROWS] += len(rows) - int(np.count_nonzero(np.diff(row, prepend=-1)))
+    columns = {name: column.take(row) for name, column in columns.items()}
+    return PartLines(columns, item, row, event, len(rows), rows.remarks)
+
+
+def merge_parts(parts: Iterable[PartLines]) -> PartLines:
+    found = list(parts)
+    if not found:
+        return PartLines({}, None, None, None, 0, Counter())
+    names = list(found[0].columns)
+
+    def merged(name: str) -> Column:
+        # Popping lets each part's codes go as soon as they are copied.
+        column = concatenate([part.columns.pop(name) for part in found])
+        if len(column) > _LINES_WORTH_RELEASING:
+            release_unused()
+        return column
+
+    starts = np.cumsum([0, *(part.rows for part in found)]).tolist()
+    rows = [
+        part.row + start for part, start in zip(found, starts, strict=False) if part.row is not None
+    ]
+    events = [part.event for part in found if part.event is not None]
+    items = [part.item for part in found if part.item is not None]
+    return PartLines(
+        {name: merged(name) for name in names},
+        concatenate(items) if items else None,
+        np.concatenate(rows) if rows else None,
+        np.concatenate(events) if events else None,
+        starts[-1],
+        sum((part.remarks for part in found), Counter()),
+    )
+
+
+def _some(values: np.ndarray | None, chosen: np.ndarray) -> np.ndarray | None:
+    return None if values is None else values[chosen]
+
+
+def _members(lists: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    return lists.flatten(), np.repeat(np.arange(len(lists), dtype=np.int32), lengths)
+
+
+def _from_lists(
+    shape: Shape, name: str, cells: pa.Array
+) -> tuple[Column, np.ndarray, np.ndarray | None]:
+    lists = cells if is_list(cells.type) else _split(shape, cells)
+    members, row = _members(lists)
+    if is_list(members.type):
+        members, event = _members(members)
+        return encode(name, members), row[event], event
+    if shape.layout == "rows" and shape.separator:
+        members, cell = _members(_split(shape, members))
+        row = row[cell]
+    return encode(name, members), row, None
+
+
+def _split(shape: Shape, cells: pa.Array) -> pa.Array:
+    if shape.counted_items:
+        marked = pc.replace_substring_regex(cells, f", *({shape.counted_items})", "\x1f\\1")
+        return pc.split_pattern(marked, "\x1f")
+    separator = shape.separator or "\x1f"
+    if len(separator) > 1 or not pc.any(pc.match_substring_regex(cells, r'"|^\[')).as_py():
+        return pc.split_pattern(cells, separator)
+    return texts_of([_quoted_list(cell or "", separator) for cell in cells.to_pylist()])
+
+
+def _quoted_list(cell: str, separator: str) -> list[str]:
+    """Our own `flour, "nuts, salted"`, or the `['flour', 'sugar']` that pandas writes."""
+    if PRINTED_LIST.fullmatch(cell):
+        try:
+            return list(ast.literal_eval(cell))
+        except (SyntaxError, ValueError):
+            pass  # Only a name in brackets.
+    # Quotes count only around a whole item: 12" pizza is a name.
+    mark = re.escape(separator)
+    members = re.findall(rf' *"((?:[^"]|"")*)" *(?:{mark}|$)|([^{mark}]+)', cell)
+    return [quoted.replace('""', '"') or bare for quoted, bare in members]
+
+
+def _from_columns(layout: str, cells: dict[str, pa.Array], file: str) -> tuple[Column, np.ndarray]:
+    items, rows = [], []
+    for name, texts in cells.items():
+        if is_list(texts.type):
+            raise DataError(f"{file}: the column {name} holds lists. Give it as --item.")
+        if layout == "slots":
+            row = np.arange(len(texts))
+            items.append(encode("item", texts))
+        elif layout == "attributes":
+            row = np.flatnonzero(~is_blank(texts))
+            labels = pc.binary_join_element_wise(f"{name}=", trimmed(texts.take(row)), "")
+            items.append(encode("item", labels))
+        else:
+            row = np.flatnonzero(_is_bought(encode(name, texts), file))
+            items.append(Column("item", np.zeros(len(row), np.int32), pa.array([name])))
+        rows.append(row.astype(np.int32))
+    row = np.concatenate(rows)
+    order = np.argsort(row, kind="stable")
+    return concatenate(items).take(order), row[order]
+
+
+def _is_bought(column: Column, file: str) -> np.ndarray:
+    marks = [mark.lower() for mark in column.values.to_pylist()]
+    bought = np.array([mark in YES or mark == column.name.lower() for mark in marks], bool)
+    others = [index for index, mark in enumerate(marks) if not bought[index] and mark not in NO]
+    if others:
+        counts = encode(column.name, column.values.take(others))
+        if not are_numbers(counts.values):
+            raise DataError(
+                f"{file}: the column {column.name} holds {counts.values[0].as_py()[:40]!r}, which "
+                "is not yes, no or a count. If it names the rows, give it as --basket; if it "
+                "groups them, as --by."
+            )
+        bought[others] = parse_signs(counts, file) > 0
+    return column.spread(bought, False)

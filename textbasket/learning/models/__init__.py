@@ -1,0 +1,1 @@
+"""Classifiers and regressions, and how well they do."""

@@ -1,0 +1,102 @@
+"""The tables and notes that `classify` and `regress` have in common."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.core.errors import DataError
+from textbasket.core.notes import note, warn
+from textbasket.learning.fitting import map_fits
+from textbasket.learning.models.evaluation import Experiment
+from textbasket.learning.models.explaining import feature_table, rule_table
+from textbasket.learning.models.methods import METHODS
+from textbasket.learning.rows import Rows
+from textbasket.text.tables import labels
+
+_RULES_IN_NOTE = 20
+
+
+def all_tables(
+    experiment: Experiment,
+    classes: pa.Array | None,
+    score: Callable[[], dict[str, Any]],
+    options: Mapping[str, Any],
+) -> dict[str, Any]:
+    """`score` tests the method and gives the stage's own tables. With --predict, the new rows'
+    labels come first, and rows that are too few for a test are still learned from."""
+    rows, new = experiment.rows, None
+    if options["predict"] is not None:
+        new = rows.others(options["predict"])
+    tables: dict[str, Any] = {}
+    try:
+        tables = score()
+    except DataError as error:
+        if new is None:
+            raise
+        warn(f"The model is untested. {error}")
+    else:
+        tables["folds"] = experiment.fold_table
+        tables["predictions" if new is None else "tested"] = partial(_tested, experiment, classes)
+        if options["learning_curve"]:
+            tables["learning"] = experiment.learning_curve
+        if options["tune"]:
+            chosen = ", ".join(map(str, experiment.tested.settings))
+            note(f"--tune chose, fold by fold, {experiment.learner.method.setting} = {chosen}.")
+    tables["features"] = lambda: feature_table(experiment.model, rows, classes)
+    if experiment.learner.method is METHODS["tree"]:
+        tables["rules"] = rule_table(experiment.model, rows, classes)
+        _note_rules(tables["rules"], rows)
+    return tables if new is None else {"predictions": _predicted(experiment, new, classes)} | tables
+
+
+def metric_table(metrics: Mapping[str, float]) -> pa.Table:
+    values = pa.array(list(map(float, metrics.values())), from_pandas=True)
+    return pa.table({"metric": list(metrics), "value": values.cast(pa.float64())})
+
+
+def _answers(predicted: np.ndarray, scores: np.ndarray, classes: pa.Array | None) -> dict[str, Any]:
+    if classes is None:
+        return {"predicted": predicted}
+    own_scores = scores[np.arange(len(scores)), predicted]
+    return {"predicted": labels(predicted, classes), "score": own_scores}
+
+
+def _tested(experiment: Experiment, classes: pa.Array | None) -> pa.Table:
+    tested = experiment.tested
+    columns = {
+        "id": labels(tested.places, experiment.rows.ids),
+        "actual": tested.truth if classes is None else labels(tested.truth, classes),
+        **_answers(tested.predicted, tested.scores, classes),
+        "fold": tested.folds,
+    }
+    return pa.table(columns).take(np.argsort(tested.places))
+
+
+def _predicted(experiment: Experiment, new: Rows, classes: pa.Array | None) -> pa.Table:
+    model = experiment.model
+    if not len(new):
+        raise DataError(f"{new.source} has no {new.noun}s for --predict.")
+    if unknown := np.count_nonzero(np.diff(new.counts[:, model.weighting.kept].indptr) == 0):
+        warn(
+            f"The prediction is a mere guess for {new.several(unknown)} of {new.source} with no "
+            f"{new.feature_noun} that the model knows."
+        )
+    [(predicted, scores)] = map_fits(model.apply, [new.counts], "Predicting")
+    return pa.table({"id": new.ids} | _answers(predicted, scores, classes))
+
+
+def _note_rules(rules: pa.Table, rows: Rows) -> None:
+    lines = [f"The tree of all {rows.several(len(rows))}, as rules (--table rules):"]
+    for rule in rules.slice(0, _RULES_IN_NOTE).to_pylist():
+        support = rows.several(rule["count"])
+        if "confidence" in rule:
+            outcome = f"{rule['predicted']} ({rule['confidence']:.0%} of {support})"
+        else:
+            outcome = f"{rule['predicted']:,.6g} (the mean of {support})"
+        lines.append(f"{rule['rule']} → {outcome}")
+    if len(rules) > _RULES_IN_NOTE:
+        lines.append(f"and {len(rules) - _RULES_IN_NOTE:,} more")
+    note("\n  ".join(lines))

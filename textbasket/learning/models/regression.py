@@ -1,0 +1,58 @@
+"""`regress`: how well a number can be told from the features."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
+
+from textbasket.core.errors import DataError
+from textbasket.core.notes import note
+from textbasket.learning.models.evaluation import Experiment
+from textbasket.learning.models.outcomes import all_tables, metric_table
+from textbasket.learning.rows import Rows
+from textbasket.reading.values.column import BLANK
+from textbasket.reading.values.conditions import numbers_in
+from textbasket.reading.values.numbers import are_numbers
+
+
+def regress_rows(rows: Rows, method: str, options: Any) -> Mapping[str, Any]:
+    rows, label = rows.labelled()
+    if not any(
+        are_numbers(label.values[place : place + 1]) for place in (0, len(label.values) - 1)
+    ):
+        raise DataError(
+            f"The column {label.name} of {rows.source} holds {label.values[0].as_py()[:40]!r}, "
+            "and regress needs numbers. To predict a class, use classify."
+        )
+    truth = label.spread(numbers_in(label, options, rows.source), np.nan)
+    if (missing := np.isnan(truth)).any():  # Cells such as NA.
+        label = replace(label, codes=np.where(missing, BLANK, label.codes))
+        rows, truth = replace(rows, label=label).labelled()[0], truth[~missing]
+    if truth.min() == truth.max():
+        raise DataError(
+            f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "
+            "to predict. Check --label and --where."
+        )
+    experiment = Experiment(rows, truth, 0, method, options)
+    return all_tables(experiment, None, partial(_scored, experiment), options)
+
+
+def _scored(experiment: Experiment) -> dict[str, Any]:
+    tested = experiment.tested
+    varies = tested.truth.min() < tested.truth.max()
+    metrics = {
+        "mae": mean_absolute_error(tested.truth, tested.predicted),
+        "rmse": root_mean_squared_error(tested.truth, tested.predicted),
+        "r2": r2_score(tested.truth, tested.predicted) if varies else np.nan,
+        "baseline": mean_absolute_error(tested.truth, tested.training_means),
+        "baseline_rmse": root_mean_squared_error(tested.truth, tested.training_means),
+        "mean": np.sort(experiment.truth).mean(),
+    }
+    note(
+        f"{experiment.describe()}: off by {metrics['mae']:,.4g} on average, against "
+        f"{metrics['baseline']:,.4g} for always answering the mean."
+    )
+    return {"metrics": metric_table(metrics)}

@@ -1,0 +1,194 @@
+"""CSV and its relatives. pyarrow parses; a block that it would refuse is mended first."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from textbasket.core.errors import DataError
+from textbasket.reading.decoding import utf8_chunks
+from textbasket.reading.files import File
+from textbasket.reading.names import distinct_names, header_key
+from textbasket.reading.table import (
+    SAMPLE_ROWS,
+    SHORT_ROWS,
+    TOTALS,
+    Part,
+    Rows,
+    Table,
+    filled,
+    find_header,
+    is_total,
+)
+from textbasket.reading.tables.blocks import LONGEST_RECORD, Block, part_blocks, read_blocks
+from textbasket.reading.tables.csv_records import split_records
+from textbasket.reading.tables.lists import list_table
+
+_DELIMITERS = ("\t", ";", ",", "|")
+_SAMPLE_BYTES = 1 << 18
+_FENCE = "```"
+# FIMI and SPMF files often come as .txt, or through a pipe.
+_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s+)*+[\d\s]{0,200}?\d -?\d")
+_ONLY_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s*)*+[\d\s<>-]*")
+
+
+def delimited_table(
+    file: File, encoding: str | None, delimiter: str | None, expected: frozenset[str]
+) -> Table:
+    head, whole = _first_lines(file, encoding)
+    if not delimiter and _NUMBER_LISTS.match(head) and _ONLY_NUMBER_LISTS.fullmatch(head[:4096]):
+        return list_table(file, encoding, None)
+    # Excel's own hint, or the opening of a block copied from Markdown.
+    opening = re.match(rf'(?:"?sep=(.)"?|{_FENCE}\w*)(?:\r\n?|\n)', head)
+    start = opening.end() if opening else 0
+    delimiter = delimiter or (opening and opening[1]) or _recognise(file, head[start:], expected)
+    records = [one for one in _first_records(head[start:], delimiter, whole) if filled(one[0])]
+    if not records:
+        raise DataError(f"{file.name} is empty.")
+    rows = [row for row, _ in records]
+    if any(re.search(r"[\r\n]", cell) for row in rows for cell in row):
+        # A stray quote would spoil the sample. Reading a block reports it before that misleads.
+        next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
+    header = find_header(rows, expected)
+    while len(rows) > header + 1 and is_total(rows[-1]):
+        rows.pop()
+    names = distinct_names(rows[header])
+    first_byte = len(head[: start + records[header][1]].encode())
+
+    def parts() -> Iterator[Part]:
+        for block in part_blocks(file, encoding, delimiter, first_byte):
+            yield _CsvPart(block, delimiter, names)
+
+    return Table(
+        file.name,
+        names,
+        rows[header + 1 :],
+        parts,
+        decimal=None if delimiter == ";" else "point",
+        preamble=rows[:header],
+        as_lists=partial(list_table, file, encoding, delimiter, len(head[:start].encode())),
+    )
+
+
+def _first_lines(file: File, encoding: str | None) -> tuple[str, bool]:
+    """Enough of the file to recognise it by, and whether that is all of it."""
+    chunks = []
+    lines = 0
+    for chunk in utf8_chunks(file, encoding, _SAMPLE_BYTES):
+        chunks.append(chunk)
+        lines += chunk.count(b"\n") or chunk.count(b"\r")
+        if len(chunks) > 1 and (lines > 40 or len(chunks) * _SAMPLE_BYTES > LONGEST_RECORD):
+            return b"".join(chunks).decode(), False
+    return b"".join(chunks).decode(), True
+
+
+def _first_records(head: str, delimiter: str, whole: bool) -> list[tuple[list[str], int]]:
+    """Records, each with the offset of its end."""
+    records = list(islice(split_records(head, delimiter), SAMPLE_ROWS + 1))
+    return records if whole or len(records) < 3 else records[:-1]
+
+
+def _recognise(file: File, head: str, expected: frozenset[str]) -> str:
+    """The delimiter that shows known headers, or else that splits rows most evenly."""
+
+    def evidence(delimiter: str) -> tuple[float, ...]:
+        records = islice(split_records(head, delimiter), 60 if delimiter in head else 1)
+        rows = [row for row, _ in records if filled(row)] or [[]]
+        known = max(sum(header_key(cell[:80]) in expected for cell in row) for row in rows[:30])
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        commonest = max(widths.values(), default=0)
+        opens_table = len(rows[0]) > 1 or commonest > len(rows) / 2
+        named = delimiter == ("\t" if file.extension in ("tsv", "tab") else ",")
+        return known if known > 1 else 0, opens_table * commonest / len(rows), named
+
+    if header_key(re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0][:80].strip('"')) in expected:
+        # One column, whose cells may hold any punctuation. No file has this character.
+        return "\x1f"
+    return max(_DELIMITERS, key=evidence)
+
+
+@dataclass(frozen=True)
+class _CsvPart:
+    block: Block
+    delimiter: str
+    names: list[str]
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        remarks: Counter[str] = Counter()
+        text = self.block.text
+        if self.block.last:
+            text = self._without_footer(text, remarks)
+        try:
+            table = None if self.block.untidy else self._parse(text, columns)
+        except pa.ArrowInvalid:
+            table = None
+        if table is None:
+            table = self._parse(self._mended(text, remarks), columns)
+        arrays = {name: table[name].combine_chunks() for name in columns}
+        if b"'" in text:
+            arrays = {name: _unguarded(array) for name, array in arrays.items()}
+        return Rows(arrays, remarks)
+
+    def _parse(self, text: bytes, columns: Sequence[str]) -> pa.Table:
+        return arrow_csv.read_csv(
+            pa.BufferReader(text or b"\n"),
+            arrow_csv.ReadOptions(
+                column_names=self.names, use_threads=False, block_size=len(text) + 2
+            ),
+            arrow_csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True),
+            arrow_csv.ConvertOptions(
+                include_columns=columns,
+                column_types=dict.fromkeys(columns, pa.string()),
+                check_utf8=False,
+            ),
+        )
+
+    def _without_footer(self, text: bytes, remarks: Counter[str]) -> bytes:
+        end = len(text)
+        while end:
+            start = max(text.rfind(b"\n", 0, end - 1), text.rfind(b"\r", 0, end - 1)) + 1
+            line = text[start:end].decode()
+            if line.count('"') % 2:
+                break  # The end of a cell of several lines.
+            row = next(split_records(line, self.delimiter))[0]
+            if is_total(row):
+                remarks[TOTALS] += 1
+            elif filled(row) and line.strip() != _FENCE:
+                break
+            end = start
+        return text[:end]
+
+    def _mended(self, text: bytes, remarks: Counter[str]) -> bytes:
+        """The same rows, all of the header's width and tidily quoted."""
+        width = len(self.names)
+        mended = io.StringIO()
+        writer = csv.writer(mended, delimiter=self.delimiter)
+        content = text.decode()
+        start = 0
+        for row, end in split_records(content, self.delimiter):
+            if len(row) > width and filled(row[width:]):
+                raise self.block.error(
+                    len(re.findall(r"\r\n?|\n", content[:start])) + 1,
+                    f"the row has {len(row)} cells, and the header has {width}. Put quotes "
+                    f"around a cell that holds {self.delimiter!r}, or set --delimiter.",
+                )
+            if len(row) == width or filled(row):
+                remarks[SHORT_ROWS] += len(row) < width
+                writer.writerow(row[:width] + [""] * (width - len(row)))
+            start = end
+        return mended.getvalue().encode()
+
+
+def _unguarded(texts: pa.Array) -> pa.Array:
+    """Without the apostrophe that keeps a spreadsheet from running text as a formula."""
+    if not pc.starts_with(texts, "'").true_count:
+        return texts
+    return pc.replace_substring_regex(texts, r"^'('*[=+\-@\t\r])", r"\1")

@@ -1,0 +1,125 @@
+"""Tables that are already in memory: DataFrames, Arrow tables, records and rows of cells."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.core.errors import DataError
+from textbasket.reading.cells import as_text, strings, texts_of
+from textbasket.reading.names import distinct_names
+from textbasket.reading.table import (
+    LIST_COLUMN,
+    PART_ROWS,
+    SAMPLE_ROWS,
+    TOTALS,
+    Part,
+    Rows,
+    Table,
+    filled,
+    find_header,
+    is_total,
+)
+from textbasket.reading.tables.nested import holds_order_lines, record_columns
+from textbasket.writing.cells import is_list, list_text
+
+_PART_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class _Slice:
+    rows: pa.Table
+    remarks: Counter[str] = field(default_factory=Counter)
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        return Rows({name: as_text(self.rows[name]) for name in columns}, self.remarks.copy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Arrow would pickle the whole table that these rows are a view of.
+        return _Slice, (self.rows.take(np.arange(len(self.rows))), self.remarks)
+
+
+def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]) -> Table:
+    """A table that is described by its first rows."""
+    texts = (as_text(column[:SAMPLE_ROWS]) for column in head.columns)
+    flat = (list_text(text) if is_list(text.type) else text for text in texts)
+    sample = zip(*(text.fill_null("").to_pylist() for text in flat), strict=True)
+    lists = frozenset(column.name for column in head.schema if is_list(column.type))
+    return Table(name, head.column_names, list(map(list, sample)), parts, list_columns=lists)
+
+
+def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) -> Table:
+    if not rows.num_columns:
+        raise DataError(f"{name} has no data rows.")
+    if any(map(holds_order_lines, rows.schema)):
+        rows = pa.table(record_columns(rows.to_pylist()))
+    rows = rows.rename_columns(distinct_names(rows.column_names))
+    step = min(PART_ROWS, max(1, len(rows) * _PART_BYTES // max(rows.nbytes, 1)))
+
+    def parts() -> Iterator[Part]:
+        for first in range(0, len(rows), step):
+            yield _Slice(rows.slice(first, step), Counter(None if first else remarks))
+
+    return sampled_table(name, rows, parts)
+
+
+def frame_table(name: str, frame: Any) -> Table:
+    """A named index counts as columns."""
+    if frame.ndim == 1:
+        lists = is_list(_from_pandas(frame[:SAMPLE_ROWS]).type)
+        frame = frame.to_frame(LIST_COLUMN if lists else frame.name or "text")
+    if frame.columns.nlevels > 1:
+        # pivot_table puts the name of its values above each item.
+        columns = frame.columns
+        varying = [level for level in range(columns.nlevels) if len(columns.unique(level)) > 1]
+        names = [" ".join(str(one[level]) for level in varying or [-1]) for one in columns]
+        frame = frame.set_axis(names, axis=1)
+    levels = [level for level in frame.index.names if level not in (None, *frame.columns)]
+    if levels:
+        frame = frame.reset_index(levels)
+    arrays = [_from_pandas(column) for _, column in frame.items()]
+    return arrow_table(name, pa.table(arrays, names=list(map(str, frame.columns))))
+
+
+def _from_pandas(column: Any) -> pa.Array:
+    if hasattr(column, "sparse"):
+        column = column.sparse.to_dense()
+    try:
+        array = pa.array(column)
+    except (pa.ArrowException, UnicodeError, OverflowError):
+        return texts_of(column.to_numpy())
+    # Arrow holds periods and intervals as bare numbers.
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    return texts_of(column.to_numpy()) if isinstance(kind, pa.BaseExtensionType) else array
+
+
+def records_table(name: str, records: Iterable[Any]) -> Table:
+    return arrow_table(name, pa.table(record_columns(records)))
+
+
+def lists_table(name: str, lists: Sequence[Any]) -> Table:
+    try:
+        array = pa.array(lists, pa.list_(pa.string()))
+    except (pa.ArrowException, UnicodeError, TypeError):
+        array = texts_of(lists)
+    return arrow_table(name, pa.table({LIST_COLUMN: array}))
+
+
+def cells_table(name: str, cells: Iterable[list[str]], expected: frozenset[str]) -> Table:
+    """Rows of equal length as a sheet has them, with titles above and totals below."""
+    rows = [row for row in cells if filled(row)]
+    if not rows:
+        raise DataError(f"{name} is empty.")
+    header = find_header(rows[:SAMPLE_ROWS], expected)
+    end = len(rows)
+    while end > header + 1 and is_total(rows[end - 1]):
+        end -= 1
+    body = rows[header + 1 : end]
+    arrays = [strings([row[index] for row in body]) for index in range(len(rows[header]))]
+    table = arrow_table(
+        name, pa.table(arrays, names=rows[header]), Counter({TOTALS: len(rows) - end})
+    )
+    return replace(table, preamble=rows[:header], as_lists=lambda: lists_table(name, rows))

@@ -1,0 +1,1 @@
+"""Whole columns of text, and the numbers, times and groups that they spell."""

@@ -1,0 +1,117 @@
+"""--where and --by, on whole columns."""
+
+import operator
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.errors import DataError, UsageError, did_you_mean
+from textbasket.core.notes import note, warn
+from textbasket.core.values import Condition
+from textbasket.reading.options import TableOptions
+from textbasket.reading.values.column import BLANK, Column, encode
+from textbasket.reading.values.numbers import are_numbers, parse_numbers, settle_decimal
+from textbasket.reading.values.spelling import merge_spellings, spelling_keys
+from textbasket.reading.values.times import DAY, parse_times
+
+NO_GROUP = "(blank)"
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "=": operator.eq,
+}
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
+
+
+def rows_that_meet(
+    condition: Condition, column: Column, options: TableOptions, source: str
+) -> np.ndarray:
+    """A boolean for each row."""
+    if condition.operator == "!=":
+        equal = Condition(condition.column, "=", condition.value)
+        return ~rows_that_meet(equal, column, options, source)
+    wanted = encode("--where", pa.array([condition.value]))
+    if not condition.value and condition.operator == "=":
+        return np.asarray(column.codes == BLANK)
+    is_date = pc.match_substring_regex(wanted.values, f"^{_ISO_DATE}").true_count > 0
+    if condition.operator == "=" and not is_date:
+        return _equal_text(column, wanted)
+    compare = _COMPARISONS[condition.operator]
+    if is_date:
+        times = parse_times(column, options.get("date_format"), source)
+        times.require_dates(f"--where {condition}")
+        moment = parse_times(wanted, None, "--where").clock[0]
+        clock = times.per_row(local=True)
+        # A date with no time stands for its whole day.
+        return np.asarray(compare(clock if ":" in condition.value else clock // DAY * DAY, moment))
+    try:
+        bound = float(condition.value)
+    except ValueError:
+        raise UsageError(
+            f"--where {condition}: {condition.operator} compares with a number such as 2.5 or a "
+            "date such as 2024-03-31."
+        ) from None
+    if not are_numbers(column.values[:100]):
+        raise DataError(
+            f"--where {condition}: the column {column.name} of {source} does not hold numbers. "
+            "To compare dates, write a whole one, such as 2024-03-31."
+        )
+    return np.asarray(compare(column.spread(numbers_in(column, options, source), np.nan), bound))
+
+
+def numbers_in(column: Column, options: TableOptions, source: str) -> np.ndarray:
+    """A float for each distinct value of a column that stands alone."""
+    return parse_numbers(column, settle_decimal([column], options.get("decimal"), "point"), source)
+
+
+def _equal_text(column: Column, wanted: Column) -> np.ndarray:
+    text = wanted.values[0].as_py()
+    same = pc.is_in(spelling_keys(column.values), spelling_keys(wanted.values))
+    equal = pc.is_in(_without_end_zeros(column.values), _without_end_zeros(wanted.values))
+    if not same.true_count:
+        same = equal
+    elif others := column.values.filter(pc.and_not(equal, same)).to_pylist():
+        # As prices they would be one, and as versions two.
+        warn(
+            f"The column {column.name} has both {text!r} and {others[0]!r}, and only the first "
+            f"was matched. To compare them as numbers, give both >={text} and <={text}."
+        )
+    if not same.true_count:
+        hint = did_you_mean(text, column.values[:2000].to_pylist())
+        note(f"No row has {text!r} in the column {column.name}.{hint}")
+    return column.spread(same.to_numpy(zero_copy_only=False), False)
+
+
+def _without_end_zeros(texts: pa.Array) -> pa.Array:
+    """2.50 is 2.5, though 007 is not 7."""
+    return pc.replace_substring_regex(texts, r"^(-?\d+)(?:(\.\d*[1-9])0*|\.0+)$", r"\1\2")
+
+
+def groups_of(column: Column, weights: np.ndarray | int = 1) -> Column:
+    """A column's values as groups: spellings merged, in numeric or else alphabetical order."""
+    column = merge_spellings(column.compacted(), weights=weights)
+    keys = column.values
+    if pc.all(pc.match_substring_regex(keys, r"^-?\d+(\.\d+)?$")).as_py():
+        keys = keys.cast(pa.float64())
+    order = pc.sort_indices(keys).to_numpy()
+    codes = column.spread(np.argsort(order).astype(np.int32), BLANK)
+    return Column(column.name, codes, column.values.take(order))
+
+
+def naming_blanks(groups: Column) -> Column:
+    """With the rows of no group as one more group, so that none is lost."""
+    blank = groups.codes == BLANK
+    if not blank.any():
+        return groups
+    codes = np.where(blank, len(groups.values), groups.codes).astype(np.int32)
+    return Column(groups.name, codes, pa.concat_arrays([groups.values, pa.array([NO_GROUP])]))
+
+
+def group_heading(name: str, taken: Collection[str]) -> str:
+    """What a result calls its column of groups."""
+    return f"by_{name}" if name in taken else name

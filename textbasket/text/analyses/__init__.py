@@ -1,0 +1,1 @@
+"""The tables of the stages that count and search words."""

@@ -1,0 +1,1 @@
+"""A source as documents with ids and metadata."""

@@ -1,0 +1,190 @@
+"""A source as rows of text: a table's rows, or a row for each file."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.errors import DataError, UnclearColumns
+from textbasket.core.notes import listed, warn
+from textbasket.reading.cells import strings
+from textbasket.reading.files import File, find_files, is_paths, source_paths
+from textbasket.reading.names import TIME_HEADERS, first_present, header_key
+from textbasket.reading.sources import (
+    Selection,
+    blank_rows,
+    open_table,
+    open_tables,
+    reader_for,
+)
+from textbasket.reading.table import Rows, Table
+from textbasket.text.corpus.columns import (
+    ID_HEADERS,
+    TEXT_HEADERS,
+    columns_chosen,
+    find_text_columns,
+    is_prose,
+    starts_as_table,
+)
+from textbasket.text.corpus.file_parts import FILE_COLUMNS, file_parts, is_fatal
+from textbasket.text.corpus.parts import ID, TEXT, RowPart, Stretch, joined, list_runs
+from textbasket.text.options import CorpusOptions
+from textbasket.writing.cells import is_list
+
+_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *TIME_HEADERS, "label", "title", "author")
+_BLANK_ROWS = "Dropped {rows} with nothing in any column."
+
+
+@dataclass(frozen=True)
+class Records:
+    name: str
+    columns: list[str]
+    parts: Callable[[], Iterator[RowPart]]
+    chosen: str = ""
+    """Which columns gave the text and the ids, for a note."""
+    unreadable: tuple[str, ...] = ()
+    text_columns: tuple[str, ...] = ()
+
+
+def open_records(source: Any, options: CorpusOptions) -> Records:
+    if is_paths(source):
+        return _file_records(find_files(source), options, source)
+    if isinstance(source, list | tuple) and not (options.get("text") or options.get("id")):
+        if not source:
+            raise DataError("The list holds no documents.")
+        if set(map(type, source)) == {str}:
+            if all("." in text and os.path.isfile(text) for text in source):
+                warn(
+                    "These strings name files, but each is taken as a document's text. To read "
+                    "the files, give a list of pathlib.Path."
+                )
+            return Records("the list", [], lambda: _list_parts(source))
+    return _table_records(open_tables(source, options)[0], options, from_file=False)
+
+
+@dataclass(frozen=True)
+class _Strings:
+    texts: Sequence[str]
+
+    def __call__(self, columns: Sequence[str]) -> Stretch:
+        return Stretch({TEXT: strings(self.texts)})
+
+
+def _list_parts(texts: Sequence[str]) -> Iterator[RowPart]:
+    for own in list_runs(np.fromiter(map(len, texts), np.int64, len(texts))):
+        yield _Strings(texts[own])
+
+
+def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Records:
+    documents: list[File] = []
+    tables: list[Records] = []
+    unreadable: list[str] = []
+    for file in files:
+        try:
+            if _is_table(file, options, lone=len(files) == 1):
+                named = [*(options.get("text") or "").split(","), options.get("id") or ""]
+                table = open_table(file, options, [*_HEADERS, *filter(None, named)])
+                tables.append(_table_records(table, options, from_file=True))
+            else:
+                documents.append(file)
+        except DataError as error:
+            if len(files) == 1 or is_fatal(error):
+                raise
+            unreadable.append(str(error))
+    if not tables and (flag := next((f for f in ("text", "id") if options.get(f)), None)):
+        no_table = f"--{flag} names a column, and {files[0].name} is a document, not a table."
+        raise DataError(unreadable[0] if unreadable else no_table)
+    if not tables and not documents:
+        raise DataError(unreadable[0])
+
+    def parts() -> Iterator[RowPart]:
+        yield from file_parts(documents, options, lone=len(files) == 1)
+        yield from chain.from_iterable(table.parts() for table in tables)
+
+    columns = chain(FILE_COLUMNS if documents else (), *(table.columns for table in tables))
+    return Records(
+        files[0].name if len(files) == 1 else listed(list(map(str, source_paths(source))), 3),
+        list({header_key(column): column for column in columns}.values()),
+        parts,
+        "; ".join(dict.fromkeys(table.chosen for table in tables)),
+        tuple(line.partition("\n")[0] for line in unreadable),
+        tuple(dict.fromkeys(name for table in tables for name in table.text_columns)),
+    )
+
+
+def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
+    if reader := reader_for(file, options):
+        plain = "txt" in reader.extensions
+        if reader.gives == "table" or not plain or options.get("input_format"):
+            return reader.gives == "table"
+    if options.get("text") or options.get("delimiter"):
+        return True
+    if file.extension or not lone:
+        return False
+    return starts_as_table(file.start(4096).decode(options.get("encoding") or "utf-8", "ignore"))
+
+
+def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Records:
+    if table.headerless and not table.sample:
+        raise UnclearColumns(
+            f"{table.name} holds lists of items, not documents. Use items or rules, or add "
+            "--input-format txt to read it as text."
+        )
+    if not table.sample:
+        raise DataError(f"{table.name} has no data rows.")
+    texts = find_text_columns(table, options.get("text"))
+    others = [column for column in table.columns if column not in texts]
+    wanted = options.get("id")
+    id_column = table.column(wanted, "--id") if wanted else first_present(others, ID_HEADERS)
+    table.note_preamble()
+    if from_file and not others and is_prose(texts[0]) and not options.get("text"):
+        warn(
+            f"{table.name} has one column, and {texts[0][:60]!r} was taken as its header. If that "
+            "is a document too, put a header such as 'text' above it."
+        )
+
+    def parts() -> Iterator[RowPart]:
+        for part in table.parts():
+            yield _TablePart(part, table.name, table.columns, texts, id_column, from_file)
+
+    chosen = columns_chosen(texts, id_column)
+    return Records(table.name, table.columns, parts, chosen, text_columns=tuple(texts))
+
+
+@dataclass(frozen=True)
+class _TablePart:
+    part: Callable[[Sequence[str]], Rows]
+    file: str
+    names: list[str]
+    texts: list[str]
+    id: str | None
+    from_file: bool
+
+    def __call__(self, columns: Sequence[str]) -> Stretch:
+        own = {name: same for name in columns if (same := first_present(self.names, [name]))}
+        # With two columns at least, every reading drops the same repeated headers.
+        second = self.id or next((name for name in self.names if name not in self.texts), None)
+        rows = self._read([*self.texts, *filter(None, [second]), *own.values()])
+        found = {name: _flat(rows.columns[column], ", ") for name, column in own.items()}
+        found[TEXT] = joined([_flat(rows.columns[name], " ") for name in self.texts])
+        if self.id:
+            found[ID] = _flat(rows.columns[self.id], ", ")
+        stretch = Stretch(found, Counter(rows.remarks))
+        if self.from_file and second and blank_rows(rows).any():
+            blank = blank_rows(self._read(self.names))
+            stretch.remarks[_BLANK_ROWS] += int(blank.sum())
+            stretch.columns = {name: array.filter(~blank) for name, array in found.items()}
+        return stretch
+
+    def _read(self, columns: Sequence[str]) -> Rows:
+        return Selection(self.part, {name: name for name in columns}, self.file)()
+
+
+def _flat(array: pa.Array, separator: str) -> pa.Array:
+    return pc.binary_join(array, separator) if is_list(array.type) else array

@@ -1,0 +1,1 @@
+"""What a word is: from text to the token stream."""
