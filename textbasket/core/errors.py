@@ -3,11 +3,20 @@
 import difflib
 from collections.abc import Iterable
 
+from textbasket.core.notes import public_wording
+
 
 class TextbasketError(Exception):
-    """An error that the command line prints without a traceback."""
+    """An error that the command line prints without a traceback.
+
+    Where it stops one section of a report, the page shows only its `public` wording, as for a note.
+    """
 
     exit_status = 1
+
+    def __init__(self, *args: object, public: bool | str = False) -> None:
+        super().__init__(*args)
+        self.public = public_wording(str(self), public)
 
 
 class DataError(TextbasketError, ValueError):

@@ -10,23 +10,42 @@ _recorders: ContextVar[tuple[list[str], ...]] = ContextVar("recorders", default=
 _muted: ContextVar[bool] = ContextVar("muted", default=False)
 
 
-def note(message: str, level: int = logging.INFO) -> None:
-    """Tell the user something: on standard error in the shell, through logging in Python."""
+class Note(str):
+    """A note as it was said. Pages get sent on, so they show only its `public` wording."""
+
+    public: str = ""
+    level: int = logging.INFO
+
+
+def public_wording(message: str, public: bool | str) -> str:
+    """The message if `public` is True, nothing if it is False, and otherwise `public` itself."""
+    return message if public is True else public or ""
+
+
+def note(message: str, level: int = logging.INFO, *, public: bool | str = False) -> None:
+    """Tell the user something: on standard error in the shell, through logging in Python.
+
+    A note may quote a cell, so it stays off pages. `public=True` puts it there, and is for a note
+    that holds only counts, items, terms and the names of files, columns and options.
+    `public="..."` gives pages another wording.
+    """
     if _muted.get():
         return
+    said = Note(message)
+    said.public, said.level = public_wording(message, public), level
     for recorder in _recorders.get():
-        recorder.append(message)
+        recorder.append(said)
     logger.log(level, "%s", message)
 
 
-def warn(message: str) -> None:
+def warn(message: str, *, public: bool | str = False) -> None:
     """A note that Python users see even when they have not set logging up."""
-    note(message, logging.WARNING)
+    note(message, logging.WARNING, public=public)
 
 
 def note_unused(flag: str, why: str) -> None:
     """Of an option that was given, and that changes nothing."""
-    warn(f"{flag} plays no part: {why}.")
+    warn(f"{flag} plays no part: {why}.", public=True)
 
 
 @contextmanager
