@@ -1,0 +1,27 @@
+"""What a stage declares to be drawn above its tables on a page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from textbasket.core.sections import Chart, Findings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Bars:
+    """The first rows of the main table, if its first column is `label`, each as long as `value`."""
+
+    label: str
+    value: str
+
+
+Picture: TypeAlias = (
+    Bars
+    | Literal["rules", "pairs", "topics", "names"]
+    | Callable[[Mapping[str, "pd.DataFrame"]], Chart | Findings | None]
+)
+"""Bars; the picture of `rules`, `cooccur`, `topics` or `entities`, for tables that are shaped like
+theirs; or a function of the run's tables, by name."""
