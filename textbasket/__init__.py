@@ -9,12 +9,11 @@ from textbasket.core.errors import DataError, LimitError, PluginError, Textbaske
 from textbasket.core.hooks import Measure, Reader, Tokenizer, hookimpl
 from textbasket.core.notes import note, warn
 from textbasket.core.options import Option
-from textbasket.core.registry import find_stage, load_plugin
+from textbasket.core.registry import load_plugin
 from textbasket.core.registry import provided as _provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.sections import Chart, Findings, Section
-from textbasket.core.stage import Stage, stage
 from textbasket.kinds import EitherOptions
 from textbasket.recipes import run_recipe
 from textbasket.samples import sample_path
@@ -24,6 +23,7 @@ from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
 from textbasket.stages.report import report
 from textbasket.stages.sequences import sequences
+from textbasket.stages.stage import Stage, find_stage, stage
 from textbasket.stages.topics import topics
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions

@@ -14,10 +14,10 @@ from textbasket.cli.stages import stage_command
 from textbasket.core.notes import logger
 from textbasket.core.result import Result, as_arrow
 from textbasket.core.sections import Findings, Section
-from textbasket.core.stage import Stage
 from textbasket.recipes.sharing import kinds_read, reading_names
 from textbasket.stages.baskets import read_baskets
 from textbasket.stages.documents import read_corpus
+from textbasket.stages.stage import Stage
 from textbasket.writing.formats import write
 from textbasket.writing.frames import to_frame
 

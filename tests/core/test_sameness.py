@@ -13,7 +13,7 @@ from click.shell_completion import ShellComplete
 import textbasket as tb
 from textbasket.cli.main import cli
 from textbasket.core.registry import registry
-from textbasket.core.stage import Stage
+from textbasket.stages.stage import Stage
 
 SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
 STAGES = registry().built_in["stages"]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from textbasket.core.registry import provided
-from textbasket.core.stage import Stage
+from textbasket.stages.stage import Stage
 
 _REGISTERED = {"measure": "measures", "tokenizer": "tokenizers", "skip": "sections"}
 

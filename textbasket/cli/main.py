@@ -19,8 +19,9 @@ from textbasket.cli.stages import plugin_option, stage_command
 from textbasket.cli.startup import tune_process
 from textbasket.cli.stopwords import stopwords
 from textbasket.core.errors import PluginError, UsageError, did_you_mean
-from textbasket.core.registry import find_stage, load_plugin, provided
+from textbasket.core.registry import load_plugin, provided
 from textbasket.execution.cleanup import abandon
+from textbasket.stages.stage import find_stage
 
 _INTERRUPTED = 130
 

@@ -17,8 +17,8 @@ from textbasket.core.options import REQUIRED, Parameter
 from textbasket.core.registry import registry
 from textbasket.core.result import Call, Result
 from textbasket.core.run import running
-from textbasket.core.stage import Stage
 from textbasket.reporting.stage import PageStage, default_page
+from textbasket.stages.stage import Stage
 from textbasket.writing.formats import (
     BINARY_FORMATS,
     FORMATS,

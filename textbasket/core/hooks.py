@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import pluggy
 
-if TYPE_CHECKING:
-    from textbasket.core.sections import Section
-    from textbasket.core.stage import Stage
-    from textbasket.reading.files import File
+from textbasket.core.declaration import Declaration
+from textbasket.core.sections import Section
 
 hookspec = pluggy.HookspecMarker("textbasket")
 hookimpl = pluggy.HookimplMarker("textbasket")
@@ -20,12 +18,13 @@ class Reader:
     """A file format.
 
     `read(file, options)` gives a document's text if `gives` is "document". Otherwise it gives
-    a table: an iterable of dicts, a DataFrame or an Arrow table.
+    a table: an iterable of dicts, a DataFrame or an Arrow table. `file` has `name`, `id`,
+    `read_bytes()`, `chunks()` and `open()`, which undo compression.
     """
 
     name: str
     extensions: Sequence[str]
-    read: "Callable[[File, Any], Any]"
+    read: Callable[..., Any]
     gives: Literal["table", "document"] = "table"
 
     def __post_init__(self) -> None:
@@ -63,7 +62,7 @@ class Tokenizer:
 
 
 @hookspec
-def textbasket_stages() -> "Iterable[Stage[...]]":
+def textbasket_stages() -> Iterable[Declaration]:
     """Functions decorated with `@stage`. Without this hook, a module gives all of its own."""
     return ()
 
@@ -87,6 +86,6 @@ def textbasket_tokenizers() -> Iterable[Tokenizer]:
 
 
 @hookspec
-def textbasket_sections() -> "Iterable[Section]":
+def textbasket_sections() -> Iterable[Section]:
     """Parts of the report."""
     return ()

@@ -4,9 +4,7 @@ import numbers
 import os
 import types
 import typing
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -16,7 +14,6 @@ from textbasket.core.errors import UsageError, did_you_mean
 
 REQUIRED: Any = object()
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
-_handed_on: ContextVar[Collection[str]] = ContextVar("handed_on", default=())
 
 
 def flag_of(name: str) -> str:
@@ -169,20 +166,20 @@ def declare_group(group: type) -> dict[str, Parameter]:
     return {name: declare(name, annotation) for name, annotation in hints.items()}
 
 
-@contextmanager
-def handing_on(names: Collection[str]) -> Iterator[None]:
-    """Let a stage give all its `**options` to a reader, which takes those that concern it."""
-    token = _handed_on.set(names)
-    try:
-        yield
-    finally:
-        _handed_on.reset(token)
+class Declared(str):
+    """The name of an option, as a key of the `**options` that a stage's function is given.
+
+    That stage has checked it. So the function may hand all its options to a reader or to another
+    stage, which takes those that concern it, while a name that a caller typed is always checked.
+    """
 
 
-def check_options(parameters: Mapping[str, Parameter], given: Mapping[str, Any], owner: str) -> Any:
+def check_options(
+    parameters: Mapping[str, Parameter], given: Mapping[str, object], owner: str
+) -> Any:
     """A checked value for every parameter: the given one, or else its default."""
     for name in given:
-        if name not in parameters and name not in _handed_on.get():
+        if name not in parameters and not isinstance(name, Declared):
             raise UsageError(f"{owner} has no option {name!r}.{did_you_mean(name, parameters)}")
     checked = {name: parameter.check(given.get(name)) for name, parameter in parameters.items()}
     for name, value in checked.items():

@@ -15,13 +15,13 @@ import pluggy
 
 from textbasket.core import hooks
 from textbasket.core.blame import one_line
+from textbasket.core.declaration import Declaration
 from textbasket.core.errors import PluginError, did_you_mean
 from textbasket.core.sections import Section
-from textbasket.core.stage import Stage
 
 DISABLING = "TEXTBASKET_DISABLE_PLUGINS"
 KINDS: dict[str, type] = {
-    "stages": Stage,
+    "stages": Declaration,
     "readers": hooks.Reader,
     "tokenizers": hooks.Tokenizer,
     "measures": hooks.Measure,
@@ -90,16 +90,16 @@ def _checked(manager: pluggy.PluginManager, kind: str) -> list[Any]:
     given = offered(manager, kind)
     for one in given:
         if not isinstance(one, KINDS[kind]):
-            raise TypeError(f"it gave a {type(one).__name__}, not a {KINDS[kind].__name__}")
+            raise TypeError(f"it gave a {type(one).__name__}, not a {kind[:-1].title()}")
     return given
 
 
-def _own_stages(module: Any) -> list[Stage[...]]:
+def _own_stages(module: Any) -> list[Declaration]:
     """A module's stages, without those that it imported from other packages."""
-    if isinstance(module, Stage):
+    if isinstance(module, Declaration):
         return [module]
     package = getattr(module, "__name__", "").partition(".")[0]
-    found = dict.fromkeys(one for one in vars(module).values() if isinstance(one, Stage))
+    found = dict.fromkeys(one for one in vars(module).values() if isinstance(one, Declaration))
     return [one for one in found if one.function.__module__.partition(".")[0] == package]
 
 

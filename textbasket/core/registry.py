@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from textbasket import stages
 from textbasket.core.blame import Blamed
-from textbasket.core.errors import UsageError, did_you_mean
+from textbasket.core.declaration import Declaration
+from textbasket.core.errors import UsageError
 from textbasket.core.notes import logger
 from textbasket.core.plugins import (
     KINDS,
@@ -19,7 +19,13 @@ from textbasket.core.plugins import (
     installed_plugins,
     offered,
 )
-from textbasket.core.stage import Stage
+
+BUILT_IN = (
+    "stages.baskets", "stages.sequences", "stages.words", "stages.documents", "stages.topics",
+    "stages.entities", "stages.learning", "stages.report",
+    "stages.readers", "stages.text_formats", "stages.measures",
+)  # fmt: skip
+"""Loaded on first use, through the hooks that plugins use. --help lists stages in this order."""
 
 COMMANDS = ("models", "plugins", "run", "sample", "stopwords")
 """The commands that are not stages. No plugin can take their names."""
@@ -31,8 +37,7 @@ class Registry:
     """The first to claim a name keeps it. A later one goes by PLUGIN:NAME."""
 
     def __init__(self) -> None:
-        names = (f"{stages.__name__}.{module}" for module in stages.MODULES)
-        manager = hook_manager(*map(importlib.import_module, names))
+        manager = hook_manager(*(importlib.import_module(f"textbasket.{one}") for one in BUILT_IN))
         self.built_in = {kind: {one.name: one for one in offered(manager, kind)} for kind in KINDS}
         self.provided = {kind: dict(named) for kind, named in self.built_in.items()}
         self.plugins: list[Plugin] = []
@@ -83,7 +88,7 @@ def _claims(kind: str, one: Any) -> list[tuple[str, str]]:
 
 def _adopted(plugin: Plugin, kind: str, one: Any, name: str) -> Any:
     """The same thing, with failures that name the plugin."""
-    if isinstance(one, Stage):
+    if isinstance(one, Declaration):
         if not one.built_in:
             one.plugin = plugin.name
         return one
@@ -133,13 +138,3 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     _say(plugin.clashes)
     if plugin.errors:
         raise plugin.errors[0]
-
-
-def find_stage(name: str) -> Stage[...]:
-    """A stage by the name of its command, or a plugin's as PLUGIN:NAME."""
-    named = provided("stages")
-    qualified = {f"{one.plugin}:{one.name}": one for one in named.values() if one.plugin}
-    for spelling in (name, name.replace("_", "-")):
-        if found := named.get(spelling) or qualified.get(spelling):
-            return found
-    raise UsageError(f"There is no stage {name!r}.{did_you_mean(name, named)}")

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textbasket.core.declaration import Declaration
 from textbasket.core.errors import UsageError, did_you_mean
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-    from textbasket.core.stage import Stage
 
 
 @dataclass(frozen=True)
 class Call:
     """How a result was asked for, with the options as they were given."""
 
-    stage: "Stage[...]"
+    stage: Declaration
     source: Any
     options: Mapping[str, Any]
     recipe: Path | None = None

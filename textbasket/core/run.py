@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Annotated, Any, TypeAlias, TypedDict
+from typing import Annotated, Any, TypeAlias, TypedDict, TypeVar, cast
 
-from textbasket.core.options import Option
+from textbasket.core.options import Option, check_options, declare_group
 
 Source: TypeAlias = Any
 """A path, a glob, '-', several of those, a DataFrame, a list, or what a reader returned."""
+
+Group = TypeVar("Group")
 
 _output = partial(Option, section="Output")
 _running = partial(Option, section="Running")
@@ -37,6 +39,16 @@ class RunOptions(TypedDict, total=False):
             "Run on this Dask cluster; 'local' starts one for the run.", "ADDRESS", parse=_scheduler
         ),
     ]
+
+
+_OF_STAGES_ALONE = ("table", "top", "scheduler")
+
+
+def check_reading(group: type[Group], given: Mapping[str, object], owner: str) -> Group:
+    """The checked options of a function that reads. It has no tables, and runs on no cluster."""
+    declared = declare_group(group)
+    taken = {name: one for name, one in declared.items() if name not in _OF_STAGES_ALONE}
+    return cast(Group, dict.fromkeys(declared) | check_options(taken, given, owner))
 
 
 def _cores() -> int:

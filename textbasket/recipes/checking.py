@@ -9,11 +9,11 @@ from typing import Any
 
 from textbasket.core.errors import DataError, TextbasketError, UsageError, did_you_mean
 from textbasket.core.options import Parameter
-from textbasket.core.registry import find_stage, provided
-from textbasket.core.stage import Stage
+from textbasket.core.registry import provided
 from textbasket.recipes.files import FileLedger
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
 from textbasket.reporting.stage import PageStage, default_page
+from textbasket.stages.stage import Stage, find_stage
 from textbasket.writing.formats import FORMATS, check_format, format_of
 
 _RECIPE_KEYS = ("source", "report", "options", "steps")

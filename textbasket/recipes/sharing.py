@@ -11,9 +11,9 @@ from textbasket.core.errors import DataError, TextbasketError
 from textbasket.core.notes import muted
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions
-from textbasket.core.stage import Stage
 from textbasket.kinds import settled_kind
 from textbasket.recipes.steps import Step
+from textbasket.stages.stage import Stage
 from textbasket.text.options import CorpusOptions
 
 _GROUPS: dict[str, type] = {"baskets": BasketOptions, "documents": CorpusOptions}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from textbasket.core.stage import Stage
+from textbasket.stages.stage import Stage
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Which writer serves which format."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,6 +12,8 @@ FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "html", "m
 BINARY_FORMATS = ("parquet", "xlsx", "html", "npz")
 _MATRIX_FORMATS = ("mtx", "npz")
 _OTHER_EXTENSIONS = {"htm": "html", "ndjson": "jsonl", "txt": "table"}
+PageMaker = Callable[[Result], bytes]
+"""Makes the html format. The caller brings it, since pages are built on top of the writers."""
 
 
 def format_of(path: Path) -> str:
@@ -31,7 +34,7 @@ def label_paths(path: Path, format_name: str) -> list[Path]:
     return [path.with_name(f"{path.name}.{side}.csv") for side in ("rows", "columns")]
 
 
-def save(result: Result, path: Path, format_name: str) -> None:
+def save(result: Result, path: Path, format_name: str, page: PageMaker | None = None) -> None:
     """Write a file, whole or not at all, and say so."""
     from textbasket.writing.destination import replacing
 
@@ -46,7 +49,7 @@ def save(result: Result, path: Path, format_name: str) -> None:
         )
         return
     with replacing(path) as sink:
-        write(result, sink, format_name)
+        write(result, sink, format_name, page)
     written = "a page" if format_name == "html" else counted(len(result.table()), "row")
     note(f"Wrote {written} to {path}.")
     if format_name == "html" and result.call and result.call.options.get("open_"):
@@ -68,7 +71,7 @@ def _matrix(result: Result, format_name: str) -> Any:
     return result.matrix
 
 
-def write(result: Result, sink: IO[bytes], format_name: str) -> None:
+def write(result: Result, sink: IO[bytes], format_name: str, page: PageMaker | None = None) -> None:
     """Each writer is imported when it is needed: most of them are slow to import."""
     if format_name in ("csv", "tsv"):
         from textbasket.writing.delimited import write_delimited
@@ -94,7 +97,7 @@ def write(result: Result, sink: IO[bytes], format_name: str) -> None:
     elif format_name == "html":
         from textbasket.reporting.pages import result_page
 
-        sink.write(result_page(result))
+        sink.write((page or result_page)(result))
     else:
         from textbasket.writing.terminal import FIRST_ROWS, write_readable
 

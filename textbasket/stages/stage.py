@@ -1,0 +1,140 @@
+"""One typed function as a command, a Python function and a recipe step."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
+
+from textbasket.core.blame import blaming
+from textbasket.core.declaration import Declaration
+from textbasket.core.errors import UsageError, did_you_mean
+from textbasket.core.notes import recording
+from textbasket.core.options import Declared
+from textbasket.core.registry import provided
+from textbasket.core.result import Result
+from textbasket.core.run import Source, running
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+P = ParamSpec("P")
+
+
+class Stage(Declaration, Generic[P]):
+    """Call it for the main table, or call `tables` for all of them."""
+
+    def __call__(self, *args: P.args, **options: P.kwargs) -> "pd.DataFrame":
+        from textbasket.writing.frames import to_frame
+
+        return to_frame(self.run(*args, **options).table())
+
+    def tables(self, *args: P.args, **options: P.kwargs) -> "dict[str, pd.DataFrame]":
+        """Every table of one run, by name."""
+        from textbasket.writing.frames import to_frame
+
+        result = self.run(*args, **options)
+        return {name: to_frame(result.table(name)) for name in result.names}
+
+    def check(self, options: Mapping[str, object]) -> dict[str, Any]:
+        checked = super().check(options)
+        if checked["scheduler"] is not None and not self.distributes:
+            able = [name for name, one in provided("stages").items() if one.distributes]
+            raise UsageError(
+                f"{self.name} runs on one machine, so it takes no --scheduler. "
+                f"These stages do: {', '.join(able)}."
+            )
+        return checked
+
+    def run(self, source: Source, **options: Any) -> Result:
+        """The result as Arrow tables, with its notes."""
+        checked = self.check(options)
+        _spare_inputs(source, *self.files(checked))
+        # Table and top apply to the result; the function must not pass them to an inner stage.
+        applied = {name: checked[name] for name in ("table", "top") if name not in self._named}
+        own = {Declared(name): checked[name] for name in self._own if name not in applied}
+        guard = functools.partial(blaming, self.plugin, f"stage {self.name}")
+        with (
+            running(checked | {"stage": self.name}),
+            recording() as notes,
+            _on_cluster(checked),
+            guard(),
+        ):
+            returned = self.function(source, **own)
+            if not isinstance(returned, Result):
+                named = isinstance(returned, Mapping)
+                returned = Result(returned if named else {self.name: returned})
+            # The connection ends with this block, so no table can be left for later.
+            for name in returned.names if checked["scheduler"] is not None else ():
+                returned.table(name)
+        returned.notes, returned.guard = notes, guard
+        returned.choose(applied.get("table"), applied.get("top"))
+        return returned
+
+
+def _spare_inputs(source: Source, reads: list[Path], writes: list[Path]) -> None:
+    for path in writes:
+        from textbasket.reading.files import paths_read, source_paths
+        from textbasket.writing.destination import check_not_input
+
+        check_not_input(path, paths_read([*source_paths(source), *reads]))
+
+
+@contextmanager
+def _on_cluster(checked: Mapping[str, Any]) -> Iterator[None]:
+    if checked["scheduler"] is None:
+        yield
+        return
+    from textbasket.execution.cluster import connected
+
+    with (
+        connected(checked["scheduler"], checked.get("tokenizer")) as cluster,
+        running({"cluster": cluster}),
+    ):
+        yield
+
+
+@overload
+def stage(function: Callable[P, Any], /) -> Stage[P]: ...
+@overload
+def stage(
+    *,
+    subject: str = ...,
+    tables: Sequence[str] = ...,
+    distributes: bool = ...,
+    needs: Mapping[str, str] | None = ...,
+    matrix: bool = ...,
+) -> Callable[[Callable[P, Any]], Stage[P]]: ...
+def stage(
+    function: Callable[P, Any] | None = None,
+    *,
+    subject: str = "Plugins",
+    tables: Sequence[str] = (),
+    distributes: bool = False,
+    needs: Mapping[str, str] | None = None,
+    matrix: bool = False,
+) -> Any:
+    """Declare a stage.
+
+    The first parameter is the source, the others are options, and the docstring is the help.
+    The function returns a table (a DataFrame, an Arrow table or a list of dicts), a dict of
+    tables, or a `Result`.
+    `subject` is its heading in `--help`; `tables` names its tables, the main one first.
+    `distributes` says that all its work on the source can run on a Dask cluster.
+    `needs` has the option that a table depends on, as in {"groups": "--by"}.
+    `matrix` says that its `Result` has one.
+    """
+    declare_stage = functools.partial(
+        Stage, subject=subject, tables=tables, distributes=distributes, needs=needs, matrix=matrix
+    )
+    return declare_stage(function) if function else declare_stage
+
+
+def find_stage(name: str) -> Stage[...]:
+    """A stage by the name of its command, or a plugin's as PLUGIN:NAME."""
+    named: dict[str, Stage[...]] = provided("stages")
+    qualified = {f"{one.plugin}:{one.name}": one for one in named.values() if one.plugin}
+    for spelling in (name, name.replace("_", "-")):
+        if found := named.get(spelling) or qualified.get(spelling):
+            return found
+    raise UsageError(f"There is no stage {name!r}.{did_you_mean(name, named)}")
