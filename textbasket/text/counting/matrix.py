@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textbasket.execution.memory import release_unused, shared_allocator
+from textbasket.execution.memory import release_unused
 from textbasket.execution.threads import map_threads
 from textbasket.reading.values.column import places_in
 from textbasket.text.corpus.corpus import Corpus
@@ -105,7 +105,6 @@ class TermMatrix:
         return TermMatrix(self.docs, vocabulary, kept.starts, columns[order], kept.values[order])
 
 
-@shared_allocator()
 def count_matrix(
     corpus: Corpus, words: Words, ngrams: int = 1, *, real_words: bool = False, narrow: bool = False
 ) -> TermMatrix:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textbasket.execution.memory import shared_allocator
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.phrases import PhraseMerger, Phrases, count_phrases
 from textbasket.text.counting.pruning import note_no_words, prunes, within_limits
@@ -140,7 +139,6 @@ def with_forms(tally: Tally, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
     return tally, stemmed_forms(tokens) if tokens.words.stem else None
 
 
-@shared_allocator()
 def merge_tallies(parts: Iterable[tuple[Tally, pa.Table | None]]) -> Tally:
     pending: list[Tally] = []
     commonest = CommonestForms()
