@@ -247,3 +247,12 @@ def test_a_saved_model_cuts_sentences_by_its_language(tmp_path):
     options = {"split": "sentence", "table": "documents"}
     fitted = topics(texts, k=2, language="de", save=tmp_path / "m", **options)
     assert topics(texts, model=tmp_path / "m", **options).equals(fitted)
+
+
+def test_the_current_format_is_written_as_it_was_released(tmp_path):
+    def members(path):
+        with zipfile.ZipFile(path) as archive:
+            return [(one.filename, one.date_time, archive.read(one)) for one in archive.infolist()]
+
+    saving.save_model(saving.load_model(saved()), tmp_path / "m")
+    assert members(tmp_path / "m") == members(saved())

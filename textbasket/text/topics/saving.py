@@ -1,11 +1,7 @@
-"""The model file: a zip archive of JSON and NumPy arrays. docs/topics.md gives the format."""
+"""A topic model in a model file. docs/topics.md gives the format."""
 
-import json
-import zipfile
-import zlib
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,21 +11,17 @@ from textbasket.core.registry import provided
 from textbasket.text.languages import language_code
 from textbasket.text.topics.model import METHODS, WITH_PRIORS, Fit, TopicModel
 from textbasket.text.words.settings import Words
-from textbasket.writing.destination import replacing
+from textbasket.writing.model_files import ModelFormat, SavedModel
 
-FORMAT, VERSION = "textbasket-topics", 1
-_HEADER = "model.json"
-_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError,
-    OSError, pa.ArrowException,
-)  # fmt: skip
+VERSION = 1
+_FORMAT = ModelFormat("topics", VERSION)
+# Far past what any fit gives, and within what 32-bit sums and ratios can hold.
+_SMALLEST_PRIOR, _LARGEST = 1e-20, 1e15
 
 
 def save_model(model: TopicModel, path: Path) -> None:
     fit = model.fit
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
+    fields = {
         "method": fit.method,
         "beta": fit.beta,
         "words": asdict(model.words) | {"stop": sorted(model.words.stop)},
@@ -41,38 +33,15 @@ def save_model(model: TopicModel, path: Path) -> None:
         "term_counts": model.term_counts,
         "order": model.order,
         "coherence": model.coherence,
-    } | ({"idf": fit.idf} if fit.alpha is None else {"alpha": fit.alpha})
-    # A member that is opened by name has a fixed date, so equal models are equal files.
-    with replacing(path) as sink, zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
-        with archive.open(_HEADER, "w") as member:
-            member.write(json.dumps(header, ensure_ascii=False).encode())
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, np.asarray(array), allow_pickle=False)
+        "alpha": fit.alpha,
+        "idf": fit.idf,
+    }
+    _FORMAT.save(path, fields, {name: one for name, one in arrays.items() if one is not None})
 
 
 def load_model(path: Path) -> TopicModel:
-    if not path.is_file():
-        raise DataError(f"There is no model file {path}. `topics --save FILE` writes one.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            header = json.loads(archive.read(_HEADER))
-            _require(header["format"] == FORMAT and header["version"] >= 1)
-            if header["version"] > VERSION:
-                raise DataError(
-                    f"{path} is from a newer textbasket: its format is version "
-                    f"{header['version']}, and this one reads up to {VERSION}. Upgrade textbasket."
-                )
-            model = _model(header, archive)
-    except DataError:
-        raise
-    except PermissionError:
-        raise DataError(f"Can't read {path}: permission denied.") from None
-    except _DAMAGE as error:
-        raise DataError(
-            f"{path} is damaged, or is not a topic model. Copy it again, or write a new one with "
-            "`topics --save FILE`."
-        ) from error
+    with _FORMAT.open(path) as saved:
+        model = _model(saved)
     if model.words.tokenizer not in provided("tokenizers"):
         raise DataError(
             f"{path} needs the tokenizer {model.words.tokenizer!r}. Install the plugin that has it."
@@ -80,52 +49,48 @@ def load_model(path: Path) -> TopicModel:
     return model
 
 
-def _model(header: dict[str, Any], archive: zipfile.ZipFile) -> TopicModel:
+def _model(saved: SavedModel) -> TopicModel:
     """Kernels check no bounds, so every shape and range is checked here."""
-
-    def array(name: str, *shape: int) -> np.ndarray:
-        with archive.open(f"{name}.npy") as member:
-            values: np.ndarray = np.lib.format.read_array(member, allow_pickle=False)
-            _require(not member.read(1))  # The checksum is tested at the end.
-        _require(values.dtype.kind in "if" and np.isfinite(values).all())
-        _require(values.shape == shape if shape else values.ndim == 1)
-        return values
-
-    method, beta, order = header["method"], float(header["beta"]), array("order")
-    terms = _texts(header["terms"])
-    real_words = None if header["real_words"] is None else _texts(header["real_words"])
-    _require(real_words is None or len(real_words) == len(terms))
-    _require(method in METHODS and len(terms.unique()) == len(terms))
-    _require(order.dtype.kind == "i" and np.array_equal(np.sort(order), np.arange(len(order))))
-    topic_word = array("topic_word", len(order), len(terms))
-    _require(topic_word.size and (method == "lsa" or topic_word.min() >= 0))
-    if method in WITH_PRIORS:
-        alpha = array("alpha", len(order))
-        _require(alpha.min() > 0 and 0 < beta < np.inf)
-        fit = Fit(method, topic_word, alpha, beta)
-    else:
-        idf = array("idf", len(terms))
-        _require(idf.min() > 0)
-        fit = Fit(method, topic_word, idf=idf)
-    term_counts, coherence = array("term_counts", len(terms)), array("coherence", len(order))
-    _require(term_counts.min() > 0)
-    words = _words(header["words"])
-    return TopicModel(fit, words, terms, real_words, term_counts, order, coherence)
+    terms, real_words = pa.array(saved.texts("terms"), pa.string()), None
+    saved.require(len(terms.unique()) == len(terms))
+    if saved.fields["real_words"] is not None:
+        real_words = pa.array(saved.texts("real_words"), pa.string())
+        saved.require(len(real_words) == len(terms))
+    order = _numbers(saved, "order", 0, None)
+    saved.require(order.dtype.kind == "i" and np.array_equal(np.sort(order), np.arange(len(order))))
+    fit = _fit(saved, len(order), len(terms))
+    term_counts = _numbers(saved, "term_counts", 1, len(terms))
+    coherence = _numbers(saved, "coherence", -1, len(order))
+    return TopicModel(fit, _words(saved), terms, real_words, term_counts, order, coherence)
 
 
-def _words(saved: dict[str, Any]) -> Words:
-    words = replace(Words(**saved), stop=frozenset(_texts(saved["stop"]).to_pylist()))
-    _require(language_code(words.language) == words.language)
-    _require(isinstance(words.tokenizer, str) and isinstance(words.lemma, str | None))
-    _require({type(words.stem), type(words.keep_case), type(words.keep_numbers)} == {bool})
-    return words
+def _fit(saved: SavedModel, topics: int, terms: int) -> Fit:
+    method, beta = saved.field("method", str), saved.field("beta", float)
+    saved.require(method in METHODS)
+    topic_word = _numbers(saved, "topic_word", -_LARGEST if method == "lsa" else 0, topics, terms)
+    if method not in WITH_PRIORS:
+        return Fit(method, topic_word, idf=_numbers(saved, "idf", _SMALLEST_PRIOR, terms))
+    saved.require(_SMALLEST_PRIOR <= beta <= _LARGEST)
+    return Fit(method, topic_word, _numbers(saved, "alpha", _SMALLEST_PRIOR, topics), beta)
 
 
-def _texts(saved: Any) -> pa.Array:
-    _require(isinstance(saved, list) and None not in saved)
-    return pa.array(saved, pa.string())
+def _numbers(saved: SavedModel, name: str, least: float, *shape: int | None) -> np.ndarray:
+    array = saved.array(name, *shape)
+    saved.require(array.dtype in (np.int32, np.int64, np.float32, np.float64))
+    saved.require(least <= array.min() and array.max() <= _LARGEST)
+    return array
 
 
-def _require(condition: Any) -> None:
-    if not condition:
-        raise ValueError("The parts of the model do not fit together.")
+def _words(saved: SavedModel) -> Words:
+    own = replace(saved, fields=saved.field("words", dict))
+    language = own.field("language", str)
+    saved.require(language_code(language) == language)
+    return Words(
+        language,
+        frozenset(own.texts("stop")),
+        own.field("stem", bool),
+        None if own.fields["lemma"] is None else own.field("lemma", str),
+        own.field("keep_case", bool),
+        own.field("keep_numbers", bool),
+        own.field("tokenizer", str),
+    )
