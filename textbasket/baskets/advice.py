@@ -36,17 +36,19 @@ def note_single_items(baskets: Baskets) -> None:
     if len(baskets) == baskets.counts.sum() > 1:
         warn(
             "Every basket holds just one item. Is --basket right, or does a cell hold a list "
-            "that needs --item-separator or --delimiter?"
+            "that needs --item-separator or --delimiter?",
+            public=True,
         )
 
 
 def note_junk(baskets: Baskets) -> None:
     if names := likely_non_products(baskets)[:6]:
         flags = " ".join(f"--exclude {shlex.quote(name)}" for name in names)
-        note(f"Some items may not be products. To leave them out: {flags}")
+        note(f"Some items may not be products. To leave them out: {flags}", public=True)
     if outsize := outsize_limit(baskets):
         limit, count, share = outsize
         note(
             f"{share:.0%} of all item pairs come from {counted(count, 'basket')} of more than "
-            f"{limit:,} items. To leave those out: --max-basket-size {limit}"
+            f"{limit:,} items. To leave those out: --max-basket-size {limit}",
+            public=True,
         )

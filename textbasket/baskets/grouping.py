@@ -102,7 +102,10 @@ class _SortedByGroup:
 
 
 def _note_groups(groups: Column, tables: Tables) -> None:
-    note(f"Split the baskets into {counted(len(groups.values), 'group')} by {groups.name}.")
+    note(
+        f"Split the baskets into {counted(len(groups.values), 'group')} by {groups.name}.",
+        public=True,
+    )
     if "thresholds" not in tables:
         return
     rows = tables["thresholds"].to_pylist()
@@ -110,4 +113,7 @@ def _note_groups(groups: Column, tables: Tables) -> None:
     each = [f"{row[heading]} {row['min_count']:,}" for row in rows]
     note(f"Minimum support as a count: {listed(each, 4)}. --table thresholds has them all.")
     if empty := sum(not row["results"] for row in rows):
-        note(f"Found nothing in {counted(empty, 'group')}; a lower --min-support may help.")
+        note(
+            f"Found nothing in {counted(empty, 'group')}; a lower --min-support may help.",
+            public=True,
+        )

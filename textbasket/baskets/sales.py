@@ -33,7 +33,10 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     }
     if unpriced := sum(one.unpriced for one in shards):
         totals["revenue"][totals["priced"] == 0] = np.nan
-        note(f"Revenue leaves out {counted(unpriced, 'line')} with no price or no quantity.")
+        note(
+            f"Revenue leaves out {counted(unpriced, 'line')} with no price or no quantity.",
+            public=True,
+        )
     order = np.lexsort((baskets.alphabetical, -baskets.counts))[: np.count_nonzero(baskets.counts)]
     counts = baskets.counts[order]
     items = {"item": baskets.labelled(order), "count": counts, "support": counts / len(baskets)}

@@ -82,7 +82,7 @@ def readable_count(
 
 def lift_above_chance() -> float:
     """The least lift that goes with an automatic support."""
-    note("Keeping only rules with a lift above 1; --min-lift changes that.")
+    note("Keeping only rules with a lift above 1; --min-lift changes that.", public=True)
     return ABOVE_CHANCE
 
 
@@ -90,7 +90,8 @@ def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket
     if chosen and total:
         note(
             f"Chose a minimum support of {support_text(min_count, total)} "
-            f"({counted(min_count, unit)}); --min-support or --min-count sets another."
+            f"({counted(min_count, unit)}); --min-support or --min-count sets another.",
+            public=True,
         )
 
 
@@ -99,12 +100,16 @@ def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> Non
     if not total:
         return  # Reading has said why.
     if min_count > total:
-        note(f"No {what}: a count of {min_count:,} is more than all {total:,}. Lower --min-count.")
+        note(
+            f"No {what}: a count of {min_count:,} is more than all {total:,}. Lower --min-count.",
+            public=True,
+        )
         return
     others = f", or loosen {', '.join(also)}" if also else ""
     note(
         f"No {what} at a support of {support_text(min_count, total)} (a count of {min_count:,}). "
-        f"Lower --min-support or --min-count{others}."
+        f"Lower --min-support or --min-count{others}.",
+        public=True,
     )
 
 

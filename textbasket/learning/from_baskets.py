@@ -71,7 +71,10 @@ def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.nda
         owner = lines.require("customer", "--per customer").compacted()
         unowned = int(np.sum(baskets.per_basket(owner).codes == BLANK))
         left_out = f", leaving out {counted(unowned, 'basket')} with no customer" * bool(unowned)
-        note(f"Joined the baskets of each of {counted(len(owner.values), 'customer')}{left_out}.")
+        note(
+            f"Joined the baskets of each of {counted(len(owner.values), 'customer')}{left_out}.",
+            public=True,
+        )
     owned = owner.codes != BLANK
     shape = (len(owner.values), len(baskets.items))
     counts = membership(owner.codes[owned], lines.roles["item"].codes[owned], shape)

@@ -10,8 +10,8 @@ from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option, check_options, declare_group
 from textbasket.core.run import Source, running
-from textbasket.core.stage import Stage, stage
 from textbasket.core.values import as_given, inner_share, share
+from textbasket.stages.stage import Stage, stage
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets

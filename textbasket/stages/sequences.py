@@ -8,7 +8,6 @@ from textbasket.baskets.sequences.limits import Limits, distance
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage, stage
 from textbasket.stages.baskets import (
     MIN_CONFIDENCE,
     MaxLength,
@@ -20,6 +19,7 @@ from textbasket.stages.baskets import (
     check_lengths,
     measures_and_sort,
 )
+from textbasket.stages.stage import Stage, stage
 
 
 @stage(subject="Baskets", tables=["sequences", "rules", "thresholds"], distributes=True)
@@ -74,7 +74,7 @@ def sequences(
     )
     check_thresholds(options)
     if measure or sort or min_lift is not None or float(min_confidence) != MIN_CONFIDENCE:
-        note("Confidence, lift, --measure and --sort apply to --table rules.")
+        note("Confidence, lift, --measure and --sort apply to --table rules.", public=True)
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
     return sequence_tables(baskets, limits, choice, options)
 

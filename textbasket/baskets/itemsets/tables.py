@@ -131,7 +131,10 @@ def _pair_measures(
     for name, values in backwards.items():
         if not np.allclose(values, columns[name][some], equal_nan=True):
             start = "item_a" if partner is None else repr(baskets.items[partner].as_py())
-            note(f"{name} is from {start} to the other item; rules --max-length 2 has both ways.")
+            note(
+                f"{name} is from {start} to the other item; rules --max-length 2 has both ways.",
+                public=True,
+            )
     return columns
 
 

@@ -57,11 +57,14 @@ def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Ba
     del sieves
     if largest := plan.options.get("max_basket_size"):
         whole, baskets = len(baskets), baskets.derived(partial(_no_larger_than, largest))
-        note(f"Dropped {counted(whole - len(baskets), 'basket')} of more than {largest:,} items.")
+        note(
+            f"Dropped {counted(whole - len(baskets), 'basket')} of more than {largest:,} items.",
+            public=True,
+        )
     items = int(np.count_nonzero(baskets.counts))
-    note(f"That leaves {counted(len(baskets), 'basket')} of {counted(items, 'item')}.")
+    note(f"That leaves {counted(len(baskets), 'basket')} of {counted(items, 'item')}.", public=True)
     if conditions and not len(baskets):
-        note("No basket is left. Loosen --where.")
+        note("No basket is left. Loosen --where.", public=True)
     return baskets
 
 
@@ -167,7 +170,7 @@ def _note_columns(plan: Plan, names: dict[str, str], lines: int) -> None:
     if plan.layout == "long":
         kind = f" (a {plan.roles.export.name} export)" if plan.roles.export.name else ""
         used = [f"{role.replace('_', ' ')} = {names[role]}" for role in ROLES if role in names]
-        note(f"Read {counted(lines, 'line')} of {plan.name}{kind}: {', '.join(used)}.")
+        note(f"Read {counted(lines, 'line')} of {plan.name}{kind}: {', '.join(used)}.", public=True)
         return
     how = {
         "rows": "a sequence a row" if "time" in names else "a basket a row, with no header",
@@ -176,4 +179,4 @@ def _note_columns(plan: Plan, names: dict[str, str], lines: int) -> None:
         "slots": f"a basket a row, with items in {listed(plan.list_columns, 3)}",
     }[plan.layout]
     keyed = f": basket = {names['basket']}" if names["basket"] not in ("row", "event") else ""
-    note(f"Read {plan.name} as {how}{keyed}.")
+    note(f"Read {plan.name} as {how}{keyed}.", public=True)

@@ -60,7 +60,10 @@ def name_items(spellings: Spellings, options: BasketOptions) -> tuple[Column, np
     spelt = Column("item", used, spellings.values).compacted()
     item = merge_spellings(spelt, case_sensitive, spellings.lines)
     if merged := len(spelt.values) - len(item.values):
-        note(f"Merged {counted(merged, 'item spelling')} that differ only in spaces, case or form.")
+        note(
+            f"Merged {counted(merged, 'item spelling')} that differ only in spaces, case or form.",
+            public=True,
+        )
     _note_full_stops(item.values)
     names = [item.values]
     if spellings.names is not None:
@@ -78,7 +81,10 @@ def name_items(spellings: Spellings, options: BasketOptions) -> tuple[Column, np
 def _note_full_stops(names: pa.Array) -> None:
     bare = pc.utf8_rtrim(names.filter(pc.ends_with(names, ".")), ".")
     if twins := bare.filter(pc.is_in(bare, names)).to_pylist() if len(bare) else []:
-        note(f"Kept apart items that differ only by a final full stop: {listed(twins, 3)}.")
+        note(
+            f"Kept apart items that differ only by a final full stop: {listed(twins, 3)}.",
+            public=True,
+        )
 
 
 def _commonest_names(code: Column, name: Column, lines: np.ndarray) -> pa.Array:
@@ -117,15 +123,19 @@ def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
     labels = category.labels().dictionary_decode()
     places = (places_in(keys.values, spelling_keys(some, case_sensitive)) for some in names)
     found = pc.coalesce(*(labels.take(pa.array(some, mask=some == BLANK)) for some in places))
-    note(f"Replaced items by their {level} in {source}.")
+    note(f"Replaced items by their {level} in {source}.", public=True)
     if found.null_count:
         missing = names[-1].filter(found.is_null()).to_pylist()
         warn(
             f"{counted(len(missing), 'item')} with no category kept their own names: "
-            f"{listed(sorted(missing), 3)}."
+            f"{listed(sorted(missing), 3)}.",
+            public=True,
         )
     if found.null_count == len(found) > 0:
-        warn(f"{source} lists its items by {keys.name}. Is --item the column that holds those?")
+        warn(
+            f"{source} lists its items by {keys.name}. Is --item the column that holds those?",
+            public=True,
+        )
     return pc.coalesce(found, names[-1])
 
 
@@ -159,6 +169,6 @@ def _excluded(
         ]
         if not np.any(matches):
             hint = did_you_mean(pattern, names[-1][:5000].to_pylist())
-            warn(f"--exclude {pattern!r} matches no item.{hint}")
+            warn(f"--exclude {pattern!r} matches no item.{hint}", public=True)
         excluded |= np.any(matches, axis=0).astype(bool)
     return excluded

@@ -36,7 +36,8 @@ def warn_of_reused_ids(plan: Plan, basket: Column | None) -> None:
     if apart:
         warn(
             f"One {key} has more than one {' and '.join(apart)}. If its numbers are reused, "
-            f"add --basket {shlex.quote(','.join([*apart, key]))}"
+            f"add --basket {shlex.quote(','.join([*apart, key]))}",
+            public=True,
         )
 
 

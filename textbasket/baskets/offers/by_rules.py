@@ -87,12 +87,18 @@ def each_basket_tables(
     exact = baskets.lines.plan.options.get("case_sensitive", False)
     numbers = places_in(spelling_keys(baskets.items, exact), spelling_keys(others.items, exact))
     if unknown := int(np.count_nonzero(numbers < 0)):
-        note(f"{counted(unknown, 'item')} of {others.lines.plan.name} never occur in the source.")
+        note(
+            f"{counted(unknown, 'item')} of {others.lines.plan.name} never occur in the source.",
+            public=True,
+        )
     contents = Ragged(others.contents.offsets, numbers[others.contents.members])
     with refusing_excess("recommendations", options["max_results"], count):
         known = contents.keeping(contents.members >= 0)
         rows, table = _apply(baskets, itemsets, advice, known, options["max_results"], most)
-    note(f"{len(np.unique(rows)):,} of {counted(len(others), 'basket')} got a recommendation.")
+    note(
+        f"{len(np.unique(rows)):,} of {counted(len(others), 'basket')} got a recommendation.",
+        public=True,
+    )
     table = table.add_column(0, "basket", pa.DictionaryArray.from_arrays(rows, others.ids))
     return _with_thresholds(table, count, len(baskets))
 

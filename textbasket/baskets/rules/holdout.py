@@ -17,7 +17,10 @@ def hold_out(baskets: Baskets, share: float) -> tuple[Baskets, Baskets]:
     last_mined = np.lexsort((lots, moments))[len(baskets) - size - 1] if size < len(lots) else None
     border = (-np.inf, 0) if last_mined is None else (moments[last_mined], lots[last_mined])
     which = "the latest" if "time" in baskets.lines.roles else "a random"
-    note(f"Held out {which} {counted(size, 'basket')}, and mined the other {len(lots) - size:,}.")
+    note(
+        f"Held out {which} {counted(size, 'basket')}, and mined the other {len(lots) - size:,}.",
+        public=True,
+    )
     mined, held = (baskets.derived(partial(_side, border, later)) for later in (False, True))
     return mined, held
 

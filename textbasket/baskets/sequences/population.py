@@ -40,10 +40,13 @@ def population_of(baskets: Baskets) -> Population:
     customers, events, *lost = map(sum, zip(*figures, strict=True))
     reasons = zip(lost, ("customer", "time"), strict=True)
     if losses := "; ".join(f"{counted(n, 'line')} with no {what}" for n, what in reasons if n):
-        note(f"Left out of the sequences: {losses}.")
-    note(f"Followed {counted(customers, 'customer')} through {counted(events, 'event')}.")
+        note(f"Left out of the sequences: {losses}.", public=True)
+    note(
+        f"Followed {counted(customers, 'customer')} through {counted(events, 'event')}.",
+        public=True,
+    )
     if customers == events > 0:
-        note("No customer has a second event. Check --customer and --time.")
+        note("No customer has a second event. Check --customer and --time.", public=True)
     counts = np.sum(shards.gather(attrgetter("counts")), axis=0)
     return Population(shards, customers, counts, *shards.first(attrgetter("items", "times")))
 

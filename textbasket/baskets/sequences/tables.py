@@ -114,7 +114,7 @@ def _rule_tables(
         note_nothing_found("rules", count, total, *flags, *limits.flags)
     elif times is not None:
         unit = "days" if times.dated else f"the units of {times.column.name}"
-        note(f"median_wait is in {unit}.")
+        note(f"median_wait is in {unit}.", public=True)
     return {
         "rules": best_first(table, choice.sort) if choice.sort else table,
         "thresholds": thresholds_table(total, count, len(table), "customers"),
