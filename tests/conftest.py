@@ -22,10 +22,12 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets, which is not part of the repository."""
-    folder = Path(os.environ.get("TEXTBASKET_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    shared = Path(__file__).parents[2] / "shared"
+    folder = Path(os.environ.get("TEXTBASKET_DATA", shared / "data"))
     if not folder.is_dir():
         reason = f"the public data sets are not in {folder}; set TEXTBASKET_DATA"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        expected = shared.is_dir() or "TEXTBASKET_DATA" in os.environ
+        (pytest.fail if expected else pytest.skip)(reason)
     return folder
 
 

@@ -1,57 +1,122 @@
-"""Imports between folders run one way."""
+"""Imports run one way. Those inside functions and those for the type checker count too."""
 
 import ast
+from collections import defaultdict
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "textbasket"
-# A folder may import those on earlier lines, but not one on its own line.
+# Each may import those on earlier lines, but not one on its own line.
 LAYERS = [
     ["core"],
-    ["execution"],
+    ["execution", "samples"],
     ["writing"],
-    ["reading"],
+    ["reading", "conversions"],
     ["baskets", "text"],
+    ["kinds", "groups"],
     ["learning"],
     ["stages"],
     ["reporting"],
     ["recipes"],
     ["cli"],
+    ["testing", "__init__", "__main__"],
 ]
-LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
-# These are made inside a function or for the type checker alone, so never at import.
-LATE_IMPORTS = {
-    ("core/stage.py", "execution"),  # --scheduler
-    ("core/stage.py", "writing"),  # The DataFrame of a Python call
-    ("core/stage.py", "reading"),  # The inputs that an output must not replace
-    ("core/hooks.py", "reading"),  # The type of a reader's file
-    ("core/registry.py", "stages"),  # The built-ins
-    ("stages/report.py", "reporting"),
-    ("writing/formats.py", "reporting"),  # -o x.html
-}
+LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
+MOST_MODULES_IN_A_FOLDER = 18
 
 
-def folders_imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+def module_named(dotted):
+    """A module is the tuple of its path's parts below the package."""
+    package, *parts = dotted.split(".")
+    for module in (tuple(parts), (*parts, "__init__")):
+        if (
+            package == "textbasket"
+            and module
+            and PACKAGE.joinpath(*module[:-1], f"{module[-1]}.py").is_file()
+        ):
+            return module
+    return None
+
+
+def imported_by(code):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (module_named(alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "Imports are absolute."
             for alias in node.names:
-                package, folder, *_ = [*(prefix + alias.name).split("."), None]
-                if package == "textbasket" and folder in LEVELS:
-                    yield folder
+                yield module_named(f"{node.module}.{alias.name}") or module_named(node.module)
 
 
-def test_every_folder_has_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LEVELS)
-
-
-@pytest.mark.parametrize("folder", LEVELS)
-def test_a_folder_imports_only_those_below_it(folder):
-    upward = {
-        (path.relative_to(PACKAGE).as_posix(), other)
-        for path in (PACKAGE / folder).rglob("*.py")
-        for other in folders_imported(path)
-        if other != folder and LEVELS[other] >= LEVELS[folder]
+@cache
+def imports():
+    return {
+        (path.relative_to(PACKAGE).with_suffix("").parts, other)
+        for path in PACKAGE.rglob("*.py")
+        for other in imported_by(path.read_text("utf-8"))
+        if other
     }
-    assert upward <= LATE_IMPORTS
+
+
+def described(pairs):
+    return sorted(f"{'/'.join(one)}.py imports {'/'.join(other)}.py" for one, other in pairs)
+
+
+def upward(pairs):
+    return described(
+        (one, other)
+        for one, other in pairs
+        if one[0] != other[0] and LEVELS[other[0]] >= LEVELS[one[0]]
+    )
+
+
+def circle(pairs):
+    """The imports of one circle among modules, or among the folders inside a top-level one."""
+    for node_of in (lambda module: module, lambda module: module[:-1]):
+        graph = defaultdict(lambda: defaultdict(list))
+        for one, other in sorted(pairs):
+            if one[0] == other[0] and node_of(one) != node_of(other):
+                graph[node_of(one)][node_of(other)].append((one, other))
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            nodes = error.args[1]
+            links = zip(nodes[1:], nodes, strict=False)
+            return described(pair for one, other in links for pair in graph[one][other])
+    return []
+
+
+def test_every_folder_and_top_level_module_has_a_layer():
+    assert {
+        path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")
+    } == set(LEVELS)
+
+
+def test_a_layer_imports_only_those_below_it():
+    assert upward(imports()) == []
+
+
+@pytest.mark.parametrize("layer", LEVELS)
+def test_no_modules_or_folders_import_each_other(layer):
+    assert circle({pair for pair in imports() if pair[0][0] == layer}) == []
+
+
+def test_these_checks_see_what_they_are_for():
+    late = "def run():\n    from textbasket.writing import frames, missing"
+    assert set(imported_by(late)) == {("writing", "frames"), ("writing", "__init__")}
+    assert upward([(("kinds",), ("learning", "rows"))])
+    a, b, c, inner = ("text", "a"), ("text", "b"), ("text", "c"), ("text", "words", "d")
+    assert len(circle([(a, b), (b, c), (c, a)])) == 3
+    assert len(circle([(a, inner), (inner, b)])) == 2
+    assert not circle([(a, b), (inner, b)])
+
+
+def test_no_folder_is_a_heap():
+    sizes = {
+        path.parent: len(list(path.parent.glob("*.py"))) - 1
+        for path in PACKAGE.rglob("__init__.py")
+    }
+    assert [folder for folder, size in sizes.items() if size > MOST_MODULES_IN_A_FOLDER] == []

@@ -1,5 +1,6 @@
 """Text mining and association rules."""
 
+from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
 from typing import TYPE_CHECKING
 
@@ -9,38 +10,49 @@ from textbasket.core.errors import DataError, LimitError, PluginError, Textbaske
 from textbasket.core.hooks import Measure, Reader, Tokenizer, hookimpl
 from textbasket.core.notes import note, warn
 from textbasket.core.options import Option
+from textbasket.core.pictures import Bars
 from textbasket.core.registry import load_plugin
 from textbasket.core.registry import provided as _provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.sections import Chart, Findings, Section
+from textbasket.execution.progress import progress
+from textbasket.groups import per_group
 from textbasket.kinds import EitherOptions
+from textbasket.reading.options import By
 from textbasket.recipes import run_recipe
+from textbasket.reporting.declaration import report
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
 from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
-from textbasket.stages.report import report
 from textbasket.stages.sequences import sequences
 from textbasket.stages.stage import Stage, find_stage, stage
 from textbasket.stages.topics import topics
 from textbasket.stages.words import collocations, keyness, kwic, ngrams, stats, terms, tokens
 from textbasket.text.options import CorpusOptions, TokenOptions, WordOptions
+from textbasket.writing.model_files import ModelFormat, SavedModel
 
 __all__ = [
+    "Bars",
     "BasketOptions",
+    "Baskets",
+    "By",
     "Chart",
+    "Corpus",
     "CorpusOptions",
     "DataError",
     "EitherOptions",
     "Findings",
     "LimitError",
     "Measure",
+    "ModelFormat",
     "Option",
     "PluginError",
     "Reader",
     "Result",
+    "SavedModel",
     "Section",
     "Source",
     "Stage",
@@ -68,6 +80,8 @@ __all__ = [
     "load_plugin",
     "ngrams",
     "note",
+    "per_group",
+    "progress",
     "read_baskets",
     "read_corpus",
     "recommend",
@@ -89,10 +103,16 @@ __all__ = [
     "warn",
 ]
 
-if not TYPE_CHECKING:  # So that type checkers still catch a misspelt name.
+if TYPE_CHECKING:
+    from textbasket.baskets.baskets import Baskets
+    from textbasket.text.corpus.corpus import Corpus
+else:  # So that type checkers still catch a misspelt name.
+    _SLOW_TO_IMPORT = {"Baskets": "baskets.baskets", "Corpus": "text.corpus.corpus"}
 
     def __getattr__(name):
-        """A plugin's stage."""
+        """A class that needs NumPy and Arrow, or a plugin's stage."""
+        if name in _SLOW_TO_IMPORT:
+            return getattr(_import_module(f"textbasket.{_SLOW_TO_IMPORT[name]}"), name)
         # `from textbasket import testing` asks here first, and must not start loading plugins.
         ours = not name.isidentifier() or name.startswith("_") or _find_spec(f"textbasket.{name}")
         stages = {} if ours else _provided("stages")

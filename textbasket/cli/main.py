@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 import threading
 import traceback
@@ -23,7 +24,7 @@ from textbasket.core.registry import load_plugin, provided
 from textbasket.execution.cleanup import abandon
 from textbasket.stages.stage import find_stage
 
-_INTERRUPTED = 130
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 class _Commands(click.Group):
@@ -118,26 +119,32 @@ cli.add_command(models)
 
 def _run_command(outcome: dict[str, Any]) -> None:
     try:
-        cli.main(prog_name="textbasket")
+        # On Windows, click would expand --query "fear*" against the folder. Sources expand later.
+        cli.main(prog_name="textbasket", windows_expand_args=False)
     except SystemExit as ended:
         outcome["status"] = ended.code
 
 
 def main() -> None:
-    """Run the command on a second thread, so that Ctrl-C can end even a long library call."""
+    """Run the command on a second thread, so that a signal can end even a long library call."""
     tune_process()
     outcome: dict[str, Any] = {"status": 1}
     worker = threading.Thread(target=_run_command, args=[outcome], daemon=True)
     display = ProgressDisplay()
-    try:
-        worker.start()
-        while worker.is_alive():
-            worker.join(0.1)
-            display.refresh()
-    except KeyboardInterrupt:
-        display.close()
+    received: list[int] = []
+    for name in _ENDING_SIGNALS:
+        # Windows has no SIGHUP, and nohup has asked for it to be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: received.append(number))
+    worker.start()
+    while worker.is_alive() and not received:
+        display.refresh()
+        worker.join(0.1)
+    if received:
         abandon()
-        os._exit(_INTERRUPTED)
+        with suppress(OSError):  # The terminal may be gone.
+            display.close()
+        os._exit(128 + received[0])
     display.close()
     gc.freeze()  # Or Python would collect every module's objects on its way out.
     sys.exit(outcome["status"])

@@ -192,9 +192,15 @@ def _run_stage(
     result.call = Call(stage, sources, options)
     with running(checked):
         if output and format_name:
-            save(result, output, format_name)
+            save(result, output, format_name, _page)
         else:
             print_result(result, format_name)
+
+
+def _page(result: Result) -> bytes:
+    from textbasket.reporting.pages import result_page  # Slow to import.
+
+    return result_page(result)
 
 
 def print_result(result: Result, format_name: str | None) -> None:
@@ -203,7 +209,7 @@ def print_result(result: Result, format_name: str | None) -> None:
     if sys.stdout.isatty():
         sink = cast(IO[bytes], TerminalSink(trusted=format_name == "table"))
     try:
-        write(result, sink, format_name)
+        write(result, sink, format_name, _page)
         sink.flush()
     except BrokenPipeError:
         # The reader has what it wanted. Python flushes again on exit, so give it somewhere to.

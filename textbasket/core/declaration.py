@@ -11,6 +11,7 @@ from typing import Any
 
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.options import REQUIRED, Parameter, check_options, declare, declare_group
+from textbasket.core.pictures import Picture
 from textbasket.core.run import RunOptions
 
 # The command line and recipes give these their own meaning.
@@ -29,6 +30,7 @@ class Declaration:
         distributes: bool = False,
         needs: Mapping[str, str] | None = None,
         matrix: bool = False,
+        picture: Picture | None = None,
     ) -> None:
         functools.update_wrapper(self, function)  # type: ignore[arg-type]
         self.function = function
@@ -40,6 +42,7 @@ class Declaration:
         self.table_names = tuple(tables or [self.name] * self.built_in)
         self.may_give_matrix = matrix or not self.built_in
         self.distributes = distributes
+        self.picture = picture
         self.needs = dict(needs or {})
         self.plugin: str | None = None
         self._named = list(inspect.signature(function).parameters)[1:]

@@ -22,7 +22,7 @@ from textbasket.core.plugins import (
 
 BUILT_IN = (
     "stages.baskets", "stages.sequences", "stages.words", "stages.documents", "stages.topics",
-    "stages.entities", "stages.learning", "stages.report",
+    "stages.entities", "stages.learning", "reporting.declaration",
     "stages.readers", "stages.text_formats", "stages.measures",
 )  # fmt: skip
 """Loaded on first use, through the hooks that plugins use. --help lists stages in this order."""

@@ -1,9 +1,11 @@
-"""What must be undone when Ctrl-C ends the process in the middle of a library call."""
+"""What must be undone when a signal ends the process in the middle of a library call."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 _pending: list[Callable[[], object]] = []
+_abandoned = threading.Event()
 
 
 @contextmanager
@@ -11,6 +13,8 @@ def cleaning_up(undo: Callable[[], object]) -> Iterator[None]:
     """Call `undo` when the block ends, even if the command line abandons it."""
     _pending.append(undo)
     try:
+        if _abandoned.is_set():
+            raise InterruptedError("The work was abandoned.")
         yield
     finally:
         undo()
@@ -18,6 +22,8 @@ def cleaning_up(undo: Callable[[], object]) -> Iterator[None]:
 
 
 def abandon() -> None:
+    """The work goes on until the process ends, but can start nothing more that needs undoing."""
+    _abandoned.set()
     for undo in _pending[::-1]:
         with suppress(Exception):
             undo()

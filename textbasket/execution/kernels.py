@@ -1,13 +1,16 @@
 """The one way that inner loops are compiled."""
 
-import logging
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
+
+from textbasket.core.notes import logger
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -34,27 +37,48 @@ def lean_helper(function: F) -> F:
     return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_LEAN)(function))
 
 
-def python_kernel(function: F) -> F:
-    """A lean kernel that keeps the GIL, because it makes Python objects."""
-    return _cached(function, {**_LEAN, "nogil": False})
-
-
 def _cached(function: F, settings: dict[str, Any]) -> F:
-    dispatcher = numba.njit(**{"cache": True, "nogil": True, **settings})(function)
+    dispatcher = numba.njit(nogil=True, **settings)(function)
     if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _QuickCache(function)
+        try:
+            dispatcher._cache = _DiskCache(function)
+        except (RuntimeError, OSError):  # numba found no folder that it may write to.
+            dispatcher._cache = _NoCache()
     return cast(F, dispatcher)
 
 
-class _QuickCache(FunctionCache):
-    """Before it loads machine code, numba imports its whole compiler and SciPy's BLAS. That is
-    a third of a short command's time, and only its memory runtime is needed."""
+class _DiskCache(FunctionCache):
+    """numba's private cache, which pyproject.toml bounds its version for. A fault in it only
+    costs a compilation."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return super().load_overload(signature, _ForLoading(context))
+        try:
+            loaded = super().load_overload(signature, _ForLoading(context))
+        except Exception:  # A damaged pickle can raise anything.
+            loaded = None
+            with suppress(OSError):
+                self.flush()
+        if loaded is None:
+            _say_once("Compiling for this machine. It takes a few seconds, on the first run only.")
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(signature, compiled)
+
+
+class _NoCache(NullCache):
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _say_once(
+            "Compiling for this machine, on every run. To keep the result, set NUMBA_CACHE_DIR to "
+            "a folder that may be written."
+        )
 
 
 class _ForLoading:
+    """Before it loads machine code, numba imports its whole compiler and SciPy's BLAS. That is
+    a third of a short command's time, and only its memory runtime is needed."""
+
     def __init__(self, context: Any) -> None:
         self._context = context
 
@@ -65,19 +89,7 @@ class _ForLoading:
         rtsys.initialize(self._context)
 
 
-class _CompileNotice(event.Listener):
-    said = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].__module__.startswith("textbasket"):
-            self.said = True
-            # Not a note: it is no fact about the data, and would make saved notes differ.
-            logging.getLogger("textbasket").info(
-                "Compiling for this machine. It takes a few seconds, on the first run only."
-            )
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+@cache
+def _say_once(message: str) -> None:
+    # Not a note: it is no fact about the data, and would make saved notes differ.
+    logger.info(message)

@@ -9,6 +9,7 @@ from textbasket.core.result import Call, Result
 from textbasket.core.run import running
 from textbasket.recipes.sharing import SharedSources
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
+from textbasket.reporting.pages import RecipePage, result_page
 from textbasket.reporting.provenance import reading_notes
 from textbasket.writing.formats import save
 
@@ -19,11 +20,7 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
         folder.mkdir(parents=True, exist_ok=True)
     shared = SharedSources(recipe.steps)
     results: dict[str, Result] = {}
-    page = None
-    if recipe.report:
-        from textbasket.reporting.pages import RecipePage
-
-        page = RecipePage(recipe.report)
+    page = recipe.report and RecipePage(recipe.report)
     for number, step in enumerate(recipe.steps, 1):
         note(f"Step {number} of {len(recipe.steps)}: {step.name}")
         try:
@@ -34,7 +31,7 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
                 result.notes[:0] = reading_notes(source)
                 result.table()  # A table that is made on demand fails here, in its own step.
                 for path, format_name in step.outputs.items():
-                    save(result, path, format_name)
+                    save(result, path, format_name, result_page)
                 if page:
                     page.add(step.name, result)
         except TextbasketError as error:

@@ -11,6 +11,7 @@ from textbasket.core.declaration import Declaration
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.notes import recording
 from textbasket.core.options import Declared
+from textbasket.core.pictures import Picture
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source, running
@@ -104,6 +105,7 @@ def stage(
     distributes: bool = ...,
     needs: Mapping[str, str] | None = ...,
     matrix: bool = ...,
+    picture: Picture | None = ...,
 ) -> Callable[[Callable[P, Any]], Stage[P]]: ...
 def stage(
     function: Callable[P, Any] | None = None,
@@ -113,6 +115,7 @@ def stage(
     distributes: bool = False,
     needs: Mapping[str, str] | None = None,
     matrix: bool = False,
+    picture: Picture | None = None,
 ) -> Any:
     """Declare a stage.
 
@@ -123,9 +126,16 @@ def stage(
     `distributes` says that all its work on the source can run on a Dask cluster.
     `needs` has the option that a table depends on, as in {"groups": "--by"}.
     `matrix` says that its `Result` has one.
+    `picture` is drawn above its tables on a page: `Bars`, or a function that gives a `Chart`.
     """
     declare_stage = functools.partial(
-        Stage, subject=subject, tables=tables, distributes=distributes, needs=needs, matrix=matrix
+        Stage,
+        subject=subject,
+        tables=tables,
+        distributes=distributes,
+        needs=needs,
+        matrix=matrix,
+        picture=picture,
     )
     return declare_stage(function) if function else declare_stage
 

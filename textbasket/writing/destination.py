@@ -39,7 +39,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     with _draft(path) as draft:
         if path.exists():
             shutil.copymode(path, draft)
-        with draft.open("wb") as sink:
+        with draft.open("r+b") as sink:  # "wb" would bring back a draft that was abandoned.
             yield sink
             sink.flush()
             os.fsync(sink.fileno())
@@ -54,8 +54,8 @@ def _is_stream(path: Path) -> bool:
 def _draft(path: Path) -> Iterator[Path]:
     draft = path.resolve().with_name(f".textbasket-{secrets.token_hex(6)}.part")
     try:
-        draft.touch(exist_ok=False)
         with cleaning_up(lambda: draft.unlink(missing_ok=True)):
+            draft.touch(exist_ok=False)
             yield draft
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)

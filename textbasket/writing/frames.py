@@ -48,11 +48,22 @@ def _python_objects(array: pa.Array) -> np.ndarray:
         return np.asarray(array.to_numpy(zero_copy_only=False))
     if array.null_count or not is_list(array.type):
         return np.fromiter(array.to_pylist(), object, len(array))
-    from textbasket.writing.python_lists import python_lists
-
     inner, offsets = array.flatten(), array.offsets.to_numpy()
     if pa.types.is_dictionary(inner.type) and not inner.null_count:
-        labels, codes = _python_objects(inner.dictionary), inner.indices.to_numpy()
+        members = _python_objects(inner.dictionary)[inner.indices.to_numpy()]
     else:
-        labels, codes = _python_objects(inner), np.arange(len(inner), dtype=np.int32)
-    return python_lists(labels, codes, offsets - offsets[0])
+        members = _python_objects(inner)
+    return _lists(members, offsets - offsets[0])
+
+
+def _lists(members: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Lists of one length are the rows of a matrix, which NumPy turns into lists in one call."""
+    sizes = np.diff(offsets)
+    lists = np.empty(len(sizes), object)
+    by_size = np.argsort(sizes, kind="stable")
+    for rows in (
+        np.split(by_size, np.flatnonzero(np.diff(sizes[by_size])) + 1) if len(sizes) else ()
+    ):
+        matrix = members[offsets[rows, None] + np.arange(sizes[rows[0]])]
+        lists[rows] = np.fromiter(matrix.tolist(), object, len(rows))
+    return lists
