@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Self
 
 logger = logging.getLogger("textbasket")
 _recorders: ContextVar[tuple[list[str], ...]] = ContextVar("recorders", default=())
@@ -13,8 +14,13 @@ _muted: ContextVar[bool] = ContextVar("muted", default=False)
 class Note(str):
     """A note as it was said. Pages get sent on, so they show only its `public` wording."""
 
-    public: str = ""
-    level: int = logging.INFO
+    public: str
+    level: int
+
+    def __new__(cls, message: str, level: int = logging.INFO, public: bool | str = False) -> Self:
+        said = super().__new__(cls, message)
+        said.public, said.level = public_wording(message, public), level
+        return said
 
 
 def public_wording(message: str, public: bool | str) -> str:
@@ -31,10 +37,8 @@ def note(message: str, level: int = logging.INFO, *, public: bool | str = False)
     """
     if _muted.get():
         return
-    said = Note(message)
-    said.public, said.level = public_wording(message, public), level
     for recorder in _recorders.get():
-        recorder.append(said)
+        recorder.append(Note(message, level, public))
     logger.log(level, "%s", message)
 
 

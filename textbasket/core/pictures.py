@@ -1,6 +1,6 @@
 """What a stage declares to be drawn above its tables on a page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -18,10 +18,12 @@ class Bars:
     value: str
 
 
-Picture: TypeAlias = (
+OnePicture: TypeAlias = (
     Bars
     | Literal["rules", "pairs", "topics", "names"]
     | Callable[[Mapping[str, "pd.DataFrame"]], Chart | Findings | None]
 )
 """Bars; the picture of `rules`, `cooccur`, `topics` or `entities`, for tables that are shaped like
 theirs; or a function of the run's tables, by name."""
+Picture: TypeAlias = OnePicture | Sequence[OnePicture]
+"""Of several, the first that fits the table that was asked for is drawn."""

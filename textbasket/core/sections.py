@@ -31,10 +31,12 @@ class Section:
     """A part of the report on one kind of source.
 
     `find(source)` is given what `read_corpus` or `read_baskets` returned. It gives None if it
-    has nothing to say about that source.
+    has nothing to say about that source. With `takes="study"` it is given a `Study` instead, which
+    has that source and the report's options.
     """
 
     name: str
     title: str
     source: Literal["documents", "baskets"]
     find: Callable[[Any], Findings | None]
+    takes: Literal["source", "study"] = "source"

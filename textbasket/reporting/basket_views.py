@@ -27,7 +27,7 @@ def rules_view(table: Table) -> Block:
     if not len(rules):
         return table
     # With --by, the rules of several groups would be drawn as one network.
-    plain = table.stage == "rules" and rules.column_names[0] == "antecedent"
+    plain = rules.column_names[0] == "antecedent" and _holds_items(rules[0].type)
     head = rules.slice(0, min(table.most, _RULES_FOR_NETWORK)).to_pylist() if plain else []
     links = legible(
         Link(sides[0], sides[1], rule["confidence"], "".join(rule_sentence(rule)), row)
@@ -39,6 +39,11 @@ def rules_view(table: Table) -> Block:
         "arrow's tail tend to hold the one at its head; a thicker arrow is more dependable."
     )
     return Rules(table, Network("What leads to what", caption, links, True) if links else None)
+
+
+def _holds_items(side: pa.DataType) -> bool:
+    """A sequence's side is a list of events, each a list of items."""
+    return bool(pa.types.is_nested(side) and not pa.types.is_nested(side.value_type))
 
 
 def leading_items(pairs: pa.Table) -> list[str]:

@@ -129,4 +129,4 @@ class Layout(Findings):
     """Findings with more kinds of block, and with sentences for the top of the report."""
 
     blocks: Sequence[Block] = ()
-    headlines: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
+    headlines: Mapping[str, Sequence[Sentence | str]] = field(default_factory=dict)

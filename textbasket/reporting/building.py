@@ -1,26 +1,29 @@
 """`report` from end to end: read once, and ask each section for its findings."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from textbasket.core.blame import one_line
-from textbasket.core.errors import TextbasketError, UsageError, did_you_mean
+from textbasket.core.errors import PluginError, TextbasketError, UsageError, did_you_mean
 from textbasket.core.notes import logger
-from textbasket.core.options import flag_of
+from textbasket.core.options import declare_group, flag_of
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
+from textbasket.core.run import Source
 from textbasket.core.sections import Findings, Section
 from textbasket.kinds import Kind, settled_kind
+from textbasket.reporting.options import DocumentChoices, ReportOptions, ReportThresholds
 from textbasket.reporting.parts import Part
-from textbasket.reporting.study import NothingToShow, Study, studying
+from textbasket.reporting.study import NothingToShow, Study
+
+if TYPE_CHECKING:
+    from textbasket.baskets.baskets import Baskets
+    from textbasket.text.corpus.corpus import Corpus
 
 _TITLES = {"baskets": "What sells, and what sells together", "documents": "What the texts say"}
-_OWN_OPTIONS: dict[Kind, tuple[str, ...]] = {
-    "baskets": ("min_support", "min_count", "min_confidence"),
-    "documents": ("by", "k", "model", "entity_words"),
-}
+_OWN_OPTIONS: dict[Kind, type] = {"baskets": ReportThresholds, "documents": DocumentChoices}
 
 
 class Report(Result):
@@ -38,7 +41,7 @@ class Report(Result):
         self.title, self.parts = title, parts
 
 
-def make_report(source: Any, options: Mapping[str, Any]) -> Report:
+def make_report(source: Source, options: ReportOptions) -> Report:
     sections = provided("sections")
     skipped = {name.strip() for names in options["skip"] for name in names.split(",")}
     if unknown := sorted(skipped - sections.keys()):
@@ -46,23 +49,28 @@ def make_report(source: Any, options: Mapping[str, Any]) -> Report:
             f"There is no section {unknown[0]!r}.{did_you_mean(unknown[0], sections)} "
             f"--skip takes {', '.join(sections)}."
         )
-    flags = {kind: _first_given(names, options) for kind, names in _OWN_OPTIONS.items()}
+    flags = {kind: _first_given(group, options) for kind, group in _OWN_OPTIONS.items()}
     with settled_kind(source, options, flags) as (kind, source):
-        study = Study((_baskets if kind == "baskets" else _corpus)(source, options), options)
-    with studying(study):
-        parts = [
-            _part(section, study.read)
-            for name, section in sections.items()
-            if section.source == kind and name not in skipped
-        ]
+        study = open_study(kind, source, options)
+    parts = [
+        _part(section, study)
+        for name, section in sections.items()
+        if section.source == kind and name not in skipped
+    ]
     return Report(options["title"] or _TITLES[kind], parts)
 
 
-def _first_given(names: Sequence[str], options: Mapping[str, Any]) -> str | None:
-    return next((flag_of(name) for name in names if options[name] is not None), None)
+def open_study(kind: Kind, source: Source, options: ReportOptions) -> Study[Any]:
+    """Read the source, with the report's checked options."""
+    return Study((_baskets if kind == "baskets" else _corpus)(source, options), options)
 
 
-def _baskets(source: Any, options: Any) -> Any:
+def _first_given(group: type, options: ReportOptions) -> str | None:
+    given = (name for name in declare_group(group) if options.get(name) is not None)
+    return next(map(flag_of, given), None)
+
+
+def _baskets(source: Source, options: ReportOptions) -> "Baskets":
     from textbasket.baskets.advice import note_junk
     from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
     from textbasket.baskets.thresholds import check_thresholds
@@ -73,7 +81,7 @@ def _baskets(source: Any, options: Any) -> Any:
     return baskets
 
 
-def _corpus(source: Any, options: Any) -> Any:
+def _corpus(source: Source, options: ReportOptions) -> "Corpus":
     from textbasket.stages.documents import corpus_and_words
 
     corpus = corpus_and_words(source, options)[0].held()
@@ -82,16 +90,17 @@ def _corpus(source: Any, options: Any) -> Any:
     return corpus
 
 
-def _part(section: Section, read: Any) -> Part:
+def _part(section: Section, study: Study[Any]) -> Part:
     """Whatever goes wrong in one section, the others are still worth having."""
     try:
-        if not len(read):
+        if not len(study.source):
             raise NothingToShow("The options leave nothing of the source to look at.")
-        findings = section.find(read)
+        findings = section.find(study if section.takes == "study" else study.source)
         if findings is None:
             raise NothingToShow("There is nothing of this kind to say about this source.")
         if not isinstance(findings, Findings):
-            raise TypeError(f"a section gives Findings or None, not {type(findings).__name__}")
+            given = type(findings).__name__
+            raise PluginError(f"A section gives Findings or None, not {given}.", public=True)
         return Part.of(section.name, section.title, findings)
     except NothingToShow as why:
         return Part(section.name, section.title, reason=str(why))
@@ -99,6 +108,11 @@ def _part(section: Section, read: Any) -> Part:
         cause = str(error) if isinstance(error, TextbasketError) else one_line(error)
         logger.warning("The section %s could not be made. %s", section.name, cause)
         logger.debug("Where it failed:", exc_info=True)
-        # Later lines of an error may quote the source's rows.
-        reason = f"This section could not be made. {cause.splitlines()[0]}"
+        reason = f"This section could not be made. {_public_cause(error)}"
         return Part(section.name, section.title, reason=reason)
+
+
+def _public_cause(error: Exception) -> str:
+    """An error's own message may quote a cell."""
+    known = error.public if isinstance(error, TextbasketError) else ""
+    return known or "The run that made this page said why."

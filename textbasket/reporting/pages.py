@@ -1,9 +1,10 @@
 """The page of one result, and the page that gathers a recipe's."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from textbasket.core.notes import listed, note
+from textbasket.core.notes import Note, counted, listed, note
 from textbasket.core.result import Call, Result
 from textbasket.reading.files import source_paths
 from textbasket.reporting.blocks import Layout, Text
@@ -18,7 +19,7 @@ def result_page(result: Result) -> bytes:
     call = result.call
     parts = _parts(call.stage.name if call else result.main, result)
     title = result.title if isinstance(result, Report) else _summary(call) or parts[0].title
-    return _page(title, parts, result.notes, [call] if call else [])
+    return _page(title, parts, _public_notes(result), [call] if call else [])
 
 
 class RecipePage:
@@ -32,7 +33,7 @@ class RecipePage:
 
     def add(self, name: str, result: Result) -> None:
         self._parts += _parts(name, result, described=True)
-        for message in filter(_is_lasting, result.notes):
+        for message in _public_notes(result):
             self._first_said.setdefault(message, f"{_capital(name)}: {message}")
         self._calls += [result.call] if result.call else []
 
@@ -45,21 +46,23 @@ class RecipePage:
 
 
 def _page(title: str, parts: Sequence[Part], notes: Sequence[str], calls: Sequence[Call]) -> bytes:
-    lasting = list(filter(_is_lasting, notes))
-    return render(Page(title, _sources(calls), parts, lasting, calls))
+    return render(Page(title, _sources(calls), parts, notes, calls))
 
 
-def _is_lasting(message: str) -> bool:
-    """Whether a note is about the data, and not about one run on one machine."""
-    return not message.startswith(("Fetching ", "Wrote ", "Saved "))
+def _public_notes(result: Result) -> list[str]:
+    """A warning that may not be shown is counted, so that the reader knows to ask."""
+    notes = [one for one in dict.fromkeys(result.notes) if isinstance(one, Note)]
+    shown = [one.public for one in notes if one.public]
+    if hidden := sum(one.level >= logging.WARNING and not one.public for one in notes):
+        shown.append(f"The run gave {counted(hidden, 'warning')} that this page does not repeat.")
+    return shown
 
 
 def _parts(name: str, result: Result, described: bool = False) -> Sequence[Part]:
     """A report's sections, or the one section of any other stage."""
     if isinstance(result, Report):
         return result.parts
-    stage = result.call.stage if result.call else None
-    blocks = stage_blocks(stage.name if stage and not stage.plugin else "", result)
+    blocks = stage_blocks(result)
     lead = [Text(f"{_summary(result.call)}.", aside=True)] if described else []
     return [Part.of(name, _capital(name), Layout(blocks=[*lead, *blocks]))]
 

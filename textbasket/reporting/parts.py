@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from textbasket.core.errors import PluginError
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting import blocks
 from textbasket.reporting.blocks import Sentence
@@ -24,17 +25,25 @@ class Part:
 
     @classmethod
     def of(cls, name: str, title: str, findings: Findings) -> "Part":
-        if isinstance(findings.sentences, str):
-            raise TypeError("the sentences must be a list of strings")
-        own = findings if isinstance(findings, blocks.Layout) else blocks.Layout()
-        everything = [
-            *(blocks.Text(str(sentence)) for sentence in findings.sentences),
-            *own.blocks,
-            *findings.charts,
-            *(blocks.Table(str(caption), table) for caption, table in findings.tables.items()),
-        ]
-        headlines = {topic: some for topic, some in own.headlines.items() if some}
-        return cls(name, title, [_plain(block) for block in everything if block], headlines)
+        headlines = findings.headlines if isinstance(findings, blocks.Layout) else {}
+        pieces = {topic: _in_pieces(some) for topic, some in headlines.items() if some}
+        return cls(name, title, [_plain(block) for block in blocks_of(findings) if block], pieces)
+
+
+def blocks_of(findings: Findings) -> list[blocks.Block]:
+    if isinstance(findings.sentences, str):
+        raise PluginError("The sentences must be a list of strings.", public=True)
+    return [
+        *(blocks.Text(str(sentence)) for sentence in findings.sentences),
+        *(findings.blocks if isinstance(findings, blocks.Layout) else ()),
+        *findings.charts,
+        *(blocks.Table(str(caption), table) for caption, table in findings.tables.items()),
+    ]
+
+
+def _in_pieces(sentences: Sequence[Sentence | str]) -> Sequence[Sentence]:
+    some = [sentences] if isinstance(sentences, str) else sentences
+    return [(one,) if isinstance(one, str) else tuple(map(str, one)) for one in some]
 
 
 def _plain(block: blocks.Block) -> dict[str, Any]:
@@ -56,6 +65,9 @@ def _plain(block: blocks.Block) -> dict[str, Any]:
             data = {"title": block.title, "tabs": tabs}
         case blocks.HeatMap():
             data = asdict(block) | {"meanings": _meanings({n: n for n in block.measures}, "")}
+        case blocks.Ranks():  # A plugin may give the columns of a DataFrame.
+            data = vars(block) | {"values": list(map(float, block.values))}
+            data |= {"labels": list(map(str, block.labels)), "shown": list(map(str, block.shown))}
         case Chart():
             data = vars(block) | _points(block) | {"shape": block.kind}
         case _:
@@ -80,6 +92,8 @@ def _points(chart: Chart) -> dict[str, Any]:
 
     series = {str(name): list(map(number, values)) for name, values in chart.series.items()}
     if any(len(values) != len(chart.x) for values in series.values()):
-        raise ValueError(f"each series of the chart {chart.title!r} needs one value for each x")
+        raise PluginError(
+            f"Each series of the chart {chart.title!r} needs one value for each x.", public=True
+        )
     x = [one if isinstance(one, str) else number(one) for one in chart.x]
     return {"x": x, "series": list(series.items())}

@@ -9,19 +9,18 @@ from typing import Any
 
 from textbasket.core.options import Parameter
 from textbasket.core.result import Call
-from textbasket.core.values import condition
+from textbasket.core.values import Condition, condition
 from textbasket.reading.files import source_paths
+from textbasket.reading.names import TIME_HEADERS, first_present
+from textbasket.reading.values.periods import PERIODS
+from textbasket.reporting.categories import is_category
 
-PERSONAL = re.compile(
-    r"(?i)cust|client|buyer|shopper|member|user|patient|respondent|account|household|card|loyalty"
-    r"|e-?mail|phone|mobile|address|(first|last|full|sur|billing|shipping).?name|^(name|from|to)$"
-)
-"""Headers of columns that may identify a private person."""
 HIDDEN = "HIDDEN"
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|passw(or)?d|credentials?|auth|dsn)($|_)")
 _ADDRESS = re.compile(r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]++\.)+[^\W\d_]{2,}")
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,20}://[^\s'\"]+")
 _FOLDERS = re.compile(r"(?<![^\s'\"(=])(?:~?/|[A-Za-z]:\\)(?:[^\s/\\]+[/\\])+")
+_FIGURES = re.compile(r"[\d\W]+")
 _NUMBERS = (int, float)
 _NO_EFFECT = ("jobs", "scheduler", "open_")
 """Options that change nothing on the page."""
@@ -105,12 +104,22 @@ def _given(call: Call) -> Iterator[tuple[Parameter, Any]]:
             yield from ((parameter, one) for one in values)
 
 
+def _is_public(call: Call, test: Condition) -> bool:
+    """Whether the value is plainly a category, an item, a time or a bound on a number."""
+
+    def named(option: str) -> bool:
+        return bool(first_present([test.column], str(call.options.get(option) or "").split(",")))
+
+    is_bound = test.operator[0] in "<>" and _FIGURES.fullmatch(test.value)
+    is_time = named("time") or first_present([test.column], [*PERIODS, *TIME_HEADERS])
+    plain = is_bound or is_time or named("item") or is_category(test.column, [test.value])
+    return bool(plain) and not named("customer")
+
+
 def _public_value(call: Call, parameter: Parameter, value: Any) -> str:
     if parameter.option.parse is condition:
         test = condition(value)
-        named = str(call.options.get("customer") or "").casefold().split(",")
-        private = PERSONAL.search(test.column) or test.column.casefold() in named
-        return f"{test.column}{test.operator}{HIDDEN if private else test.value}"
+        return f"{test.column}{test.operator}{test.value if _is_public(call, test) else HIDDEN}"
     if hasattr(value, "__len__") and not isinstance(value, str):
         return "FILE"  # A table or a list that was given in Python.
     is_secret = _SECRET.search(parameter.key) and not parameter.is_switch

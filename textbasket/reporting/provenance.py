@@ -1,15 +1,13 @@
 """What a page can say of a source that was read before its stage ran."""
 
-from typing import Any
-
-from textbasket.core.notes import counted
+from textbasket.core.notes import Note, counted
 
 
-def reading_notes(source: Any) -> list[str]:
+def reading_notes(source: object) -> list[str]:
     """None for a source that is still unread."""
     from textbasket.baskets.baskets import Baskets
     from textbasket.text.corpus.corpus import Corpus
 
     if isinstance(source, Corpus):
-        return [f"Read {counted(len(source), 'document')} from {source.name}."]
+        return [Note(f"Read {counted(len(source), 'document')} from {source.name}.", public=True)]
     return list(source.notes) if isinstance(source, Baskets) else []

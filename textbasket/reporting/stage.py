@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 from textbasket.core.errors import UsageError
 from textbasket.core.result import Call
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage
 from textbasket.reporting.provenance import reading_notes
+from textbasket.stages.stage import Stage
 
 if TYPE_CHECKING:
     import pandas as pd

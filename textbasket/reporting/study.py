@@ -1,51 +1,59 @@
-"""What the built-in sections of one report share: the source, read once, and the options."""
+"""What the sections of one report share: the source, read once, and the options."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from textbasket.core.errors import TextbasketError
+from textbasket.core.options import declare_group
 from textbasket.core.result import Result
-from textbasket.core.stage import Stage
+from textbasket.core.run import Source
+from textbasket.reporting.options import ReportOptions, ReportThresholds
+from textbasket.stages.stage import Stage
+from textbasket.text.options import CorpusOptions, WordOptions
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Read = TypeVar("Read")
 T = TypeVar("T")
 
 
 class NothingToShow(TextbasketError):
-    """A section does not apply to this source. The message is for the page's reader."""
+    """A section does not apply to this source. The message goes on the page, as it is."""
 
 
-class Study:
-    def __init__(self, read: Any, options: Any) -> None:
-        self.read, self.options = read, options
-        self._shared: dict[Callable[[Study], Any], Any] = {}
+class Study(Generic[Read]):
+    """What a section with `takes="study"` is given.
 
-    def run(self, stage: Stage[...], source: Any = None, **own: Any) -> Result:
-        """With the report's word options and thresholds. Those for reading are applied already."""
-        handed_on = {
-            name: self.options[name]
-            for name, parameter in stage.parameters.items()
-            if parameter.option.section in ("Words", "Thresholds") and name in self.options
-        }
-        return stage.run(self.read if source is None else source, **handed_on | own)
+    `source` is the baskets or the corpus, and `options` has every option of the report, checked.
+    """
 
-    def once(self, work: "Callable[[Study], T]") -> T:
+    def __init__(self, source: Read, options: ReportOptions) -> None:
+        self.source, self.options = source, options
+        words = declare_group(WordOptions).keys() - declare_group(CorpusOptions).keys()
+        wanted = words | declare_group(ReportThresholds).keys()
+        self._handed_on = {name: value for name, value in options.items() if name in wanted}
+        self._shared: dict[Callable[[Study[Read]], Any], Any] = {}
+
+    def run(self, stage: Stage[...], source: Source = None, **own: object) -> Result:
+        """Run a stage, with those of the report's word options and thresholds that it takes.
+
+        The source is the report's unless another is given, and `own` options win.
+        """
+        return stage.run(self.source if source is None else source, **self._for(stage) | own)
+
+    def tables(
+        self, stage: Stage[...], source: Source = None, **own: object
+    ) -> "dict[str, pd.DataFrame]":
+        """As `run`, with every table as a DataFrame."""
+        return stage.tables(self.source if source is None else source, **self._for(stage) | own)
+
+    def once(self, work: "Callable[[Study[Read]], T]") -> T:
         """`work(study)`, for the first section that asks and for all the later ones."""
         if work not in self._shared:
             self._shared[work] = work(self)
         shared: T = self._shared[work]
         return shared
 
-
-_current: ContextVar[Study] = ContextVar("study")
-current_study = _current.get
-
-
-@contextmanager
-def studying(study: Study) -> Iterator[None]:
-    token = _current.set(study)
-    try:
-        yield
-    finally:
-        _current.reset(token)
+    def _for(self, stage: Stage[...]) -> dict[str, object]:
+        return {name: value for name, value in self._handed_on.items() if name in stage.parameters}

@@ -2,33 +2,24 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.core.pictures import Bars, OnePicture
 from textbasket.core.result import Result
-from textbasket.core.sections import Chart
+from textbasket.core.sections import Chart, Findings
 from textbasket.reporting.basket_views import leading_items, pair_heat_map, rules_view
 from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quotes, Ranks, Tab, Table
+from textbasket.reporting.parts import blocks_of
 from textbasket.reporting.wording import percent
 from textbasket.writing.display import shown
+from textbasket.writing.frames import to_frame
 
-_RANKED = {
-    "items": ("item", "count"),
-    "itemsets": ("items", "count"),
-    "sequences": ("pattern", "count"),
-    "recommend": ("item", "confidence"),
-    "terms": ("term", "count"),
-    "ngrams": ("ngram", "count"),
-    "collocations": ("phrase", "g2"),
-    "keyness": ("term", "g2"),
-    "informative": ("feature", "gain"),
-    "cluster": ("cluster", "size"),
-}
-"""The columns to draw as bars. With --by, the first of them is not the table's first."""
+_RULE_COLUMNS = {"antecedent", "consequent", "count", "support", "confidence", "lift"}
 _KINDS_OF_NAME = {
     "PERSON": "People", "PER": "People", "GPE": "Places", "LOC": "Places", "FAC": "Places",
     "ORG": "Organisations",
@@ -36,30 +27,45 @@ _KINDS_OF_NAME = {
 _MOST_TOPICS = 60
 
 
-def stage_blocks(stage: str, result: Result) -> list[Block]:
+def stage_blocks(result: Result) -> list[Block]:
+    stage = result.call.stage if result.call else None
+    whose = stage.name if stage and stage.built_in else ""
     tables = {name: result.table(name) for name in result.names}
     most = MOST_ROWS if len(tables) <= 3 else MOST_ROWS // 2
-    blocks = [
-        Table(name.replace("_", " ").capitalize(), table, stage, most=most, folded=place > 0)
+    main, *others = (
+        Table(name.replace("_", " ").capitalize(), table, whose, most=most, folded=place > 0)
         for place, (name, table) in enumerate(tables.items())
-    ]
-    main = tables[result.main]
-    if result.main == "rules" and stage in ("rules", "sequences"):
-        return [rules_view(blocks[0]), *blocks[1:]]
-    return [*(_pictures(stage, main, tables) if len(main) else []), *blocks]
+    )
+    declared = stage.picture if stage and stage.picture and len(main.table) else ()
+    several = isinstance(declared, Sequence) and not isinstance(declared, str)
+    with result.guard():
+        drawn = (_pictured(one, main, tables) for one in (declared if several else [declared]))
+        return [*next(filter(None, drawn), [main]), *others]
 
 
-def _pictures(stage: str, main: pa.Table, tables: Mapping[str, pa.Table]) -> list[Block]:
-    first = main.column_names[0]
-    if stage in _RANKED and first == _RANKED[stage][0] and _RANKED[stage][1] in main.column_names:
-        return [ranks(f"The first rows, by {_RANKED[stage][1]}", main, *_RANKED[stage])]
-    if stage == "cooccur" and first == "item_a":
-        caption = "Each number is a pair's lift. A blank is a pair that the table lacks."
-        return [pair_heat_map(main, leading_items(main), "Items of the first pairs", caption)]
-    if stage == "topics":
-        return [topic_browser(tables)]
-    if stage == "entities" and tables["counts"].column_names[0] == "text":
-        return list(name_ranks(tables["counts"]))
+def _pictured(picture: OnePicture, main: Table, tables: Mapping[str, pa.Table]) -> list[Block]:
+    """The picture and the main table, or nothing if it does not fit.
+
+    With --by, a table's first column is the group, and one picture would mix the groups up.
+    """
+    columns = main.table.column_names
+    match picture:
+        case Bars(label, value) if columns[0] == label and value in columns:
+            return [ranks(f"The first rows, by {value}", main.table, label, value), main]
+        case "rules" if _RULE_COLUMNS.issubset(columns):
+            return [rules_view(main)]
+        case "pairs" if columns[0] == "item_a":
+            caption = "Each number is a pair's lift. A blank is a pair that the table lacks."
+            items = leading_items(main.table)
+            return [pair_heat_map(main.table, items, "Items of the first pairs", caption), main]
+        case "topics":
+            return [topic_browser(tables), main]
+        case "names" if tables["counts"].column_names[0] == "text":
+            return [*name_ranks(tables["counts"]), main]
+        case _ if callable(picture):
+            drawn = picture({name: to_frame(table) for name, table in tables.items()})
+            found = Findings(charts=[drawn]) if isinstance(drawn, Chart) else drawn
+            return [*blocks_of(found), main] if found else []
     return []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from textbasket.baskets.thresholds import support_text
+from textbasket.core.errors import DataError
 from textbasket.core.notes import counted
 from textbasket.reporting.blocks import Sentence
 
@@ -23,6 +24,11 @@ def times(lift: float) -> str:
 
 def money(amount: float) -> str:
     return f"{amount:,.0f}" if abs(amount) >= 10_000 else f"{amount:,.2f}"
+
+
+def date_advice(error: DataError) -> str:
+    """The error's own message quotes the dates, or whatever stands in their place."""
+    return error.public or "--time names their column, and --date-format says how they are written."
 
 
 def names(some: Sequence[str]) -> Sentence:

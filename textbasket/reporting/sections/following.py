@@ -5,6 +5,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.baskets.baskets import Baskets
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.blocks import Layout, Sentence, Table, Text
 from textbasket.reporting.sections.sales import only_products, purchase_times
@@ -16,8 +17,8 @@ from textbasket.stages.sequences import sequences
 _MOST_RULES = 1000
 
 
-def bought_next(study: Study) -> Layout:
-    roles = study.read.lines.roles
+def bought_next(study: Study[Baskets]) -> Layout:
+    roles = study.source.lines.roles
     if "customer" not in roles or not roles["customer"].counts().any():
         raise NothingToShow(
             "This needs to know who made each purchase, and the source shows no column of "
@@ -26,13 +27,14 @@ def bought_next(study: Study) -> Layout:
     dated = study.once(purchase_times).dated
     with muted():
         # The report's own thresholds count baskets, and these count customers.
-        result = sequences.run(study.read, max_length=2, min_confidence=0.1, min_lift=0)
+        result = sequences.run(study.source, max_length=2, min_confidence=0.1, min_lift=0)
         found = only_products(study, result.table("rules"), *SIDES)
         (thresholds,) = result.table("thresholds").to_pylist()
     demands = f"{least(thresholds, 'customer')} and a confidence of at least 10%"
     note(
         f"What is bought next has {demands}; a new purchase, a lift above 1 too. Purchases with "
-        "no customer play no part in it."
+        "no customer play no part in it.",
+        public=True,
     )
     if not len(found):
         raise NothingToShow(f"No purchase follows another for {demands}.")

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.advice import outsize_limit
+from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.thresholds import ABOVE_CHANCE, given_count, least_sensible_count
 from textbasket.core.errors import LimitError
 from textbasket.core.notes import counted, muted, note
@@ -17,12 +18,15 @@ from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, va
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.wording import least, percent, rule_sentence
 from textbasket.stages import baskets as stages
+from textbasket.stages.stage import Stage
 
 _MOST_RULES, _MOST_PRODUCTS, _MOST_PARTNERS = 4000, 2000, 8
 _LOOSEST_CONFIDENCE = 0.05
 
 
-def _mined(study: Study, stage: Any, **own: Any) -> tuple[pa.Table, dict[str, Any]]:
+def _mined(
+    study: Study[Baskets], stage: Stage[...], **own: object
+) -> tuple[pa.Table, dict[str, Any]]:
     """The stage's rows about products, and its thresholds. The caller words the note."""
     with muted():
         result = study.run(stage, **own)
@@ -36,12 +40,12 @@ def _at_count(count: int) -> dict[str, Any]:
     return {"min_count": count, "min_support": None}
 
 
-def _require_company(study: Study) -> None:
-    if study.read.contents.lengths.max() < 2:
+def _require_company(study: Study[Baskets]) -> None:
+    if study.source.contents.lengths.max() < 2:
         raise NothingToShow("Every basket holds just one item, so nothing is bought together.")
 
 
-def pairs(study: Study) -> Layout:
+def pairs(study: Study[Baskets]) -> Layout:
     _require_company(study)
     best = only_products(study, study.once(sales).table("items"), "item")[:HEAT_MAP_ITEMS]
     items = best["item"].to_pylist()
@@ -58,7 +62,7 @@ def pairs(study: Study) -> Layout:
     return Layout(blocks=[heat_map])
 
 
-def rules(study: Study) -> Layout:
+def rules(study: Study[Baskets]) -> Layout:
     _require_company(study)
     plain = {"non_redundant": True, "max_consequent": 1, "min_lift": ABOVE_CHANCE}
     found, thresholds = _mined(study, stages.rules, significant=True, **plain)
@@ -66,7 +70,10 @@ def rules(study: Study) -> Layout:
     confidence = study.options["min_confidence"]
     confidence = stages.rules.parameters["min_confidence"].check(confidence)
     demands = f"{least(thresholds)} and a confidence of at least {100 * float(confidence):g}%"
-    note(f"Rules have {demands}, and one item on the right. --min-support sets another share.")
+    note(
+        f"Rules have {demands}, and one item on the right. --min-support sets another share.",
+        public=True,
+    )
     unlike = found[:0]
     if len(found):
         unlike, _ = _mined(study, stages.rules, significant=True, unlike=True, **plain)
@@ -102,8 +109,8 @@ def rules(study: Study) -> Layout:
     return Layout(blocks=blocks, headlines=headlines)
 
 
-def _on_outsize_baskets(study: Study) -> Text | None:
-    if not (outsize := outsize_limit(study.read)):
+def _on_outsize_baskets(study: Study[Baskets]) -> Text | None:
+    if not (outsize := outsize_limit(study.source)):
         return None
     limit, count, share = outsize
     return Text(
@@ -118,9 +125,9 @@ def _simplest_first(table: pa.Table) -> list[dict[str, Any]]:
     return sorted(head, key=lambda rule: len(rule["antecedent"]))
 
 
-def look_up(study: Study) -> Layout:
+def look_up(study: Study[Baskets]) -> Layout:
     _require_company(study)
-    total = len(study.read)
+    total = len(study.source)
     count = given_count(study.options, total) or max(least_sensible_count(total), total // 1000)
     wanted = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
     try:
@@ -130,8 +137,8 @@ def look_up(study: Study) -> Layout:
     if not len(found):
         raise NothingToShow(f"No two products attract each other in {least(thresholds)}.")
     product, partner = (found[side].combine_chunks().flatten() for side in SIDES)
-    numbers = pc.index_in(product, study.read.items).to_numpy()
-    order = np.lexsort((-found["leverage"].to_numpy(), numbers, -study.read.counts[numbers]))
+    numbers = pc.index_in(product, study.source.items).to_numpy()
+    order = np.lexsort((-found["leverage"].to_numpy(), numbers, -study.source.counts[numbers]))
     starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
     rows = np.concatenate(
         [some[:_MOST_PARTNERS] for some in np.split(order, starts[1:])][:_MOST_PRODUCTS]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.advice import likely_non_products
+from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.grouping import per_group
 from textbasket.baskets.sales import sales_tables
 from textbasket.core.errors import DataError
@@ -19,20 +20,23 @@ from textbasket.reading.values.times import DAY, Times
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import histogram, ranks
-from textbasket.reporting.wording import money, percent
+from textbasket.reporting.wording import date_advice, money, percent
 from textbasket.stages import baskets as stages
 
 _PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
 """NumPy's unit for each, and the most days that it suits."""
 
 
-def non_products(study: Study) -> list[str]:
-    if names := likely_non_products(study.read):
-        note(f"Counted in the totals, but left out of the charts and patterns: {listed(names, 8)}.")
+def non_products(study: Study[Baskets]) -> list[str]:
+    if names := likely_non_products(study.source):
+        note(
+            f"Counted in the totals, but left out of the charts and patterns: {listed(names, 8)}.",
+            public=True,
+        )
     return names
 
 
-def only_products(study: Study, table: pa.Table, *columns: str) -> pa.Table:
+def only_products(study: Study[Baskets], table: pa.Table, *columns: str) -> pa.Table:
     """Without the rows that name postage and the like. The other rows' numbers do not change."""
     others = pa.array(study.once(non_products), pa.string())
     kept = np.ones(len(table), bool)
@@ -45,11 +49,11 @@ def only_products(study: Study, table: pa.Table, *columns: str) -> pa.Table:
     return table.filter(kept)
 
 
-def sales(study: Study) -> Result:
+def sales(study: Study[Baskets]) -> Result:
     return study.run(stages.items)
 
 
-def figures(study: Study) -> Layout:
+def figures(study: Study[Baskets]) -> Layout:
     (summary,) = study.once(sales).table("summary").to_pylist()
     values = {"baskets": f"{summary['baskets']:,}", "different items": f"{summary['items']:,}"}
     values["items in a typical basket"] = f"{summary['median_size']:g}"
@@ -62,7 +66,7 @@ def figures(study: Study) -> Layout:
     return Layout(blocks=[Figures(values), Text(remark, aside=True)])
 
 
-def best_sellers(study: Study) -> Layout:
+def best_sellers(study: Study[Baskets]) -> Layout:
     items = study.once(sales).table("items")
     products = only_products(study, items, "item")
     blocks = [ranks("In the most baskets", products, "item", "count")]
@@ -76,25 +80,25 @@ def best_sellers(study: Study) -> Layout:
         (best,) = earners.slice(0, 1).to_pylist()
         sentences.append(("", best["item"], f" brings the most revenue: {money(best['revenue'])}."))
     table = Table("All items", items, "items", {"count": "baskets"}, folded=True)
-    lengths = study.read.contents.lengths
+    lengths = study.source.contents.lengths
     sizes = histogram("Basket sizes", lengths, "different items in the basket", "baskets")
     return Layout(blocks=[*blocks, sizes, table], headlines={"Best sellers": sentences})
 
 
-def purchase_times(study: Study) -> Times:
-    """The reasons are worded here, since the stages' own errors quote the source's cells."""
-    if "time" not in study.read.lines.roles:
+def purchase_times(study: Study[Baskets]) -> Times:
+    if "time" not in study.source.lines.roles:
         raise NothingToShow(
             "This needs the date of each purchase, and the source shows no column of dates. If it "
             "has one, --time names it."
         )
     try:
-        return study.read.lines.parse_times("This section")
+        return study.source.lines.parse_times("This section")
     except DataError as error:
-        raise NothingToShow(f"The dates could not be read. {error}") from error
+        note(str(error))
+        raise NothingToShow(f"The dates could not be read. {date_advice(error)}") from error
 
 
-def over_time(study: Study) -> Layout:
+def over_time(study: Study[Baskets]) -> Layout:
     times = study.once(purchase_times)
     clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
     if not (times.dated and len(clock)):
@@ -129,15 +133,15 @@ def over_time(study: Study) -> Layout:
     return Layout(blocks=blocks, headlines={"Busiest times": _one_sentence(busiest)})
 
 
-def _summary_by(study: Study, period: str) -> pa.Table:
+def _summary_by(study: Study[Baskets], period: str) -> pa.Table:
     with muted():
-        table = per_group(study.read, period, sales_tables)["summary"]
+        table = per_group(study.source, period, sales_tables)["summary"]
     return table.filter(pc.not_equal(table[0], NO_GROUP))
 
 
-def _baskets_by(study: Study, period: str) -> pa.Table:
+def _baskets_by(study: Study[Baskets], period: str) -> pa.Table:
     """Where only the number of baskets is shown, a whole summary of each group would be waste."""
-    groups = study.read.per_basket(periods(study.once(purchase_times), period))
+    groups = study.source.per_basket(periods(study.once(purchase_times), period))
     return pa.table({period: groups.values, "baskets": groups.counts()})
 
 

@@ -21,6 +21,7 @@ from textbasket.stages.baskets import cooccur
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.entities import entities as entities_stage
 from textbasket.stages.topics import topics as topics_stage
+from textbasket.text.corpus.corpus import Corpus
 
 ENTITY_WORDS = 150_000
 _LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
@@ -30,18 +31,21 @@ _CHARACTERS_PER_WORD = 20
 """At most. It bounds the work on a text that is one endless paragraph."""
 
 
-def passages(study: Study) -> tuple[Any, str]:
+def passages(study: Study[Corpus]) -> tuple[Corpus, str]:
     """The corpus and its unit. A long document is about many things, so it is cut up."""
     typical = np.median(study.once(lengths)["tokens"].to_numpy())
     if study.options["split"] or typical < _LONG_DOCUMENT:
-        return study.read, "document"
+        return study.source, "document"
     with muted():
-        pieces = read_corpus(study.read, split="paragraph")
-    note(f"The documents are long, so topics and names come from {len(pieces):,} paragraphs.")
+        pieces = read_corpus(study.source, split="paragraph")
+    note(
+        f"The documents are long, so topics and names come from {len(pieces):,} paragraphs.",
+        public=True,
+    )
     return pieces, "paragraph"
 
 
-def topics(study: Study) -> Layout:
+def topics(study: Study[Corpus]) -> Layout:
     corpus, unit = study.once(passages)
     if not len(study.once(terms)) or (len(corpus) < _FEWEST_TEXTS and not study.options["k"]):
         raise NothingToShow(
@@ -58,7 +62,8 @@ def topics(study: Study) -> Layout:
     note(
         f"Fitted {counted(len(overview), 'topic')} by LDA with the seed {current_run().seed}; -k "
         "sets their number. Very rare and very common words play no part"
-        + (f", which leaves out {counted(skipped, unit)}." if skipped else ".")
+        + (f", which leaves out {counted(skipped, unit)}." if skipped else "."),
+        public=True,
     )
     words = topic_words(tables)
     sentences: list[Sentence] = [
@@ -102,7 +107,7 @@ def _changes(shares: pa.Table, words: dict[int, list[str]]) -> list[Sentence]:
     return sentences
 
 
-def entities(study: Study) -> Layout:
+def entities(study: Study[Corpus]) -> Layout:
     corpus, unit = study.once(passages)
     texts, sample = _sample(study, corpus, unit)
     chosen = {"model": study.options["model"], "language": study.options["language"]}
@@ -111,7 +116,10 @@ def entities(study: Study) -> Layout:
             result = entities_stage.run(texts, entity_type="names", merged=True, **chosen)
     except (DataError, UsageError) as error:
         note(f"No names were looked for. {error}")
-        raise NothingToShow(f"The language model that finds names can't be had. {error}") from error
+        advice = error.public or "--model names another, and the run that made this page said more."
+        raise NothingToShow(
+            f"The language model that finds names can't be had. {advice}"
+        ) from error
     counts = result.table("counts")
     if not len(counts):
         raise NothingToShow(f"The language model found no names. {sample}")
@@ -132,10 +140,10 @@ def entities(study: Study) -> Layout:
     return Layout(blocks=blocks, headlines={"Names (sample)" if sample else "Names": sentences})
 
 
-def _sample(study: Study, corpus: Any, unit: str) -> tuple[list[str], str]:
+def _sample(study: Study[Corpus], corpus: Corpus, unit: str) -> tuple[list[str], str]:
     """The texts to look through and, if those are not all, a sentence that says so."""
     budget = study.options["entity_words"] or ENTITY_WORDS
-    table = study.once(lengths) if corpus is study.read else lengths(study, corpus)
+    table = study.once(lengths) if corpus is study.source else lengths(study, corpus)
     words = table["tokens"].to_numpy()
     if words.sum() <= budget:
         return list(corpus.texts()), ""
@@ -145,7 +153,7 @@ def _sample(study: Study, corpus: Any, unit: str) -> tuple[list[str], str]:
     texts = [text[:longest] for row, text in enumerate(corpus.texts()) if row in rows]
     cut = ", cut short" * any(len(text) == longest for text in texts)
     sample = f"Names come from a random sample: {len(rows):,} of {counted(len(words), unit)}{cut}."
-    note(f"{sample} --entity-words sets its size.")
+    note(f"{sample} --entity-words sets its size.", public=True)
     return texts, sample
 
 

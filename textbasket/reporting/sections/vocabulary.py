@@ -1,7 +1,5 @@
 """The corpus report's sections on size, words and groups."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,48 +7,49 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.values import Condition
-from textbasket.reading.names import TIME_HEADERS, first_present, headers
+from textbasket.reading.names import TIME_HEADERS, first_present
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
-from textbasket.reporting.privacy import PERSONAL
+from textbasket.reporting.categories import CATEGORY_HEADERS, is_category
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import histogram, ranks, real_words
-from textbasket.reporting.wording import names
+from textbasket.reporting.wording import date_advice, names
 from textbasket.stages import words as stages
+from textbasket.text.corpus.corpus import Corpus
 
-_GROUP_HEADERS = headers("""
-    label, category, group, class, genre, section, newsgroup, topic, type, party, folder, source,
-    rating, stars, sentiment, language""")
 _MOST_GROUPS, _MOST_ROWS = 30, 1000
 _SURE = 10.83
 """The G² at which p is 0.001."""
 
 
-def lengths(study: Study, corpus: Any = None) -> pa.Table:
+def lengths(study: Study[Corpus], corpus: Corpus | None = None) -> pa.Table:
     return study.run(stages.stats, corpus, stopwords=None, extra_stopwords=None).table()
 
 
-def terms(study: Study) -> pa.Table:
+def terms(study: Study[Corpus]) -> pa.Table:
     return study.run(stages.terms).table()
 
 
-def _strays(study: Study) -> pa.Array:
+def _strays(study: Study[Corpus]) -> pa.Array:
     """Terms that a few documents repeat endlessly, as the encoded files in mail do."""
     table = study.once(terms)
     count, documents = table["count"].to_numpy(), table["documents"].to_numpy()
-    stray = (count >= 15 * documents) & (documents < len(study.read) / 50)
-    note("Lists of words leave out lone letters, and terms that only a few texts keep repeating.")
+    stray = (count >= 15 * documents) & (documents < len(study.source) / 50)
+    note(
+        "Lists of words leave out lone letters, and terms that only a few texts keep repeating.",
+        public=True,
+    )
     return table["term"].filter(stray).cast(pa.string()).combine_chunks()
 
 
-def _legible(study: Study, table: pa.Table, column: str = "term") -> pa.Table:
+def _legible(study: Study[Corpus], table: pa.Table, column: str = "term") -> pa.Table:
     texts = table[column].cast(pa.string())
     lone_letters = pc.match_substring_regex(texts, r"^[A-Za-z]( [A-Za-z])*$")
     return table.filter(pc.invert(pc.or_(lone_letters, pc.is_in(texts, study.once(_strays)))))
 
 
-def size(study: Study) -> Layout:
+def size(study: Study[Corpus]) -> Layout:
     table = study.once(lengths)
     words = table["tokens"].to_numpy()
     values = {
@@ -83,7 +82,7 @@ def size(study: Study) -> Layout:
     return Layout(blocks=blocks)
 
 
-def words(study: Study) -> Layout:
+def words(study: Study[Corpus]) -> Layout:
     table = study.once(terms)
     if not len(table):
         raise NothingToShow("No words are left once stop words and numbers are set aside.")
@@ -91,7 +90,10 @@ def words(study: Study) -> Layout:
     with muted():
         phrases = study.run(stages.collocations, min_count=least).table()
     phrases = phrases.filter(pc.greater_equal(phrases["g2"], _SURE))
-    note(f"Phrases are two words that meet at least {least} times, with a G² of {_SURE} or more.")
+    note(
+        f"Phrases are two words that meet at least {least} times, with a G² of {_SURE} or more.",
+        public=True,
+    )
     word = real_words(table)
     phrase = "words" if "words" in phrases.column_names else "phrase"
     common = _legible(study, table)
@@ -113,9 +115,9 @@ def words(study: Study) -> Layout:
     return Layout(blocks=blocks, headlines={"Words": sentences})
 
 
-def period(study: Study) -> str | None:
+def period(study: Study[Corpus]) -> str | None:
     """The longest period that gives several groups. None if there are no dates to be read."""
-    corpus = study.read
+    corpus = study.source
     if not (study.options["time"] or first_present(corpus.columns, TIME_HEADERS)):
         return None
     sizes = {}
@@ -123,36 +125,36 @@ def period(study: Study) -> str | None:
         try:
             sizes[name] = len(corpus.groups(name).values)
         except DataError as error:
-            note(f"Nothing is shown by {name}. {str(error).splitlines()[0]}")
+            left_out = f"Nothing is shown by {name}."
+            note(f"{left_out} {error}", public=f"{left_out} {date_advice(error)}")
             break
         if sizes[name] >= enough:
             return name
     return next((name for name, size in sizes.items() if size > 1), None)
 
 
-def _grouping(study: Study) -> Column:
-    """--by; else a column of a few repeated values that name no private person; else time."""
-    corpus = study.read
+def _grouping(study: Study[Corpus]) -> Column:
+    """--by; else a column that plainly sorts the documents into a few categories; else time."""
+    corpus = study.source
     if study.options["by"]:
         return corpus.groups(study.options["by"])
-    usual = [name for header in _GROUP_HEADERS if (name := first_present(corpus.columns, [header]))]
+    usual = filter(None, (first_present(corpus.columns, [one]) for one in CATEGORY_HEADERS))
     for name in dict.fromkeys([*usual, *corpus.columns]):
-        if PERSONAL.search(name) or first_present([name], [*TIME_HEADERS, "author", "file"]):
-            continue
         values = corpus.column(name, "--by").values
         few = 2 <= len(values) <= min(_MOST_GROUPS, len(corpus) / 2)
-        if few and pc.max(pc.utf8_length(values)).as_py() <= 60:
-            note(f"Compared the documents by {name}; --by names another column.")
+        short = few and pc.max(pc.utf8_length(values)).as_py() <= 60
+        if short and is_category(name, values.to_pylist()):
+            note(f"Compared the documents by {name}; --by names another column.", public=True)
             return corpus.groups(name)
     if by := study.once(period):
         return corpus.groups(by)
     raise NothingToShow(
-        "This compares groups of documents, and no column or subfolder sorts these into a few. "
+        "This compares groups of documents, and no column or subfolder is plainly a category. "
         "--by names a column to compare them by."
     )
 
 
-def groups(study: Study) -> Layout:
+def groups(study: Study[Corpus]) -> Layout:
     column = _grouping(study)
     labels, sizes = column.values.to_pylist(), column.counts()
     if len(labels) < 2:
