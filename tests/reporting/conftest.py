@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import textbasket as tb
+from textbasket.core.registry import registry
 
 QUIET = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -39,6 +40,15 @@ def visit(browser):
     yield open_page
     context.close()
     assert not problems
+
+
+@pytest.fixture
+def plugin(save):
+    def load(code):
+        tb.load_plugin(save("extra.py", "import textbasket as tb\n" + code))
+
+    yield load
+    registry().remove(registry().plugins[-1])
 
 
 @pytest.fixture(scope="session")

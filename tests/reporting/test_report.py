@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from page_text import section, text_of
 from selectolax.lexbor import LexborHTMLParser
 
 import textbasket as tb
-from textbasket.core.registry import registry
 
 SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
 SALES = "order,customer,date,item\n" + "".join(
@@ -17,16 +17,6 @@ SALES = "order,customer,date,item\n" + "".join(
     for who, date in [(f"ann{n % 5}@example.org", f"2024-03-{n % 28 + 1:02}")]
     for item in (["tea", "milk", "POSTAGE"] if n % 2 else ["gin", "tonic"])
 )
-
-
-def text_of(path, selector="main"):
-    page = LexborHTMLParser(Path(path).read_text())
-    page.strip_tags(["script", "noscript"])
-    return " ".join(page.css_first(selector).text().split())
-
-
-def section(path, name):
-    return text_of(path, f"[data-name={name}]")
 
 
 def test_the_sentences_are_true_of_the_baskets(shop_page):
@@ -90,15 +80,6 @@ def test_addresses_in_texts_are_hidden(save, shell):
     shell("kwic", "a.txt", "--query", "write", "-o", "x.html")
     assert "ann.lee" not in Path("x.html").read_text()
     assert "to [e-mail] about" in text_of("x.html")
-
-
-@pytest.fixture
-def plugin(save):
-    def load(code):
-        tb.load_plugin(save("extra.py", "import textbasket as tb\n" + code))
-
-    yield load
-    registry().remove(registry().plugins[-1])
 
 
 def test_a_plugins_secret_stays_off_its_page(plugin, shell):

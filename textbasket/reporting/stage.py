@@ -26,6 +26,7 @@ class PageStage(Stage[P]):
     ) -> "pd.DataFrame":
         """Write the page, and give the main table."""
         from textbasket.reading.files import paths_read, source_paths
+        from textbasket.reporting.pages import result_page
         from textbasket.writing.destination import check_destination
         from textbasket.writing.formats import format_of, save
         from textbasket.writing.frames import to_frame
@@ -37,7 +38,7 @@ class PageStage(Stage[P]):
         result = self.run(source, **options)
         result.call = Call(self, source, options)
         result.notes[:0] = reading_notes(source)
-        save(result, path, format_name)
+        save(result, path, format_name, result_page)
         return to_frame(result.table())
 
 
