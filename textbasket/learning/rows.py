@@ -81,7 +81,10 @@ class Rows:
             )
         if has_label.all():
             return self, self.label.compacted()
-        warn(f"Left out {self.several((~has_label).sum())} with no label in the column {name}.")
+        warn(
+            f"Left out {self.several((~has_label).sum())} with no label in the column {name}.",
+            public=True,
+        )
         return self.take(np.flatnonzero(has_label)).labelled()
 
 

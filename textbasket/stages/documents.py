@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
-from textbasket.core.options import Option, check_options, declare_group
+from textbasket.core.options import Option
 from textbasket.core.result import Result
-from textbasket.core.run import Source, running
+from textbasket.core.run import Source, check_reading, running
 from textbasket.core.stage import Stage, stage
 from textbasket.reading.options import By
 from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, WordOptions
@@ -32,7 +32,7 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
     """
     from textbasket.text.corpus.corpus import open_corpus
 
-    checked = check_options(declare_group(CorpusOptions), options, "read_corpus")
+    checked = check_reading(CorpusOptions, options, "read_corpus")
     with running(checked):
         return open_corpus(source, checked).held()
 

@@ -42,7 +42,7 @@ def cluster_rows(
     order = order[np.diff(matrix.indptr)[order] > 0]
     matrix = matrix[order]
     if empty := len(rows) - len(order):
-        note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.")
+        note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.", public=True)
     tried = _sizes_to_try(rows, matrix, k)
     matrix = normalize(matrix)
     [points] = map_fits(_points, [matrix], "Reducing")
@@ -57,7 +57,7 @@ def cluster_rows(
     clusters = _by_size(partitions[best])
     if clusters.max() + 1 < tried[best]:
         found = counted(clusters.max() + 1, "cluster")
-        note(f"The {rows.noun}s are too alike for more than {found}.")
+        note(f"The {rows.noun}s are too alike for more than {found}.", public=True)
     features = _distinguishing(matrix, clusters, rows.shown.take(weighting.kept))
     summary, members = _summary_and_members(rows, order, clusters, points, features)
 
@@ -151,7 +151,7 @@ def _note_choice(tried: Sequence[int], measured: Sequence[Mapping[str, Any]], be
         lines.append(f"{k:4}{inertia:12,.1f}{silhouette:12.3f}{bouldin:16.3f}")
     if tried[best] == TRIED[-1]:
         lines.append("That is the largest k tried, so a larger one may fit better still.")
-    note("\n".join(lines))
+    note("\n".join(lines), public=True)
 
 
 def _distinguishing(matrix: csr_array, clusters: np.ndarray, names: pa.Array) -> pa.Table:

@@ -54,7 +54,10 @@ def _positive_class(label: Column, name: str | None) -> int:
     names = label.values.to_pylist()
     if name is None:
         rarest = len(names) - 1 - int(label.counts()[::-1].argmin())
-        note(f"The profit is that of finding {names[rarest]!r}; --positive names another class.")
+        note(
+            f"The profit is that of finding {names[rarest]!r}; --positive names another class.",
+            public="The profit is that of finding the rarest class.",
+        )
         return rarest
     place = int(pc.index(spelling_keys(label.values), spelling_keys(pa.array([name]))[0]).as_py())
     if place < 0:
@@ -73,15 +76,19 @@ def _check_class_sizes(experiment: Experiment, label: Column) -> None:
         return
     which = listed([f"{names[place]!r} ({sizes[place]})" for place in np.flatnonzero(small)])
     need = "the 2 that a hold-out needs" if experiment.holdout else f"the {needed} folds"
-    problem = (
+    said = (
         f"The column {label.name} of {experiment.rows.source} has "
         f"{counted(int(small.sum()), 'class', 'classes')} with fewer {experiment.rows.noun}s than "
-        f"{need}: {which}."
+        f"{need}"
     )
+    problem = f"{said}: {which}."
     if np.count_nonzero(~small) < 2 or 2 * sizes[small].sum() > sizes.sum():
         fix = f"Use --folds {sizes.min()}" if sizes.min() > 1 else "Merge or drop them"
         raise DataError(f"{problem} {fix}, or label more rows.{_regress_hint(label)}")
-    warn(f"{problem} They are kept, but their own scores mean little; --where can drop them.")
+    warn(
+        f"{problem} They are kept, but their own scores mean little; --where can drop them.",
+        public=f"{said}. They are kept, but their own scores mean little.",
+    )
 
 
 def _scored(
@@ -103,10 +110,11 @@ def _scored(
         "kappa": cohen_kappa_score(tested.truth, tested.predicted, labels=classes),
         **{name: values[averaged].mean() for name, values in each.items()},
     }
-    note(
+    said = (
         f"{experiment.describe()}: {metrics['accuracy']:.1%} right, against "
-        f"{metrics['baseline']:.1%} for always answering {names[label.counts().argmax()]!r}."
+        f"{metrics['baseline']:.1%} for always answering"
     )
+    note(f"{said} {names[label.counts().argmax()]!r}.", public=f"{said} the largest class.")
     profits = None
     if stakes and target is not None:
         ranking = _ranking(tested, target)

@@ -89,12 +89,14 @@ class Experiment:
                 2 if self.holdout else 1
             ):
                 note(
-                    "The pieces of a document are tested together, by a model that saw none of it."
+                    "The pieces of a document are tested together, by a model that saw none of it.",
+                    public=True,
                 )
                 return wholes, firsts
             warn(
                 "There are too few documents to test on whole ones. Pieces of one are both learned "
-                "from and tested, which can flatter the score."
+                "from and tested, which can flatter the score.",
+                public=True,
             )
         return (np.arange(len(self.rows)),) * 2
 

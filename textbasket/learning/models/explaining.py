@@ -41,7 +41,7 @@ def _weights(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
         logs = estimator.feature_log_prob_
         return logs - (logs.sum(axis=0) - logs) / (len(logs) - 1), estimator.classes_
     if not hasattr(estimator, "coef_"):
-        note("This model weighs no features. Try --method svm or tree.")
+        note("This model weighs no features. Try --method svm or tree.", public=True)
         return np.empty((0, 0)), None
     weights = np.atleast_2d(estimator.coef_)
     if not model.classes:

@@ -28,7 +28,10 @@ def information_gain(rows: Rows, limits: Mapping[str, Any]) -> pa.Table:
     favoured = by_excess[np.searchsorted(feature, np.arange(width))]
     entropy = (_n_log_n(total) - _n_log_n(sizes).sum()) / total
     classes = counted(len(sizes), "class", "classes")
-    note(f"{label.name} has {classes}. A feature that settled it would gain {entropy:.3f} bits.")
+    note(
+        f"{label.name} has {classes}. A feature that settled it would gain {entropy:.3f} bits.",
+        public=True,
+    )
     columns = {
         "feature": labels(weighting.kept, rows.features),
         "gain": gain,

@@ -36,7 +36,7 @@ def all_tables(
     except DataError as error:
         if new is None:
             raise
-        warn(f"The model is untested. {error}")
+        warn(f"The model is untested. {error}", public="The model is untested.")
     else:
         tables["folds"] = experiment.fold_table
         tables["predictions" if new is None else "tested"] = partial(_tested, experiment, classes)
@@ -44,7 +44,10 @@ def all_tables(
             tables["learning"] = experiment.learning_curve
         if options["tune"]:
             chosen = ", ".join(map(str, experiment.tested.settings))
-            note(f"--tune chose, fold by fold, {experiment.learner.method.setting} = {chosen}.")
+            note(
+                f"--tune chose, fold by fold, {experiment.learner.method.setting} = {chosen}.",
+                public=True,
+            )
     tables["features"] = lambda: feature_table(experiment.model, rows, classes)
     if experiment.learner.method is METHODS["tree"]:
         tables["rules"] = rule_table(experiment.model, rows, classes)
@@ -82,7 +85,8 @@ def _predicted(experiment: Experiment, new: Rows, classes: pa.Array | None) -> p
     if unknown := np.count_nonzero(np.diff(new.counts[:, model.weighting.kept].indptr) == 0):
         warn(
             f"The prediction is a mere guess for {new.several(unknown)} of {new.source} with no "
-            f"{new.feature_noun} that the model knows."
+            f"{new.feature_noun} that the model knows.",
+            public=True,
         )
     [(predicted, scores)] = map_fits(model.apply, [new.counts], "Predicting")
     return pa.table({"id": new.ids} | _answers(predicted, scores, classes))

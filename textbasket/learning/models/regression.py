@@ -53,6 +53,7 @@ def _scored(experiment: Experiment) -> dict[str, Any]:
     }
     note(
         f"{experiment.describe()}: off by {metrics['mae']:,.4g} on average, against "
-        f"{metrics['baseline']:,.4g} for always answering the mean."
+        f"{metrics['baseline']:,.4g} for always answering the mean.",
+        public=True,
     )
     return {"metrics": metric_table(metrics)}

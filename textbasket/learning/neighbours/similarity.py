@@ -44,15 +44,18 @@ def similar_rows(
             raise LimitError(f"That is more than {MOST_RESULTS:,} pairs. Lower --neighbours.")
     asked, found, scores = map(np.concatenate, zip(*blocks, strict=True))
     if query is not None and not queries.nnz:
-        note(f"No {rows.noun} has any {rows.feature_noun} of the query. Try others.")
+        note(f"No {rows.noun} has any {rows.feature_noun} of the query. Try others.", public=True)
     elif lonely := len(own) - np.count_nonzero(np.bincount(asked)):
         subject = "the query" if query is not None else rows.several(lonely)
         cause = "nothing in common with another"
         if 0 < bar < np.inf or (bar == 0 and metric in ("euclidean", "manhattan")):
             cause = "none is that close; loosen --min-score or --max-distance for more"
-        note(f"No neighbour for {subject}: {cause}.")
+        note(f"No neighbour for {subject}: {cause}.", public=True)
     if len(rows) == 1 and rows.is_text:
-        note("The source is one document. --split line or --split paragraph makes it several.")
+        note(
+            "The source is one document. --split line or --split paragraph makes it several.",
+            public=True,
+        )
     return pa.table(
         {"id": labels(asked, ids), "neighbour": labels(found, rows.ids), "score": scores}
     )

@@ -47,7 +47,8 @@ def collocates(
     shown = listed(list(map(repr, queries)))
     if matches:
         note(
-            f"Found {counted(matches, 'match', 'matches')} of {shown}, with {inside:,} words near."
+            f"Found {counted(matches, 'match', 'matches')} of {shown}, with {inside:,} words near.",
+            public=True,
         )
     else:
         note_no_match(queries)

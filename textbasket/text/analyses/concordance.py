@@ -48,7 +48,7 @@ def concordance(
     table = table.add_column(0, "doc", labels(np.repeat(np.arange(len(found)), found), corpus.ids))
     if len(table):
         within = counted(int((found > 0).sum()), "document")
-        note(f"Found {counted(len(table), 'match', 'matches')} in {within}.")
+        note(f"Found {counted(len(table), 'match', 'matches')} in {within}.", public=True)
     else:
         note_no_match(queries)
     if sort:

@@ -53,7 +53,8 @@ def at_least(tally: Tally, min_count: int) -> Tally:
     totals = tally.per_phrase(tally.counts)[tally.places]
     if len(totals) and totals.max() < min_count:
         note(
-            f"Nothing occurs {min_count:,} times; the most is {totals.max():,}. Lower --min-count."
+            f"Nothing occurs {min_count:,} times; the most is {totals.max():,}. Lower --min-count.",
+            public=True,
         )
     return tally.take(totals >= min_count)
 
@@ -70,12 +71,16 @@ def _only(tally: Tally, queries: Sequence[str], words: Words) -> Tally:
         if len(steps) > rows.shape[1]:
             note(
                 f"{query!r} is {len(steps)} words. Count it with ngrams -n {len(steps)}, or give "
-                "each word a --query of its own."
+                "each word a --query of its own.",
+                public=True,
             )
         elif not found.any() and words.stem and "*" in query:
-            note(f"No stem matches {query!r}. Shorten it, or give a whole word.")
+            note(f"No stem matches {query!r}. Shorten it, or give a whole word.", public=True)
         elif not found.any():
-            note(f"Nothing matches {query!r}. If it is a stop word, add --stopwords none.")
+            note(
+                f"Nothing matches {query!r}. If it is a stop word, add --stopwords none.",
+                public=True,
+            )
         wanted |= found
     return tally.take(wanted)
 

@@ -68,7 +68,7 @@ def key_terms(
         f"{counted(size, 'document')} with {counted(total, unit)}"
         for size, total in zip(sizes, totals, strict=True)
     ]
-    note(f"The target is {sides[0]}, and the reference {sides[1]}.")
+    note(f"The target is {sides[0]}, and the reference {sides[1]}.", public=True)
     if not all(totals):
         note_no_words(words, sum(sizes), length)
         tally = tally.take(np.zeros(0, int))

@@ -53,14 +53,18 @@ def parse_query(query: str, words: Words) -> list[Step]:
     if lost := [sign for sign in query if _is_sign(sign) and sign not in spelt_signs]:
         warn(
             f"{lost[0]!r} is no part of a word, so --query {query!r} matches without it too. "
-            "To find signs, use kwic --regex."
+            "To find signs, use kwic --regex.",
+            public=True,
         )
     return steps
 
 
 def note_no_match(queries: Sequence[str]) -> None:
     shown = listed(list(map(repr, queries)))
-    note(f"Nothing matches {shown}. Check the spelling, or try a glob such as 'govern*'.")
+    note(
+        f"Nothing matches {shown}. Check the spelling, or try a glob such as 'govern*'.",
+        public=True,
+    )
 
 
 def _is_sign(character: str) -> bool:

@@ -220,7 +220,8 @@ class Corpus:
         kept = whole.meeting(conditions, "--where")
         if dropped := len(kept) - int(kept.sum()):
             met = " and ".join(map(str, conditions))
-            note(f"Dropped {counted(dropped, 'row')} outside --where {met}.")
+            said = f"Dropped {counted(dropped, 'row')} outside --where"
+            note(f"{said} {met}.", public=f"{said}.")
         return [kept[first:last] for first, last in whole._ranges()]
 
     def _ranges(self) -> Iterator[tuple[int, int]]:
@@ -240,16 +241,16 @@ class Corpus:
             raise DataError("\n".join([f"{self.name} holds no documents.", *unreadable[:5]]))
         self._outlines = outlines
         chosen = f": {self._records.chosen}" if self._records.chosen else ""
-        note(f"Read {counted(len(self), 'document')} from {self.name}{chosen}.")
+        note(f"Read {counted(len(self), 'document')} from {self.name}{chosen}.", public=True)
         if not len(self) and self._options.get("where"):
-            note("No document is left. Loosen --where.")
+            note("No document is left. Loosen --where.", public=True)
         note_remarks(sum((outline.remarks for outline in outlines), Counter()))
         if unreadable:
-            lines = [f"Left out {counted(len(unreadable), 'file')} that could not be read:"]
-            warn("\n  ".join(lines + unreadable))
+            said = f"Left out {counted(len(unreadable), 'file')} that could not be read"
+            warn("\n  ".join([f"{said}:", *unreadable]), public=f"{said}.")
         for outline in outlines:
             for warning in outline.warnings:
-                warn(warning)
+                warn(warning, public="Some pages of a PDF hold only a picture, and were not read.")
 
     def _reread(self, reading: dict[str, Any]) -> "Corpus":
         """With the reading options that were given again, applied to the rows as first read."""

@@ -49,8 +49,10 @@ def _distinct(ids: pa.Array) -> pa.Array:
             names[place] = f"{name}#{seen[name]}"
         taken.add(names[place])
         example = example or names[place]
+    said = f"An earlier document has the same id as {counted(repeats, 'later one')}"
     warn(
-        f"An earlier document has the same id as {counted(repeats, 'later one')}, so those got a "
-        f"number, as in {example!r}. --id names another column; --by groups by this one."
+        f"{said}, so those got a number, as in {example!r}. --id names another column; --by groups "
+        "by this one.",
+        public=f"{said}, so those got a number.",
     )
     return pa.array(names, pa.string())

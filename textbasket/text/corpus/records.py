@@ -62,7 +62,8 @@ def open_records(source: Any, options: CorpusOptions) -> Records:
             if all("." in text and os.path.isfile(text) for text in source):
                 warn(
                     "These strings name files, but each is taken as a document's text. To read "
-                    "the files, give a list of pathlib.Path."
+                    "the files, give a list of pathlib.Path.",
+                    public=True,
                 )
             return Records("the list", [], lambda: _list_parts(source))
     return _table_records(open_tables(source, options)[0], options, from_file=False)
@@ -146,7 +147,8 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
     if from_file and not others and is_prose(texts[0]) and not options.get("text"):
         warn(
             f"{table.name} has one column, and {texts[0][:60]!r} was taken as its header. If that "
-            "is a document too, put a header such as 'text' above it."
+            "is a document too, put a header such as 'text' above it.",
+            public=f"{table.name} has one column, and its first row was taken as its header.",
         )
 
     def parts() -> Iterator[RowPart]:

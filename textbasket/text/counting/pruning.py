@@ -27,13 +27,19 @@ def within_limits(frequencies: np.ndarray, documents: int, limits: Mapping[str, 
     common = frequencies > (documents if most is None else most)
     if rare.any():
         dropped = counted(int(rare.sum()), "term")
-        note(f"Dropped {dropped} in fewer than {counted(fewest, 'document')} (--min-df).")
+        note(
+            f"Dropped {dropped} in fewer than {counted(fewest, 'document')} (--min-df).",
+            public=True,
+        )
     if common.any():
         dropped = counted(int(common.sum()), "term")
-        note(f"Dropped {dropped} in more than {counted(most or 0, 'document')} (--max-df).")
+        note(
+            f"Dropped {dropped} in more than {counted(most or 0, 'document')} (--max-df).",
+            public=True,
+        )
     kept = ~(rare | common)
     if len(kept) and not kept.any():
-        note("No term is left. Lower --min-df or raise --max-df.")
+        note("No term is left. Lower --min-df or raise --max-df.", public=True)
     return np.asarray(kept)
 
 
@@ -42,4 +48,4 @@ def note_no_words(words: Words, documents: int, phrase_length: int = 1) -> None:
         return  # Reading has said why.
     loosen = ["--keep-numbers"] * (not words.keep_numbers) + ["--stopwords none"] * bool(words.stop)
     found = "No words" if phrase_length == 1 else f"No run of {phrase_length} words"
-    note(f"{found} to count." + (f" Try {' or '.join(loosen)}." if loosen else ""))
+    note(f"{found} to count." + (f" Try {' or '.join(loosen)}." if loosen else ""), public=True)

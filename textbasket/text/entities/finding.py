@@ -36,7 +36,7 @@ def find_entities(
     wanted = _wanted_labels(recogniser, types) if types else []
     groups = corpus.groups(by) if by else None
     if by:
-        note(f"--table counts has the names for each {by}.")
+        note(f"--table counts has the names for each {by}.", public=True)
     parts, before = [], 0
     with working(recogniser, []) as workers:
         for size, part in corpus.map(partial(mentions_in, workers), "Entities"):
@@ -48,9 +48,15 @@ def find_entities(
         advice = (
             "" if len(kept) or not before else " Check --language, or add names with --patterns."
         )
-        note(f"Found {counted(len(kept), 'entity', 'entities')} with {recogniser.model}.{advice}")
+        note(
+            f"Found {counted(len(kept), 'entity', 'entities')} with {recogniser.model}.{advice}",
+            public=True,
+        )
     else:
-        note(f"None of the {len(found):,} entities has that label. Leave out --entity-type.")
+        note(
+            f"None of the {len(found):,} entities has that label. Leave out --entity-type.",
+            public=True,
+        )
 
     documents = kept["doc"].to_numpy()
     texts, kinds = _encoded(kept, "text"), _encoded(kept, "label")

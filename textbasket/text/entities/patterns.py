@@ -38,7 +38,10 @@ def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
     else:
         chosen = columns[:2]
         rows.append(tuple(chosen))
-        note(f"{path} has no header such as pattern,label, so its first row counts as a name.")
+        note(
+            f"{path} has no header such as pattern,label, so its first row counts as a name.",
+            public=True,
+        )
     for part in select(tables, chosen):
         read = part().columns
         rows += zip(*(read[column].to_pylist() for column in chosen), strict=True)
@@ -46,7 +49,7 @@ def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
     patterns = tuple((row[0], row[1] or DEFAULT_LABEL) for row in cells if row[0])
     if not patterns:
         raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
-    note(f"Read {counted(len(patterns), 'name')} from {path}.")
+    note(f"Read {counted(len(patterns), 'name')} from {path}.", public=True)
     return patterns
 
 

@@ -48,17 +48,19 @@ def find_topics(
     groups = corpus.groups(by) if by else None
     whole = pruned_for_topics(count_matrix(corpus, words, real_words=True), limits)
     if not len(corpus):
-        raise DataError(f"{corpus.name} has no document left. Loosen --where.")
+        raise DataError(f"{corpus.name} has no document left. Loosen --where.", public=True)
     if not len(whole.terms):
         raise DataError(
             f"{corpus.name} has no words left to find topics in. Check --text, and loosen "
-            "--min-df, --max-df or --stopwords."
+            "--min-df, --max-df or --stopwords.",
+            public=True,
         )
     counts, rows = _usable(whole)
     if len(rows) < _FEW_DOCUMENTS:
         warn(
             f"Topics are words that share documents, and {counted(len(rows), 'document')} can't "
-            "show that well. --split paragraph makes each paragraph a document."
+            "show that well. --split paragraph makes each paragraph a document.",
+            public=True,
         )
     method, extras = settings.method or "lda", {}
     if settings.k == "auto":
@@ -74,11 +76,15 @@ def find_topics(
     note(
         f"Fitted {counted(k, 'topic')} to {counted(tokens, 'word')} of "
         f"{counted(len(counts.terms), 'term')} (--method {method} --iterations {iterations})."
-        + ("" if settings.k else " -k sets the number of topics, and -k auto chooses it.")
+        + ("" if settings.k else " -k sets the number of topics, and -k auto chooses it."),
+        public=True,
     )
     leading = leading_terms(fit)
     if empty := sum(not len(terms) for terms in leading):
-        warn(f"{empty:,} of the {k:,} topics got no words. The text holds fewer: lower -k.")
+        warn(
+            f"{empty:,} of the {k:,} topics got no words. The text holds fewer: lower -k.",
+            public=True,
+        )
     weights = fit.document_weights(counts)
     order = np.argsort(-weights.sum(axis=0), kind="stable")
     totals = np.bincount(counts.columns, counts.values).astype(np.int64)
@@ -97,7 +103,8 @@ def apply_topics(model: TopicModel, corpus: Corpus, by: str | None, per_topic: i
     known = counts.values.sum() / max(found.values.sum(), 1)
     note(
         f"Applied {counted(len(model.order), 'saved topic')} ({model.fit.method}), which know "
-        f"{known:.0%} of these documents' words."
+        f"{known:.0%} of these documents' words.",
+        public=True,
     )
     weights = model.fit.document_weights(counts)
     return Result(_tables(model, corpus, counts, rows, weights, groups, per_topic))
@@ -130,10 +137,8 @@ def _usable(counts: TermMatrix) -> tuple[TermMatrix, np.ndarray]:
     filled = np.diff(counts.starts) > 0
     if not filled.all():
         names = counts.docs.filter(~filled).to_pylist()
-        warn(
-            f"Left out {counted(len(names), 'document')} with no usable word: {listed(names)}. "
-            "--table skipped lists them."
-        )
+        said = f"Left out {counted(len(names), 'document')} with no usable word"
+        warn(f"{said}: {listed(names)}. --table skipped lists them.", public=f"{said}.")
     rows = np.flatnonzero(filled)
     starts = np.append(counts.starts[rows], counts.starts[-1])
     return replace(counts, docs=counts.docs.take(rows), starts=starts), rows
@@ -152,5 +157,5 @@ def _tables(
     numbered = weights.take(model.order, axis=1)
     tables = TopicTables(model, corpus, rows, lengths, numbered, per_topic)
     if groups is not None:
-        note(f"--table groups has the topics' shares for each {groups.name}.")
+        note(f"--table groups has the topics' shares for each {groups.name}.", public=True)
     return tables.by_name() | ({} if groups is None else {"groups": partial(tables.groups, groups)})

@@ -40,11 +40,12 @@ def choose_size(counts: TermMatrix, method: str, iterations: int | None) -> tupl
         for size, one, diversity, score in zip(sizes, coherences, diversities, scores, strict=True)
     ]
     on = "" if sample is counts else f" on a sample of {len(sample.docs):,} documents"
-    note("\n".join([f"Tried {sizes[0]} to {sizes[-1]} topics{on}:", *lines]))
+    note("\n".join([f"Tried {sizes[0]} to {sizes[-1]} topics{on}:", *lines]), public=True)
     edge = " It is the most that was tried; a larger -k may do better." * (sizes[best] == sizes[-1])
     note(
         f"Chose -k {sizes[best]}, which has the best score: its topics' top terms occur together "
-        f"(coherence) and differ from topic to topic (diversity).{edge}"
+        f"(coherence) and differ from topic to topic (diversity).{edge}",
+        public=True,
     )
     columns = {"k": sizes, "coherence": coherences, "diversity": diversities, "score": scores}
     return sizes[best], pa.table(columns | {"chosen": np.arange(len(sizes)) == best})

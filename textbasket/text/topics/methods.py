@@ -40,7 +40,8 @@ def check_cells(counts: TermMatrix, topics: int) -> None:
     if topics * sum(counts.shape) > MOST_CELLS:
         raise LimitError(
             f"{topics:,} topics for {_size(counts)} are more than {MOST_CELLS:,} weights. "
-            "Take fewer topics or fewer documents."
+            "Take fewer topics or fewer documents.",
+            public=True,
         )
 
 
@@ -53,13 +54,15 @@ def _check_size(counts: TermMatrix, method: str, topics: int) -> None:
         )
         raise DataError(
             f"{method} can't find {topics:,} topics in {_size(counts)}. Give -k {most} or less, "
-            f"or {more}."
+            f"or {more}.",
+            public=True,
         )
     check_cells(counts, topics)
     if counts.values.sum() > MOST_TOKENS:
         raise LimitError(
             f"Topics can be fitted to {MOST_TOKENS:,} words at most. Fit them to some of the "
-            "documents with --where and --save, and apply them to all with --model."
+            "documents with --where and --save, and apply them to all with --model.",
+            public=True,
         )
 
 

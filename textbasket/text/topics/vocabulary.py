@@ -29,7 +29,10 @@ def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMat
         letters = kept & flags(pc.match_substring_regex(counts.terms, "^[A-Za-z]$"))
         if _are_few(letters, kept):
             kept &= ~letters
-            note(f"Dropped {counted(int(letters.sum()), 'single letter')} (--min-df keeps them).")
+            note(
+                f"Dropped {counted(int(letters.sum()), 'single letter')} (--min-df keeps them).",
+                public=True,
+            )
     percent = _commonest_percent(frequencies[kept], documents)
     common = kept & (frequencies * 100 > documents * percent)
     if high is None and _are_few(common, kept):
@@ -38,7 +41,8 @@ def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMat
         names = counts.terms.take(places[np.argsort(-frequencies[places], kind="stable")])
         note(
             f"Dropped {counted(len(names), 'term')} in more than {percent}% of the documents "
-            f"(--max-df): {listed(names.to_pylist())}."
+            f"(--max-df): {listed(names.to_pylist())}.",
+            public=True,
         )
     return counts.keeping(kept)
 

@@ -23,7 +23,8 @@ def check_markup(sample: str, words: Words) -> None:
         names = ",".join(sorted({tag[1] or tag[2] for tag in found}))
         warn(
             f"The text has HTML such as {found[0][0]}, whose letters count as words. To leave "
-            f"them out, add --extra-stopwords {names}."
+            f"them out, add --extra-stopwords {names}.",
+            public=True,
         )
 
 
@@ -37,11 +38,12 @@ def check_language(sample: str, words: Words) -> None:
         fix = f"It looks like {NAMES[suggested]}: add --language {suggested}."
         if suggested not in OWN_LISTS:
             fix = f"Name its language with --language, such as {suggested} for {NAMES[suggested]}."
-        warn(f"The text was read as {name}, which it does not seem to be. {fix}")
+        warn(f"The text was read as {name}, which it does not seem to be. {fix}", public=True)
     elif suggested == "":
         warn(
             f"The text has few of the function words of {name}. If it is in another language, "
-            "name that with --language."
+            "name that with --language.",
+            public=True,
         )
 
 

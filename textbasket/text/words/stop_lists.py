@@ -24,7 +24,8 @@ def stop_words(language: str, options: Mapping[str, Any]) -> frozenset[str]:
     if chosen is None and not function_words(language):
         warn(
             f"There is no stop list for {language_name(language)}, so every word counts. "
-            "Check the --language code, or give a list with --stopwords FILE."
+            "Check the --language code, or give a list with --stopwords FILE.",
+            public=True,
         )
     lists = [] if chosen is None else [chosen]
     words = function_words(language) if chosen is None else frozenset()
