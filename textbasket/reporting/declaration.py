@@ -21,7 +21,7 @@ _SECTIONS: list[tuple[str, str, Kind, str]] = [
     ("pairs", "Pairs", "baskets", "patterns.pairs"),
     ("rules", "Bought together", "baskets", "patterns.rules"),
     ("look-up", "Pick a product", "baskets", "patterns.look_up"),
-    ("time", "Over time", "baskets", "sales.over_time"),
+    ("time", "Over time", "baskets", "timing.over_time"),
     ("next", "Bought next", "baskets", "following.bought_next"),
     ("size", "In figures", "documents", "vocabulary.size"),
     ("words", "Words and phrases", "documents", "vocabulary.words"),

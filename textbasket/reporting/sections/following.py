@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from textbasket.baskets.baskets import Baskets
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.blocks import Layout, Sentence, Table, Text
-from textbasket.reporting.sections.sales import only_products, purchase_times
+from textbasket.reporting.sections.sales import only_products
+from textbasket.reporting.sections.timing import purchase_times
 from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, varied
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.wording import least, names, percent, times

@@ -13,7 +13,7 @@ from textbasket.core.errors import LimitError
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.basket_views import HEAT_MAP_ITEMS, pair_heat_map, rules_view
 from textbasket.reporting.blocks import Layout, Table, Text
-from textbasket.reporting.sections.sales import only_products, sales
+from textbasket.reporting.sections.sales import only_products, products_sold
 from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, varied
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.wording import least, percent, rule_sentence
@@ -47,7 +47,7 @@ def _require_company(study: Study[Baskets]) -> None:
 
 def pairs(study: Study[Baskets]) -> Layout:
     _require_company(study)
-    best = only_products(study, study.once(sales).table("items"), "item")[:HEAT_MAP_ITEMS]
+    best = products_sold(study)[:HEAT_MAP_ITEMS]
     items = best["item"].to_pylist()
     # Low enough to show the pairs that avoid each other, too.
     count = max(2, min(best["count"].to_pylist(), default=0) // 50)

@@ -1,6 +1,6 @@
-"""The basket report's sections on what sold, and when."""
+"""The basket report's sections on what sold."""
 
-from calendar import month_abbr, month_name
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -8,23 +8,13 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.advice import likely_non_products
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.grouping import per_group
-from textbasket.baskets.sales import sales_tables
 from textbasket.core.errors import DataError
-from textbasket.core.notes import listed, muted, note
-from textbasket.core.result import Result
-from textbasket.core.sections import Chart
-from textbasket.reading.values.conditions import NO_GROUP
-from textbasket.reading.values.periods import periods
-from textbasket.reading.values.times import DAY, Times
+from textbasket.core.notes import listed, note, warn
 from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
-from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.study import Study
 from textbasket.reporting.views import histogram, ranks
-from textbasket.reporting.wording import date_advice, money, percent
+from textbasket.reporting.wording import money, percent
 from textbasket.stages import baskets as stages
-
-_PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
-"""NumPy's unit for each, and the most days that it suits."""
 
 
 def non_products(study: Study[Baskets]) -> list[str]:
@@ -49,26 +39,60 @@ def only_products(study: Study[Baskets], table: pa.Table, *columns: str) -> pa.T
     return table.filter(kept)
 
 
-def sales(study: Study[Baskets]) -> Result:
-    return study.run(stages.items)
+@dataclass(frozen=True)
+class Sales:
+    """The tables of `items`."""
+
+    items: pa.Table
+    summary: pa.Table
+    unclear_money: str = ""
+    """Why they have counts only."""
+
+
+def sales(study: Study[Baskets]) -> Sales:
+    try:
+        result = study.run(stages.items)
+        return Sales(result.table("items"), result.table("summary"))
+    except DataError as error:
+        warn(f"The report has no revenue. {error}", public="The report has no revenue.")
+        why = error.public or "The source's amounts are unclear; the items command says how."
+        return _counts_only(study.source, f"No revenue is shown. {why}")
+
+
+def _counts_only(baskets: Baskets, why: str) -> Sales:
+    counts = baskets.counts
+    order = np.lexsort((baskets.alphabetical, -counts))[: np.count_nonzero(counts)]
+    items = {"item": baskets.labelled(order), "count": counts[order]}
+    items["support"] = counts[order] / len(baskets)
+    summary = {"baskets": len(baskets), "items": len(order)}
+    summary["median_size"] = np.median(baskets.contents.lengths)
+    if "customer" in baskets.lines.roles:
+        summary["customers"] = np.count_nonzero(baskets.lines.roles["customer"].counts())
+    return Sales(pa.table(items), pa.Table.from_pylist([summary]), why)
 
 
 def figures(study: Study[Baskets]) -> Layout:
-    (summary,) = study.once(sales).table("summary").to_pylist()
+    sold = study.once(sales)
+    (summary,) = sold.summary.to_pylist()
     values = {"baskets": f"{summary['baskets']:,}", "different items": f"{summary['items']:,}"}
     values["items in a typical basket"] = f"{summary['median_size']:g}"
     if summary.get("customers"):
         values["known customers"] = f"{summary['customers']:,}"
-    if summary.get("revenue"):
+    if summary.get("revenue") or summary.get("median_value"):
         values["revenue, less refunds"] = money(summary["revenue"])
         values["value of a typical basket"] = money(summary["median_value"])
     remark = "A basket is one receipt or order. Typical means the median: half are above it."
-    return Layout(blocks=[Figures(values), Text(remark, aside=True)])
+    unclear = Text(sold.unclear_money) if sold.unclear_money else None
+    return Layout(blocks=[Figures(values), Text(remark, aside=True), unclear])
+
+
+def products_sold(study: Study[Baskets]) -> pa.Table:
+    """The commonest first. An item that was only returned is not among them."""
+    return only_products(study, study.once(sales).items.filter(pc.field("count") > 0), "item")
 
 
 def best_sellers(study: Study[Baskets]) -> Layout:
-    items = study.once(sales).table("items")
-    products = only_products(study, items, "item")
+    items, products = study.once(sales).items, products_sold(study)
     blocks = [ranks("In the most baskets", products, "item", "count")]
     sentences: list[Sentence] = [
         ("", best["item"], f" is in the most baskets: {percent(best['support'])} of them.")
@@ -83,94 +107,3 @@ def best_sellers(study: Study[Baskets]) -> Layout:
     lengths = study.source.contents.lengths
     sizes = histogram("Basket sizes", lengths, "different items in the basket", "baskets")
     return Layout(blocks=[*blocks, sizes, table], headlines={"Best sellers": sentences})
-
-
-def purchase_times(study: Study[Baskets]) -> Times:
-    if "time" not in study.source.lines.roles:
-        raise NothingToShow(
-            "This needs the date of each purchase, and the source shows no column of dates. If it "
-            "has one, --time names it."
-        )
-    try:
-        return study.source.lines.parse_times("This section")
-    except DataError as error:
-        note(str(error))
-        raise NothingToShow(f"The dates could not be read. {date_advice(error)}") from error
-
-
-def over_time(study: Study[Baskets]) -> Layout:
-    times = study.once(purchase_times)
-    clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
-    if not (times.dated and len(clock)):
-        raise NothingToShow(f"This needs dates, and the column {times.column.name} holds none.")
-    first, last = (np.datetime64(int(one // DAY), "D") for one in (clock.min(), clock.max()))
-    days = int((last - first).astype(int)) + 1
-    period = next(name for name, (_, most) in _PERIODS.items() if days <= most)
-    table = _summary_by(study, period)
-    unit = f"datetime64[{_PERIODS[period][0]}]"
-    one_day = np.timedelta64(1, "D")
-    every = list(map(str, np.unique(np.arange(first, last + one_day, one_day).astype(unit))))
-    ends = {"first": (first, -one_day), "last": (last, one_day)}.items()
-    partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
-    span = f"The purchases run from {_spelt(str(first))} to {_spelt(str(last))}"
-    span += f", so the {' and '.join(partial)} {period} may be incomplete." if partial else "."
-
-    measures = ["baskets", "revenue"] if "revenue" in table.column_names else ["baskets"]
-    trends = [_chart(table, one, every) for one in measures] if len(every) > 1 else []
-    cycles = [_baskets_by(study, "weekday")] if days >= 7 else []
-    if len(np.unique(clock % DAY // 3600)) > 1:
-        cycles.append(_baskets_by(study, "hour"))
-    busiest = [_busiest(one) for one in (table, *cycles) if len(one) > 1]
-    headings = {"median_size": "typical size", "median_value": "typical value"}
-    wanted = (period, "baskets", "customers", "revenue", *headings)
-    brief = table.select([name for name in wanted if name in table.column_names])
-    blocks = [
-        Text(span),
-        *trends,
-        *(_chart(one, "baskets") for one in cycles),
-        Table(f"Figures for each {period}", brief, "items", headings, folded=True),
-    ]
-    return Layout(blocks=blocks, headlines={"Busiest times": _one_sentence(busiest)})
-
-
-def _summary_by(study: Study[Baskets], period: str) -> pa.Table:
-    with muted():
-        table = per_group(study.source, period, sales_tables)["summary"]
-    return table.filter(pc.not_equal(table[0], NO_GROUP))
-
-
-def _baskets_by(study: Study[Baskets], period: str) -> pa.Table:
-    """Where only the number of baskets is shown, a whole summary of each group would be waste."""
-    groups = study.source.per_basket(periods(study.once(purchase_times), period))
-    return pa.table({period: groups.values, "baskets": groups.counts()})
-
-
-def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Chart:
-    """`every` has the periods without a sale too."""
-    period = table.column_names[0]
-    values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
-    steps = every or list(values)
-    labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in steps]
-    series = {measure: [values.get(one, 0) for one in steps]}
-    return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
-
-
-def _busiest(table: pa.Table) -> tuple[str, str]:
-    period = table.column_names[0]
-    label = max(table.to_pylist(), key=lambda row: row["baskets"])[period]
-    if period == "hour":
-        return "hour", f"{int(label)}:00 to {int(label) + 1}:00"
-    return ("day of the week", label) if period == "weekday" else (period, _spelt(label))
-
-
-def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
-    pieces: list[str] = []
-    for period, label in busiest:
-        pieces += [f"; the busiest {period}, " if pieces else f"The busiest {period} is ", label]
-    return [(*pieces, ".")] if pieces else []
-
-
-def _spelt(iso: str, short: bool = False) -> str:
-    """2025-03-01 as 1 March 2025, and 2025-03 as March 2025."""
-    year, month, day = [*map(int, iso.split("-")), 0, 0][:3]
-    return f"{day or ''} {(month_abbr if short else month_name)[month]} {year}".strip()
