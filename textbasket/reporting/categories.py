@@ -19,7 +19,7 @@ CATEGORY_HEADERS = headers("""
 """The likeliest to be worth a comparison come first."""
 _LAST_WORDS = ("category", "type", "class", "rating", "sentiment", "priority", "status", "country")
 """Whatever comes before one of these, as in `Ticket Type`, the values are kinds."""
-_SOMETIMES_PEOPLE = headers("label, group, party, folder, source")
+_SOMETIMES_PEOPLE = headers("party, folder, source, channel")
 _FULL_NAME = re.compile(r"[^\W\d_][\w'’]*\.?(,? [\w'’.-]+){1,3}|[^\W\d_]+[_-][^\W\d_]+|.*@.*")
 _ANSWERS = frozenset(
     headers("yes, no, true, false, positive, negative, neutral, low, medium, high, spam, ham")
