@@ -21,8 +21,9 @@ LAYERS = [
     ["stages"],
     ["reporting"],
     ["recipes"],
+    ["__init__"],
     ["cli"],
-    ["testing", "__init__", "__main__"],
+    ["testing", "__main__"],
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
 MOST_MODULES_IN_A_FOLDER = 18
@@ -74,8 +75,8 @@ def upward(pairs):
 
 
 def circle(pairs):
-    """The imports of one circle among modules, or among the folders inside a top-level one."""
-    for node_of in (lambda module: module, lambda module: module[:-1]):
+    """The imports of one circle among modules, or with each sub-folder taken as a whole."""
+    for node_of in (lambda module: module, lambda module: module[:2]):
         graph = defaultdict(lambda: defaultdict(list))
         for one, other in sorted(pairs):
             if one[0] == other[0] and node_of(one) != node_of(other):
@@ -110,8 +111,8 @@ def test_these_checks_see_what_they_are_for():
     assert upward([(("kinds",), ("learning", "rows"))])
     a, b, c, inner = ("text", "a"), ("text", "b"), ("text", "c"), ("text", "words", "d")
     assert len(circle([(a, b), (b, c), (c, a)])) == 3
-    assert len(circle([(a, inner), (inner, b)])) == 2
-    assert not circle([(a, b), (inner, b)])
+    assert len(circle([(a, inner), (("text", "words", "e"), a)])) == 2
+    assert not circle([(a, inner), (inner, b)])
 
 
 def test_no_folder_is_a_heap():

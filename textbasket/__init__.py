@@ -1,4 +1,19 @@
-"""Text mining and association rules."""
+"""Text mining and association rules.
+
+Each command is a function of the same name, which takes a source and gives a DataFrame:
+
+  import textbasket
+  textbasket.rules(textbasket.sample_path("shop.csv"), min_support="1%")
+  textbasket.terms(["A list of texts", "or a file, a folder or a DataFrame"], stem=True)
+
+Baskets: items, cooccur, itemsets, rules, recommend, sequences.
+Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities.
+Either: similar, cluster, informative, classify, regress, report.
+
+help(textbasket.rules) lists a stage's options and tables. `read_baskets` and `read_corpus` read a
+source once for several stages, and `run_recipe` runs a TOML file. Notes on what was read and
+dropped go to the logger "textbasket". To add a stage, see help(textbasket.stage).
+"""
 
 from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
@@ -22,6 +37,7 @@ from textbasket.kinds import EitherOptions
 from textbasket.reading.options import By
 from textbasket.recipes import run_recipe
 from textbasket.reporting.declaration import report
+from textbasket.reporting.study import NothingToShow, Study
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
@@ -48,6 +64,7 @@ __all__ = [
     "LimitError",
     "Measure",
     "ModelFormat",
+    "NothingToShow",
     "Option",
     "PluginError",
     "Reader",
@@ -56,6 +73,7 @@ __all__ = [
     "Section",
     "Source",
     "Stage",
+    "Study",
     "TextbasketError",
     "TokenOptions",
     "Tokenizer",

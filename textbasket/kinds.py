@@ -6,7 +6,7 @@ Stage declarations import this module, so the readers are imported on use.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from statistics import mean
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, UnclearColumns, UsageError
@@ -28,11 +28,11 @@ class EitherOptions(BasketOptions, WordOptions, total=False):
 
 @contextmanager
 def settled_kind(
-    source: Any, options: Mapping[str, Any], flags: Mapping[Kind, str | None] | None = None
+    source: Any, options: EitherOptions, flags: Mapping[Kind, str | None] | None = None
 ) -> Iterator[tuple[Kind, Any]]:
     """The kind, and the source to read from now on, since a pipe can be read only once.
 
-    `options` are checked `EitherOptions`. `flags` names a stage's own option that was given and
+    `options` are checked. `flags` names a stage's own option that was given and
     fits only that kind.
     """
     from textbasket.baskets.baskets import Baskets
@@ -59,7 +59,7 @@ def settled_kind(
         raise
 
 
-def _first_flag(kind: Kind, options: Mapping[str, Any]) -> str | None:
+def _first_flag(kind: Kind, options: EitherOptions) -> str | None:
     for name, parameter in declare_group(_GROUPS[kind]).items():
         value = options.get(name)
         unset = value is None or value is False or (isinstance(value, tuple) and not value)
@@ -68,7 +68,7 @@ def _first_flag(kind: Kind, options: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
+def _recognise(source: Any, options: EitherOptions) -> tuple[Kind, Any]:
     from textbasket.baskets.loading.known_headers import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
@@ -99,7 +99,7 @@ def _recognise(source: Any, options: Any) -> tuple[Kind, Any]:
     return _kind_of_table(table, options, bool(tables)), table if piped else source
 
 
-def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> Kind:
+def _kind_of_table(table: "Table", options: EitherOptions, surely_table: bool = True) -> Kind:
     from textbasket.learning.label_column import plan_without
     from textbasket.reading.names import first_present
     from textbasket.text.corpus.columns import TEXT_HEADERS
@@ -113,7 +113,7 @@ def _kind_of_table(table: "Table", options: Any, surely_table: bool = True) -> K
     text = first_present(table.columns, TEXT_HEADERS)
     prose = [name for name in table.columns if _is_prose(table, name)]
     try:
-        plan = plan_without([table], options, options.get("label"))
+        plan = plan_without([table], options, cast(str | None, options.get("label")))
     except DataError:
         if text or (prose and surely_table):
             return "documents"

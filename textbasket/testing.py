@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 from click.testing import CliRunner
@@ -15,6 +15,10 @@ from textbasket.core.notes import logger
 from textbasket.core.result import Result, as_arrow
 from textbasket.core.sections import Findings, Section
 from textbasket.recipes.sharing import kinds_read, reading_names
+from textbasket.reporting.building import open_study
+from textbasket.reporting.declaration import report
+from textbasket.reporting.options import ReportOptions
+from textbasket.reporting.study import NothingToShow
 from textbasket.stages.baskets import read_baskets
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.stage import Stage
@@ -27,7 +31,7 @@ _FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx")
 _READERS: dict[str, Any] = {"baskets": read_baskets, "documents": read_corpus}
 
 
-def check_stage(stage: Stage[...], source: Any, **options: Any) -> pd.DataFrame:
+def check_stage(stage: Stage[...], source: Any, **options: object) -> pd.DataFrame:
     """Run the stage in each way that users can, and give its main table.
 
     Raises AssertionError, naming the promise that was broken. Give the source as a path, and
@@ -56,11 +60,18 @@ def check_stage(stage: Stage[...], source: Any, **options: Any) -> pd.DataFrame:
     return to_frame(result.table())
 
 
-def check_section(section: Section, source: Any, **options: Any) -> Findings | None:
+def check_section(section: Section, source: Any, **options: object) -> Findings | None:
     """Run a report section on a source, read with these options, and give what it found."""
     __tracebackhide__ = True
     _require(section.source in _READERS, "A section's source is 'documents' or 'baskets'.")
-    findings = section.find(_READERS[section.source](source, **options))
+    if section.takes == "study":
+        given = open_study(section.source, source, cast(ReportOptions, report.check(options)))
+    else:
+        given = _READERS[section.source](source, **options)
+    try:
+        findings = section.find(given)
+    except NothingToShow:
+        findings = None
     if findings is None:
         return None
     _require(isinstance(findings, Findings), "A section gives Findings, or None.")
@@ -123,11 +134,12 @@ def _written(result: Result, format_name: str, name: str) -> bytes:
 
 
 def _check_read_source(
-    stage: Stage[...], source: Any, options: Mapping[str, Any], expected: bytes
+    stage: Stage[...], source: Any, options: Mapping[str, object], expected: bytes
 ) -> None:
     """A recipe reads the source itself when several steps share it."""
     kinds = kinds_read(stage)
-    if not (kind := kinds[0] if len(kinds) == 1 else kinds and options.get("as_")):
+    kind = kinds[0] if len(kinds) == 1 else str(options.get("as_"))
+    if kind not in kinds:
         return
     names = {*reading_names(kind)} & {*options}
     read = _READERS[kind](source, **{name: options[name] for name in names})
@@ -137,17 +149,18 @@ def _check_read_source(
     _require(_written(again, "csv", again.main) == expected, f"{promise}.")
 
 
-def _arguments(stage: Stage[...], options: Mapping[str, Any]) -> Iterator[str]:
+def _arguments(stage: Stage[...], options: Mapping[str, object]) -> Iterator[str]:
     for name, value in options.items():
         parameter = stage.parameters[name]
         if parameter.is_switch and value not in (None, parameter.default):
-            yield parameter.switch_for(value)
+            yield parameter.switch_for(bool(value))
         elif not parameter.is_switch and value is not None:
             for one in value if isinstance(value, list | tuple) else [value]:
                 yield from (parameter.flag, str(one))
 
 
 def _command(stage: Stage[...], *arguments: str) -> bytes:
+    # The command takes over the logger, which is the host's to set.
     settings = logger.handlers, logger.propagate, logger.level
     try:
         ran = CliRunner().invoke(stage_command(stage, stage.name), arguments)

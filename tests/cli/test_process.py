@@ -5,6 +5,8 @@ import pty
 import signal
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +48,39 @@ def test_ctrl_c_stops_the_work_and_keeps_the_old_file(save, endless):
         assert process.wait(timeout=20) == 130
         assert b"Traceback" not in process.stderr.read()
     assert (old.read_text(), sorted(os.listdir())) == ("old", ["in.dat", "out.csv"])
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_while_writing_leaves_no_draft(save, ending):
+    plugin = save(
+        "slow.py",
+        "import time, textbasket\n"
+        "@textbasket.stage\n"
+        "def slow(source):\n"
+        "    def table():\n"
+        "        textbasket.warn('Writing')\n"
+        "        time.sleep(600)\n"
+        "    return textbasket.Result({'slow': table})\n",
+    )
+    old = save("out.csv", "old")
+    arguments = [*COMMAND, "--plugin", plugin, "slow", SHOP, "-o", old]
+    reset = partial(signal.signal, ending, signal.SIG_DFL)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, preexec_fn=reset) as process:
+        process.stderr.readline()
+        drafts = list(Path().glob(".*.part"))
+        process.send_signal(ending)
+        assert (process.wait(timeout=20), len(drafts)) == (128 + ending, 1)
+    assert (old.read_text(), sorted(os.listdir())) == ("old", ["out.csv", "slow.py"])
+
+
+def test_a_glob_in_an_option_is_not_expanded_on_windows(save):
+    save("fearful.txt", "They fear nothing.")
+    script = (
+        "import click.core, os, types; from textbasket.cli.main import main\n"
+        "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'}); main()"
+    )
+    arguments = [sys.executable, "-c", script, "kwic", "*.txt", "--query", "fear*"]
+    assert b"They,fear,nothing" in subprocess.check_output(arguments)
 
 
 def test_ctrl_c_stops_the_kernels_in_python(endless):

@@ -2,12 +2,12 @@
 
 import keyword
 import re
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+import textbasket
 from textbasket.cli.console import say
 from textbasket.core.errors import UsageError
 from textbasket.core.plugins import DISABLING, Plugin
@@ -98,7 +98,7 @@ def _check_name(name: str, identifier: str) -> None:
             "beginning with a letter; and no Python keyword."
         )
     # The template's function would hide a built-in that it calls.
-    taken = {*COMMANDS, *registry().built_in["stages"], *sys.modules["textbasket"].__all__}
+    taken = {*COMMANDS, *registry().built_in["stages"], *textbasket.__all__}
     taken |= {"textbasket", "len", "sum", "zip", "int"}
     if {name, identifier} & taken or find_spec(f"textbasket.{identifier}"):
         raise UsageError(f"textbasket uses the name {name!r} itself. Choose another.")

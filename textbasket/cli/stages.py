@@ -13,6 +13,7 @@ from textbasket.cli.completion import completion_of
 from textbasket.cli.console import TerminalSink, show_notes
 from textbasket.cli.startup import start_arrow_without_pandas
 from textbasket.core.errors import UsageError
+from textbasket.core.help import LAST_HEADINGS
 from textbasket.core.options import REQUIRED, Parameter
 from textbasket.core.registry import registry
 from textbasket.core.result import Call, Result
@@ -29,8 +30,6 @@ from textbasket.writing.formats import (
     write,
 )
 
-_LAST_SECTIONS = {"Words": 1, "Columns": 2, "Reading": 3, "Output": 4, "Running": 5}
-
 
 class _Option(click.Option):
     def __init__(self, flags: list[str], section: str, **settings: Any) -> None:
@@ -44,7 +43,7 @@ class _Command(click.Command):
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 sections.setdefault(getattr(option, "section", "Running"), []).append(record)
-        for title in sorted(sections, key=lambda title: _LAST_SECTIONS.get(title, 0)):
+        for title in sorted(sections, key=lambda title: LAST_HEADINGS.get(title, 0)):
             with formatter.section(title):
                 formatter.write_dl(sections[title], col_max=26)
 
@@ -55,7 +54,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
         output: Path | None,
         format: str | None,
         quiet: bool,
-        **options: Any,
+        **options: object,
     ) -> None:
         show_notes(quiet)
         given = {name: value for name, value in options.items() if value not in (None, ())}
@@ -159,7 +158,7 @@ def plugin_option() -> click.Option:
 def _run_stage(
     stage: Stage[...],
     sources: list[Path],
-    options: dict[str, Any],
+    options: dict[str, object],
     output: Path | None,
     format_name: str | None,
 ) -> None:

@@ -1,7 +1,5 @@
 """`textbasket stopwords`."""
 
-from typing import Any
-
 import click
 
 from textbasket.cli.console import show_notes
@@ -16,7 +14,7 @@ _PARAMETERS = {
 
 
 @click.command(params=[declared_option(parameter) for parameter in _PARAMETERS.values()])
-def stopwords(**options: Any) -> None:
+def stopwords(**options: object) -> None:
     """Print the stop list that these options give.
 
     A word a line: edit it, and give it back with --stopwords FILE.

@@ -22,7 +22,10 @@ def blaming(plugin: str | None, part: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if plugin is None:
             raise
-        raise PluginError(f"The plugin {plugin} failed in its {part}: {one_line(error)}") from error
+        failed = f"The plugin {plugin} failed in its {part}"
+        raise PluginError(
+            f"{failed}: {one_line(error)}", public=f"{failed}: {type(error).__name__}."
+        ) from error
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from textbasket.core.errors import UsageError, did_you_mean
-from textbasket.core.options import REQUIRED, Parameter, check_options, declare, declare_group
+from textbasket.core.help import options_text, signature_of
+from textbasket.core.options import Parameter, check_options, declare, declare_group
 from textbasket.core.pictures import Picture
 from textbasket.core.run import RunOptions
 
@@ -48,17 +49,30 @@ class Declaration:
         self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)
         self.parameters = self._own | declare_group(RunOptions) | self._own
+        self.__signature__ = signature_of(function, self.parameters)
+        self.__doc__ = f"{self.help}\n\n{self._usage()}\n\n{options_text(self.parameters.values())}"
+
+    def _usage(self) -> str:
+        call = f"textbasket.{self.function.__name__}"
+        tables = f": {', '.join(self.table_names)}" if self.table_names else ""
+        return (
+            "In Python:\n"
+            f"  {call}(source, **options) gives the main table as a DataFrame.\n"
+            f"  {call}.tables(source, **options) gives every table, by name{tables}.\n"
+            "  The source is a path, a glob, a list of Paths, a DataFrame, a list of texts or of\n"
+            "  baskets, or what read_baskets or read_corpus gave. --a-flag is the option a_flag."
+        )
 
     def __repr__(self) -> str:
         return f"<textbasket stage {self.name}>"
 
-    def check(self, options: Mapping[str, object]) -> dict[str, Any]:
-        """Every option's checked value. Nothing is read."""
-        checked: dict[str, Any] = check_options(self.parameters, options, self.name)
+    def check(self, options: Mapping[str, object]) -> RunOptions:
+        """Every option's checked value: those of all stages, and this one's. Nothing is read."""
+        checked: RunOptions = check_options(self.parameters, options, self.name)
         self.check_table(checked["table"], checked)
         return checked
 
-    def check_table(self, table: str | None, checked: Mapping[str, Any]) -> None:
+    def check_table(self, table: str | None, checked: Mapping[str, object]) -> None:
         if table and self.table_names and table not in self.table_names:
             raise UsageError(
                 f"{self.name} has no table {table!r}.{did_you_mean(table, self.table_names)} "
@@ -70,12 +84,13 @@ class Declaration:
             if given is None or given is False or (wanted and str(given) != wanted):
                 raise UsageError(f"The table {table} of {self.name} needs {need}.")
 
-    def files(self, checked: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
+    def files(self, checked: Mapping[str, object]) -> tuple[list[Path], list[Path]]:
         """The paths that the checked options name for reading, and those for writing."""
         reads: list[Path] = []
         writes: list[Path] = []
         for name, parameter in self.parameters.items():
-            values = checked[name] if parameter.repeats else [checked[name]]
+            given = checked[name]
+            values = given if isinstance(given, tuple | list) else [given]
             named = [value for value in values if isinstance(value, str | Path)]
             if parameter.option.writes:
                 writes += map(Path, named)
@@ -112,8 +127,7 @@ def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
                 "`size: int = 3` or `**options: Unpack[BasketOptions]`."
             )
         else:
-            default = REQUIRED if one.default is one.empty else one.default
-            parameters[one.name] = parameter = declare(one.name, hint, default)
+            parameters[one.name] = parameter = declare(one.name, hint, one.default)
             flags = {parameter.flag, parameter.option.short}
             if parameter.key in _RESERVED or flags.intersection(_RESERVED_FLAGS):
                 raise TypeError(

@@ -1,5 +1,6 @@
 """One typed parameter as a command option, a checked Python argument and a recipe key."""
 
+import inspect
 import numbers
 import os
 import types
@@ -12,7 +13,7 @@ from typing import Annotated, Any, Literal
 
 from textbasket.core.errors import UsageError, did_you_mean
 
-REQUIRED: Any = object()
+REQUIRED = inspect.Parameter.empty
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -40,6 +41,9 @@ class Option:
     """The value may name a file to read. True for every `Path` that is not marked `writes`."""
     writes: bool = False
     section: str = "Options"
+    """Its heading in the help, and nothing more."""
+    describes_source: bool = False
+    """It says how to read the source, so a recipe keeps it from steps that read a step's table."""
 
 
 @dataclass(frozen=True)

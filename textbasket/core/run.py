@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, TypeAlias, TypedDict, TypeVar, cast
 
-from textbasket.core.options import Option, check_options, declare_group
+from textbasket.core.options import Option, Parameter, check_options, declare_group
 
 Source: TypeAlias = Any
 """A path, a glob, '-', several of those, a DataFrame, a list, or what a reader returned."""
@@ -44,11 +44,15 @@ class RunOptions(TypedDict, total=False):
 _OF_STAGES_ALONE = ("table", "top", "scheduler")
 
 
+def reading_parameters(group: type) -> dict[str, Parameter]:
+    """A function that reads has no tables to choose from, and runs on no cluster."""
+    return {n: one for n, one in declare_group(group).items() if n not in _OF_STAGES_ALONE}
+
+
 def check_reading(group: type[Group], given: Mapping[str, object], owner: str) -> Group:
-    """The checked options of a function that reads. It has no tables, and runs on no cluster."""
-    declared = declare_group(group)
-    taken = {name: one for name, one in declared.items() if name not in _OF_STAGES_ALONE}
-    return cast(Group, dict.fromkeys(declared) | check_options(taken, given, owner))
+    """The checked options of a function that reads, with every key of the group."""
+    checked = check_options(reading_parameters(group), given, owner)
+    return cast(Group, dict.fromkeys(_OF_STAGES_ALONE) | checked)
 
 
 def _cores() -> int:
@@ -76,11 +80,24 @@ def current_run() -> Run:
 
 
 @contextmanager
-def running(options: Mapping[str, Any]) -> Iterator[None]:
-    """Apply the run settings among the options. The others stay as an outer stage set them."""
-    names = [field.name for field in fields(Run)]
-    given = {name: options[name] for name in names if options.get(name) is not None}
-    token = _current.set(replace(current_run(), **given))
+def running(
+    options: RunOptions,
+    *,
+    stage: str | None = None,
+    cluster: object = None,
+    on_worker: bool = False,
+) -> Iterator[None]:
+    """Apply the run settings that are given. The others stay as an outer stage set them."""
+    outer, seed = current_run(), options.get("seed")
+    token = _current.set(
+        Run(
+            jobs=options.get("jobs") or outer.jobs,
+            seed=outer.seed if seed is None else seed,
+            stage=stage or outer.stage,
+            cluster=cluster or outer.cluster,
+            on_worker=on_worker or outer.on_worker,
+        )
+    )
     try:
         yield
     finally:

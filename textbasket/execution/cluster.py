@@ -53,7 +53,7 @@ def _packed(value: Any) -> bytes:
 def _work(job: bytes, own: bytes, *held: _Held | None) -> _Held:
     """One task, on a worker's thread."""
     try:
-        work, settings = pickle.loads(job)
+        work, seed, stage = pickle.loads(job)
         before, after = pickle.loads(own)
     except ImportError as error:
         raise DataError(
@@ -61,7 +61,7 @@ def _work(job: bytes, own: bytes, *held: _Held | None) -> _Held:
         ) from None
 
     def run() -> _Held:
-        with running(settings), muted():
+        with running({"jobs": 1, "seed": seed}, stage=stage, on_worker=True), muted():
             return _Held(work(*before, *(one.value for one in held if one is not None), *after))
 
     return Context().run(run)
@@ -74,9 +74,8 @@ class Cluster:
     def _job(self, work: Callable[..., Any]) -> Any:
         """As a task's result, so that it is sent once and survives the loss of a worker."""
         run = current_run()
-        settings = {"jobs": 1, "seed": run.seed, "stage": run.stage, "on_worker": True}
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of its size.
-            return self._client.submit(bytes, _packed((work, settings)), pure=False)
+            return self._client.submit(bytes, _packed((work, run.seed, run.stage)), pure=False)
 
     def _task(self, job: Any, held: Sequence[Any], before: Any = (), after: Any = ()) -> Any:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -134,7 +133,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(scheduler: Any, tokenizer: str | None = None) -> Iterator[Cluster]:
+def connected(scheduler: Any, tokenizer: object = None) -> Iterator[Cluster]:
     """`scheduler` is an address, "local", or a client, which is left open."""
     with ExitStack() as stack:
         client = scheduler
@@ -183,7 +182,7 @@ def _equipment() -> tuple[str, list[str]]:
     return version("textbasket"), list(provided("tokenizers"))
 
 
-def _check_workers(client: Any, tokenizer: str | None) -> None:
+def _check_workers(client: Any, tokenizer: object) -> None:
     own = version("textbasket")
     try:
         found = client.run(_equipment)

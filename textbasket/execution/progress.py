@@ -19,7 +19,13 @@ steps_under_way: list[Step] = []
 
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Step]:
-    """A step whose `done` the caller raises as it goes."""
+    """Show a long step's progress, if it runs on a terminal and takes a while.
+
+    Example:
+      with textbasket.progress("Scoring", len(texts)) as step:
+          for text in texts:
+              step.done += 1
+    """
     step = Step(label, total)
     steps_under_way.append(step)
     try:

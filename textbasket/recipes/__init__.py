@@ -8,7 +8,11 @@ if TYPE_CHECKING:
 
 
 def run_recipe(path: str | os.PathLike[str]) -> "dict[str, pd.DataFrame]":
-    """Run a recipe and write its outputs. Gives each step's main table, by the step's name."""
+    """Run a recipe and write its outputs. Gives each step's main table, by the step's name.
+
+    A recipe is a TOML file with a `source` and a heading [steps.NAME] for each stage, whose keys
+    are that stage's options. Its paths are relative to it. All of it is checked before any is run.
+    """
     from textbasket.recipes.checking import read_recipe
     from textbasket.recipes.running import run_steps
     from textbasket.writing.frames import to_frame

@@ -127,7 +127,7 @@ def _check_key(key: str, known: Collection[str], otherwise: str) -> None:
         )
 
 
-def _by_key(table: Mapping[str, Any]) -> dict[str, Any]:
+def _by_key(table: Mapping[str, object]) -> dict[str, object]:
     """The spellings of the command line and of Python work too."""
     return {key.replace("-", "_").rstrip("_"): value for key, value in table.items()}
 
@@ -150,20 +150,22 @@ def _source(value: Any, earlier: Collection[str], folder: Path) -> tuple[Path, .
     return EarlierTable(name, table or None)
 
 
-def _inherited(shared: Mapping[str, Any], stage: Stage[...], source: Any) -> dict[str, Any]:
+def _inherited(shared: Mapping[str, object], stage: Stage[...], source: Any) -> dict[str, object]:
     """Options that describe the files do not describe an earlier step's table."""
     skipped = ("Reading", "Columns") if isinstance(source, EarlierTable) else ()
     keys = {one.key for one in stage.parameters.values() if one.option.section not in skipped}
     return {key: value for key, value in _by_key(shared).items() if key in keys}
 
 
-def _overridden(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+def _overridden(inherited: Mapping[str, object], own: Mapping[str, object]) -> dict[str, object]:
     """A step's own value wins, even where it is the other way to say the same thing."""
     beaten = {key for pair in _ALTERNATIVES if own.keys() & pair for key in pair}
     return {key: value for key, value in inherited.items() if key not in beaten} | dict(own)
 
 
-def _options(stage: Stage[...], given: Mapping[str, Any], ledger: FileLedger) -> dict[str, Any]:
+def _options(
+    stage: Stage[...], given: Mapping[str, object], ledger: FileLedger
+) -> dict[str, object]:
     parameters = {one.key: one for one in stage.parameters.values()}
     options = {}
     for key, value in given.items():
@@ -200,7 +202,7 @@ def _check_registered(step: Step) -> None:
                 raise UsageError(f"There is no {option} {name!r}.{did_you_mean(name, known)}")
 
 
-def _outputs(table: Mapping[str, Any], folder: Path) -> dict[Path, str]:
+def _outputs(table: Mapping[str, object], folder: Path) -> dict[Path, str]:
     named = table.get("format")
     if named is not None and named not in FORMATS:
         raise UsageError(f"format takes one of {', '.join(FORMATS)}, not {named!r}.")

@@ -24,7 +24,7 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
     for number, step in enumerate(recipe.steps, 1):
         note(f"Step {number} of {len(recipe.steps)}: {step.name}")
         try:
-            with running(step.checked | {"stage": step.stage.name}):
+            with running(step.checked, stage=step.stage.name):
                 source = shared.source_for(step, _unread(step, results))
                 result = step.stage.run(source, **step.options)
                 result.call = Call(step.stage, step.source, step.options, recipe.path)

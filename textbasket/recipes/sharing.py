@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, TextbasketError
 from textbasket.core.notes import muted
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions
-from textbasket.kinds import settled_kind
+from textbasket.kinds import EitherOptions, settled_kind
 from textbasket.recipes.steps import Step
 from textbasket.stages.stage import Stage
 from textbasket.text.options import CorpusOptions
@@ -76,7 +76,7 @@ class SharedSources:
             if reading.kind == "documents":
                 held = open_corpus(source, options).held()
             else:
-                groups = [one.checked["by"] for one in sharers if _groups_baskets(one)]
+                groups = [str(one.options["by"]) for one in sharers if _groups_baskets(one)]
                 try:
                     held = load_baskets(source, options, EVERY_ROLE, groups)
                 except DataError:
@@ -102,14 +102,14 @@ def _kind(step: Step) -> str | None:
         with (
             suppress(TextbasketError),
             muted(),
-            settled_kind(list(step.source), step.checked) as found,
+            settled_kind(list(step.source), cast(EitherOptions, step.checked)) as found,
         ):
             return found[0]
-    return step.options.get("as_")
+    return cast(EitherOptions, step.checked).get("as_")
 
 
 def _reading(step: Step) -> _Reading | None:
-    kind, checked = _kind(step), step.checked
+    kind, checked = _kind(step), dict(step.checked)
     # A label changes how baskets are read: its column must not become items.
     if kind not in _GROUPS or (kind == "baskets" and "label" in step.options):
         return None

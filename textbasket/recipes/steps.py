@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from textbasket.core.run import RunOptions
 from textbasket.stages.stage import Stage
 
 
@@ -20,13 +20,13 @@ class Step:
     name: str
     stage: Stage[...]
     source: tuple[Path, ...] | EarlierTable
-    options: dict[str, Any]
+    options: dict[str, object]
     """As given, under their Python names. Paths already lead from the working folder."""
     outputs: dict[Path, str]
     """Each file's format."""
 
     @property
-    def checked(self) -> dict[str, Any]:
+    def checked(self) -> RunOptions:
         return self.stage.check(self.options)
 
 

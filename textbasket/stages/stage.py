@@ -14,7 +14,7 @@ from textbasket.core.options import Declared
 from textbasket.core.pictures import Picture
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
-from textbasket.core.run import Source, running
+from textbasket.core.run import RunOptions, Source, running
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ class Stage(Declaration, Generic[P]):
         result = self.run(*args, **options)
         return {name: to_frame(result.table(name)) for name in result.names}
 
-    def check(self, options: Mapping[str, object]) -> dict[str, Any]:
+    def check(self, options: Mapping[str, object]) -> RunOptions:
         checked = super().check(options)
         if checked["scheduler"] is not None and not self.distributes:
             able = [name for name, one in provided("stages").items() if one.distributes]
@@ -47,18 +47,22 @@ class Stage(Declaration, Generic[P]):
             )
         return checked
 
-    def run(self, source: Source, **options: Any) -> Result:
+    def run(self, source: Source, **options: object) -> Result:
         """The result as Arrow tables, with its notes."""
         checked = self.check(options)
         _spare_inputs(source, *self.files(checked))
         # Table and top apply to the result; the function must not pass them to an inner stage.
-        applied = {name: checked[name] for name in ("table", "top") if name not in self._named}
-        own = {Declared(name): checked[name] for name in self._own if name not in applied}
+        applied = {"table", "top"}.difference(self._named)
+        own = {
+            Declared(name): value
+            for name, value in checked.items()
+            if name in self._own and name not in applied
+        }
         guard = functools.partial(blaming, self.plugin, f"stage {self.name}")
         with (
-            running(checked | {"stage": self.name}),
+            running(checked, stage=self.name),
             recording() as notes,
-            _on_cluster(checked),
+            _on_cluster(checked["scheduler"], checked.get("tokenizer")),
             guard(),
         ):
             returned = self.function(source, **own)
@@ -69,7 +73,7 @@ class Stage(Declaration, Generic[P]):
             for name in returned.names if checked["scheduler"] is not None else ():
                 returned.table(name)
         returned.notes, returned.guard = notes, guard
-        returned.choose(applied.get("table"), applied.get("top"))
+        returned.choose(checked["table"], checked["top"] if "top" in applied else None)
         return returned
 
 
@@ -82,15 +86,15 @@ def _spare_inputs(source: Source, reads: list[Path], writes: list[Path]) -> None
 
 
 @contextmanager
-def _on_cluster(checked: Mapping[str, Any]) -> Iterator[None]:
-    if checked["scheduler"] is None:
+def _on_cluster(scheduler: object, tokenizer: object) -> Iterator[None]:
+    if scheduler is None:
         yield
         return
     from textbasket.execution.cluster import connected
 
     with (
-        connected(checked["scheduler"], checked.get("tokenizer")) as cluster,
-        running({"cluster": cluster}),
+        connected(scheduler, tokenizer) as cluster,
+        running({}, cluster=cluster),
     ):
         yield
 
@@ -127,6 +131,13 @@ def stage(
     `needs` has the option that a table depends on, as in {"groups": "--by"}.
     `matrix` says that its `Result` has one.
     `picture` is drawn above its tables on a page: `Bars`, or a function that gives a `Chart`.
+
+    Example:
+      @textbasket.stage
+      def sizes(source, by: textbasket.By = None, **options: Unpack[textbasket.BasketOptions]):
+          "Count the baskets."
+          baskets = textbasket.read_baskets(source, **options)
+          return textbasket.per_group(baskets, by, lambda group: [{"baskets": len(group)}])
     """
     declare_stage = functools.partial(
         Stage,

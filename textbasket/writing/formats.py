@@ -95,9 +95,9 @@ def write(result: Result, sink: IO[bytes], format_name: str, page: PageMaker | N
 
         write_workbook({name: result.table(name) for name in result.names}, sink)
     elif format_name == "html":
-        from textbasket.reporting.pages import result_page
-
-        sink.write((page or result_page)(result))
+        if page is None:
+            raise TypeError("The html format needs a `page` function.")
+        sink.write(page(result))
     else:
         from textbasket.writing.terminal import FIRST_ROWS, write_readable
 

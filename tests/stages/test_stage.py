@@ -1,3 +1,5 @@
+import inspect
+import pydoc
 from typing import Unpack
 
 import pandas as pd
@@ -62,3 +64,46 @@ def test_text_in_an_option_that_also_takes_a_file_is_no_missing_input(shell, sav
         shell("terms", source, "--extra-stopwords", "said", "-o", save("out.csv", "")).exit_code
         == 0
     )
+
+
+def test_all_of_a_stages_options_can_be_handed_to_another_stage():
+    @tb.stage
+    def words(source, **options: Unpack[tb.WordOptions]):
+        return tb.tokens(source, **{**options, "stem": True})
+
+    assert words(["The cats"], min_df=1).equals(tb.tokens(["The cats"], stem=True))
+
+
+def test_a_name_typed_inside_a_stage_is_checked_like_any_other():
+    @tb.stage
+    def words(source, **options: Unpack[tb.WordOptions]):
+        return tb.read_corpus(source, stem=options["stem"]).metadata()
+
+    with pytest.raises(tb.UsageError, match="read_corpus has no option 'stem'"):
+        words(["The cats"])
+
+
+@pytest.mark.parametrize("option", [{"table": "nonsense"}, {"top": 1}, {"scheduler": "local"}])
+@pytest.mark.parametrize(("read", "source"), [(tb.read_corpus, ["a"]), (tb.read_baskets, [["a"]])])
+def test_a_reader_refuses_what_only_a_stage_can_do(read, source, option):
+    with pytest.raises(tb.UsageError, match=f"no option {next(iter(option))!r}"):
+        read(source, **option)
+
+
+def test_help_has_the_options_as_python_spells_them():
+    shown = pydoc.render_doc(tb.rules)
+    for wanted in ("Association rules", "min_confidence=0.2", "rules.tables(", "thresholds"):
+        assert wanted in shown
+    assert all(one.option.help in shown for one in tb.rules.parameters.values())
+    assert next(iter(inspect.signature(tb.rules).parameters)) == "source"
+    assert tb.rules.parameters.keys() < inspect.signature(tb.rules).parameters.keys()
+
+
+def test_every_public_function_has_help():
+    named = {name: getattr(tb, name) for name in tb.__all__}
+    own = {
+        name: one
+        for name, one in named.items()
+        if inspect.isfunction(one) or isinstance(one, tb.Stage)
+    }
+    assert [name for name, one in own.items() if not one.__doc__] == []
