@@ -6,11 +6,12 @@ Stage declarations import this module, so the readers are imported on use.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from statistics import mean
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, UnclearColumns, UsageError
 from textbasket.core.options import declare_group
+from textbasket.core.run import Source
 from textbasket.reading.options import TableOptions, reading_option
 from textbasket.text.options import WordOptions
 
@@ -28,16 +29,20 @@ class EitherOptions(BasketOptions, WordOptions, total=False):
 
 @contextmanager
 def settled_kind(
-    source: Any, options: EitherOptions, flags: Mapping[Kind, str | None] | None = None
-) -> Iterator[tuple[Kind, Any]]:
+    source: Source,
+    options: EitherOptions,
+    flags: Mapping[Kind, str | None] | None = None,
+    label: str | None = None,
+) -> Iterator[tuple[Kind, Source]]:
     """The kind, and the source to read from now on, since a pipe can be read only once.
 
     `options` are checked. `flags` names a stage's own option that was given and
-    fits only that kind.
+    fits only that kind. The column `label` is to be predicted, so it says nothing of the kind.
     """
     from textbasket.baskets.baskets import Baskets
     from textbasket.text.corpus.corpus import Corpus
 
+    label = label or cast(str | None, options.get("label"))
     reasons: dict[Kind, str] = {}
     if isinstance(source, Corpus | Baskets):
         kind: Kind = "documents" if isinstance(source, Corpus) else "baskets"
@@ -50,7 +55,7 @@ def settled_kind(
     if len(reasons) > 1:
         first, second = reasons.values()
         raise UsageError(f"{first[0].upper()}{first[1:]}, but {second}. Choose one kind.")
-    kind, source = (next(iter(reasons)), source) if reasons else _recognise(source, options)
+    kind, source = (next(iter(reasons)), source) if reasons else _recognise(source, options, label)
     try:
         yield kind, source
     except UnclearColumns as error:
@@ -68,7 +73,7 @@ def _first_flag(kind: Kind, options: EitherOptions) -> str | None:
     return None
 
 
-def _recognise(source: Any, options: EitherOptions) -> tuple[Kind, Any]:
+def _recognise(source: Source, options: EitherOptions, label: str | None) -> tuple[Kind, Source]:
     from textbasket.baskets.loading.known_headers import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
@@ -79,7 +84,7 @@ def _recognise(source: Any, options: EitherOptions) -> tuple[Kind, Any]:
         if isinstance(source, list | tuple) and (not source or isinstance(source[0], str)):
             return "documents", source
         table = open_tables(source, options)[0]
-        return _kind_of_table(table, options), table
+        return _kind_of_table(table, options, label), table
     files = find_files(source)
     readers = [reader_for(file, options) for file in files]
     tables = [f for f, one in zip(files, readers, strict=True) if one and one.gives == "table"]
@@ -96,10 +101,12 @@ def _recognise(source: Any, options: EitherOptions) -> tuple[Kind, Any]:
         if tables or isinstance(error.__cause__, UnicodeError):
             raise
         raise _open_question(files[0].name) from error
-    return _kind_of_table(table, options, bool(tables)), table if piped else source
+    return _kind_of_table(table, options, label, bool(tables)), table if piped else source
 
 
-def _kind_of_table(table: "Table", options: EitherOptions, surely_table: bool = True) -> Kind:
+def _kind_of_table(
+    table: "Table", options: EitherOptions, label: str | None, surely_table: bool = True
+) -> Kind:
     from textbasket.learning.label_column import plan_without
     from textbasket.reading.names import first_present
     from textbasket.text.corpus.columns import TEXT_HEADERS
@@ -113,7 +120,7 @@ def _kind_of_table(table: "Table", options: EitherOptions, surely_table: bool = 
     text = first_present(table.columns, TEXT_HEADERS)
     prose = [name for name in table.columns if _is_prose(table, name)]
     try:
-        plan = plan_without([table], options, cast(str | None, options.get("label")))
+        plan = plan_without([table], options, label)
     except DataError:
         if text or (prose and surely_table):
             return "documents"

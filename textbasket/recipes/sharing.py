@@ -102,7 +102,11 @@ def _kind(step: Step) -> str | None:
         with (
             suppress(TextbasketError),
             muted(),
-            settled_kind(list(step.source), cast(EitherOptions, step.checked)) as found,
+            settled_kind(
+                list(step.source),
+                cast(EitherOptions, step.checked),
+                label=cast(str | None, step.options.get("label")),
+            ) as found,
         ):
             return found[0]
     return cast(EitherOptions, step.checked).get("as_")
