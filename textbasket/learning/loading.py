@@ -1,17 +1,16 @@
 """Documents or baskets as `Rows`."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from textbasket.core.errors import UsageError
+from textbasket.core.run import Source
 from textbasket.kinds import settled_kind
 from textbasket.learning.from_baskets import basket_rows
 from textbasket.learning.from_documents import document_rows
+from textbasket.learning.options import MatrixOptions
 from textbasket.learning.rows import Rows
 
 
-def load_rows(source: Any, options: Mapping[str, Any], label: str | None = None) -> Rows:
-    """By checked `MatrixOptions`. Nothing is pruned or weighted yet."""
+def load_rows(source: Source, options: MatrixOptions, label: str | None = None) -> Rows:
+    """By checked options. Nothing is pruned or weighted yet."""
     if label == "":
         raise UsageError("--label is empty. Give it the name of a column.")
     for_text = next((f"--{name}" for name in ("ngrams", "tf") if options.get(name)), None)

@@ -1,16 +1,14 @@
 """Counts as the numbers that learners see. All that this takes from the data is in `fit`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from textbasket.learning.rows import Rows, presence
+from textbasket.learning.rows import presence
 from textbasket.text.counting.matrix import TermMatrix
-from textbasket.text.counting.pruning import within_limits
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.weights import inverse_frequencies, weighted
 
 
@@ -23,11 +21,11 @@ class Weighting:
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, counts: csr_array, tf: str | None, limits: Mapping[str, Any]) -> "Weighting":
+    def fit(cls, counts: csr_array, tf: str | None, pruning: Pruning) -> "Weighting":
         terms = _as_terms(counts)
         frequencies = terms.document_frequencies()
         kept = np.flatnonzero(frequencies)
-        kept = kept[within_limits(frequencies[kept], counts.shape[0], limits)]
+        kept = kept[pruning.kept(frequencies[kept], counts.shape[0])]
         return cls(kept, tf, inverse_frequencies(terms)[kept])
 
     def __call__(self, counts: csr_array) -> csr_array:
@@ -36,10 +34,6 @@ class Weighting:
         if self.tf is None:
             return presence(counts)
         return weighted(_as_terms(counts), self.tf, self.idf).sparse()
-
-
-def term_frequency(rows: Rows, options: Mapping[str, Any], default: str = "log") -> str | None:
-    return (options.get("tf") or default) if rows.is_text else None
 
 
 def _as_terms(counts: csr_array) -> TermMatrix:

@@ -1,19 +1,20 @@
 """Reading documents, and their matrices: read_corpus, bow and tfidf."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source, check_reading, running
-from textbasket.core.stage import Stage, stage
 from textbasket.reading.options import By
-from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, WordOptions
+from textbasket.stages.stage import Stage, stage
+from textbasket.text.options import LONGEST_NGRAM, CorpusOptions, TokenOptions, WordOptions
 
 if TYPE_CHECKING:
     from textbasket.text.corpus.corpus import Corpus
     from textbasket.text.counting.matrix import TermMatrix
+    from textbasket.text.counting.pruning import Pruning
     from textbasket.text.words.settings import Words
 
 SUBJECT = "Documents"
@@ -28,7 +29,15 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
     """Read documents once, to give to several stages as their source.
 
     The source is a file, a folder, a glob, a list of paths, a DataFrame or a list of strings.
-    The corpus holds the text, and keeps its tokens for each set of word options.
+    The options say how to read it, as they do for any stage of documents: `text`, `id`, `where`,
+    `split`, `encoding` and so on.
+
+    The corpus holds the text and the metadata, so it never opens the source again. It keeps its
+    tokens for each set of word options.
+
+        corpus = read_corpus("news.jsonl", where="year>2020")
+        terms(corpus, top=20)
+        topics(corpus, k=6)
     """
     from textbasket.text.corpus.corpus import open_corpus
 
@@ -37,13 +46,21 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
         return open_corpus(source, checked).held()
 
 
-def corpus_and_words(source: Source, options: Any) -> "tuple[Corpus, Words]":
+def corpus_and_words(source: Source, options: TokenOptions) -> "tuple[Corpus, Words]":
     """What a stage with checked word options starts from. The options' faults come first."""
     from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.words.settings import Words
 
     words = Words.of(options)
     return open_corpus(source, options), words
+
+
+def counting_from(source: Source, options: WordOptions) -> "tuple[Corpus, Words, Pruning]":
+    """As `corpus_and_words`, for a stage that takes --min-df and --max-df too."""
+    from textbasket.text.counting.pruning import Pruning
+
+    pruning = Pruning.of(options)
+    return *corpus_and_words(source, options), pruning
 
 
 @stage(subject=SUBJECT, distributes=True, matrix=True)
@@ -59,7 +76,7 @@ def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> R
     """
     from textbasket.text.analyses.vectors import bag_of_words
 
-    return bag_of_words(*corpus_and_words(source, options), ngrams, options)
+    return bag_of_words(*counting_from(source, options), ngrams)
 
 
 @stage(subject=SUBJECT, distributes=True, matrix=True)
@@ -93,23 +110,49 @@ def tfidf(
     """
     from textbasket.text.analyses.vectors import tf_idf
 
-    return tf_idf(*corpus_and_words(source, options), ngrams, options, (tf, idf, norm), per_doc, by)
+    return tf_idf(*counting_from(source, options), ngrams, (tf, idf, norm), per_doc, by)
 
 
-def bow_matrix(source: Source, **options: Any) -> "TermMatrix":
-    """`bow` as a labelled sparse matrix, which has `to_scipy()` and `to_gensim()`."""
-    return _matrix(bow, source, options)
+def bow_matrix(source: Source, *, ngrams: int = 1, **options: Unpack[WordOptions]) -> "TermMatrix":
+    """Count each term in each document, as a sparse matrix with labels.
+
+    The source and the options are those of `bow`. Rows are the documents in order, empty ones too,
+    and columns the terms in code-point order.
+
+        counts, docs, terms = bow_matrix("news.jsonl", min_df=2).to_scipy()
+        bags, dictionary = bow_matrix("news.jsonl", stem=True).to_gensim()
+    """
+    return _matrix(bow.run(source, ngrams=ngrams, **options), options.get("top"))
 
 
-def tfidf_matrix(source: Source, **options: Any) -> "TermMatrix":
-    """`tfidf` as a labelled sparse matrix, which has `to_scipy()` and `to_gensim()`."""
-    return _matrix(tfidf, source, options)
+def tfidf_matrix(
+    source: Source,
+    *,
+    per_doc: int | None = None,
+    ngrams: int = 1,
+    by: str | None = None,
+    tf: Literal["count", "relative", "log", "binary"] = "count",
+    idf: Literal["smooth", "classic"] = "smooth",
+    norm: Literal["l2", "none"] = "l2",
+    **options: Unpack[WordOptions],
+) -> "TermMatrix":
+    """Weigh each term in each document by TF-IDF, as a sparse matrix with labels.
+
+    The source and the options are those of `tfidf`, and the matrix is laid out as `bow_matrix`'s.
+    With `by`, its rows are the groups.
+
+        weights, docs, terms = tfidf_matrix("news.jsonl", tf="log").to_scipy()
+    """
+    result = tfidf.run(
+        source, per_doc=per_doc, ngrams=ngrams, by=by, tf=tf, idf=idf, norm=norm, **options
+    )
+    return _matrix(result, options.get("top"))
 
 
-def _matrix(counting: Stage[...], source: Source, options: dict[str, Any]) -> "TermMatrix":
-    if options.get("top") is not None:
+def _matrix(result: Result, top: int | None) -> "TermMatrix":
+    if top is not None:
         note_unused("top", "a matrix has every cell. Use min_df or where")
-    matrix: TermMatrix = counting.run(source, **options).matrix
+    matrix: TermMatrix = result.matrix
     return matrix
 
 

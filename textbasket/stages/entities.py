@@ -7,14 +7,14 @@ from textbasket.core.hooks import hookimpl
 from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage, stage
 from textbasket.reading.options import By
 from textbasket.stages.documents import SUBJECT
+from textbasket.stages.stage import Stage, stage
 from textbasket.text.languages import language_code
 from textbasket.text.options import CorpusOptions
 
 
-@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True)
+@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True, picture="names")
 def entities(
     source: Source,
     entity_type: Annotated[

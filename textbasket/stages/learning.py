@@ -1,16 +1,22 @@
 """Stages over documents or baskets: similar, cluster, informative, classify and regress."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Unpack
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
+from textbasket.core.pictures import Bars
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage, stage
 from textbasket.learning.options import MatrixOptions, ModelOptions, WeightOptions, test_option
+from textbasket.stages.stage import Stage, stage
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from textbasket.learning.settings import Training
 
 SUBJECT = "Documents or baskets"
 _MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "tested")
@@ -40,7 +46,7 @@ def similar(
     ] = None,
     max_distance: Annotated[float | None, Option("The greatest distance.", minimum=0)] = None,
     **options: Unpack[WeightOptions],
-) -> Any:
+) -> "pa.Table":
     """Find the most alike documents, baskets or customers.
 
     Each row's neighbours, the nearest first. score is a similarity from 0 to 1 for cosine and
@@ -62,12 +68,18 @@ def similar(
         note_unused("--tf", "jaccard compares sets of terms")
     from textbasket.learning.loading import load_rows
     from textbasket.learning.neighbours.similarity import similar_rows
+    from textbasket.learning.settings import Features
 
     bar = (math.inf if max_distance is None else max_distance) if is_distance else min_score or 0
-    return similar_rows(load_rows(source, options), metric, neighbours, bar, to, query, options)
+    features = Features.of(options, default_tf="count")
+    return similar_rows(load_rows(source, options), metric, neighbours, bar, to, query, features)
 
 
-@stage(subject=SUBJECT, tables=("clusters", "members", "features", "choices"))
+@stage(
+    subject=SUBJECT,
+    tables=("clusters", "members", "features", "choices"),
+    picture=Bars("cluster", "size"),
+)
 def cluster(
     source: Source,
     k: Annotated[
@@ -79,7 +91,7 @@ def cluster(
         Option("hierarchical is Ward's method, for up to 10,000 rows."),
     ] = "kmeans",
     **options: Unpack[WeightOptions],
-) -> Any:
+) -> dict[str, Any]:
     """Group documents, baskets or customers that are alike.
 
     Clusters are numbered from the largest. features are the terms or items that set a cluster
@@ -91,15 +103,17 @@ def cluster(
       textbasket cluster shop.csv --per customer -k 4 --table members
     """
     from textbasket.learning.loading import load_rows
+    from textbasket.learning.settings import Features
 
+    features = Features.of(options)
     rows = load_rows(source, options)
     from textbasket.learning.clusters.clustering import cluster_rows
 
-    return cluster_rows(rows, k, method, options)
+    return cluster_rows(rows, k, method, features)
 
 
-@stage(subject=SUBJECT)
-def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) -> Any:
+@stage(subject=SUBJECT, picture=Bars("feature", "gain"))
+def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) -> "pa.Table":
     """Rank terms or items by what they tell about a label.
 
     gain is the information, in bits, of knowing whether a row has the feature, and count is how
@@ -112,8 +126,10 @@ def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) 
     """
     from textbasket.learning.loading import load_rows
     from textbasket.learning.models.gain import information_gain
+    from textbasket.text.counting.pruning import Pruning
 
-    return information_gain(load_rows(source, options, label), options)
+    pruning = Pruning.of(options)
+    return information_gain(load_rows(source, options, label), pruning)
 
 
 @stage(
@@ -141,7 +157,7 @@ def classify(
     ] = None,
     cost: Annotated[float | None, test_option("The loss from a false positive.", minimum=0)] = None,
     **options: Unpack[ModelOptions],
-) -> Any:
+) -> dict[str, Any]:
     """Learn to predict a class, and test how well that works.
 
     Every figure comes from rows that the model had not seen. baseline is the accuracy of always
@@ -155,7 +171,7 @@ def classify(
       textbasket classify news.jsonl --label label --method tree --table rules
       textbasket classify shop.csv --label store --benefit 5 --cost 2 --table curves
     """
-    _check_testing(source, options)
+    training = _training(source, options)
     if (benefit is None) != (cost is None):
         raise UsageError("A profit curve needs both --benefit and --cost.")
     if math.inf in (benefit, cost):
@@ -166,7 +182,7 @@ def classify(
     from textbasket.learning.models.classification import classify_rows
 
     stakes = None if benefit is None or cost is None else (benefit, cost)
-    return classify_rows(rows, method, positive, stakes, options)
+    return classify_rows(rows, method, positive, stakes, training)
 
 
 @stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES), needs=_NEEDS)
@@ -178,7 +194,7 @@ def regress(
         Option("ridge, svm, tree, knn, forest or boosting.", "NAME"),
     ] = "ridge",
     **options: Unpack[ModelOptions],
-) -> Any:
+) -> dict[str, Any]:
     """Learn to predict a number, and test how well that works.
 
     mae and rmse are the mean absolute and root mean squared errors on rows that the model had not
@@ -189,25 +205,25 @@ def regress(
       textbasket regress shop.csv --label hour
       textbasket regress shop.csv --label hour --table features
     """
-    _check_testing(source, options)
+    training = _training(source, options)
     from textbasket.learning.loading import load_rows
 
     rows = load_rows(source, options, label)
     from textbasket.learning.models.regression import regress_rows
 
-    return regress_rows(rows, method, options)
+    return regress_rows(rows, method, training, options)
 
 
-def _check_testing(source: Source, options: Mapping[str, Any]) -> None:
-    if isinstance(options["predict"], str) and not options["predict"]:
-        raise UsageError("--predict is empty. Give it the file or folder to label.")
-    if _is_piped(source) and _is_piped(options["predict"]):
+def _training(source: Source, options: ModelOptions) -> "Training":
+    from textbasket.learning.settings import Training
+
+    training = Training.of(options)
+    if _is_piped(source) and _is_piped(training.predict):
         raise UsageError("Standard input can be read only once. Give --predict a file.")
-    if options["holdout"] and options["folds"]:
-        raise UsageError("--holdout and --folds are two ways to test. Choose one.")
+    return training
 
 
-def _is_piped(source: Any) -> bool:
+def _is_piped(source: Source) -> bool:
     from textbasket.reading.files import source_paths
 
     return "-" in map(str, source_paths(source))

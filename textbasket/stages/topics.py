@@ -9,9 +9,9 @@ from textbasket.core.notes import note
 from textbasket.core.options import Option
 from textbasket.core.result import Result
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage, stage
 from textbasket.reading.options import By
-from textbasket.stages.documents import SUBJECT, corpus_and_words
+from textbasket.stages.documents import SUBJECT, counting_from
+from textbasket.stages.stage import Stage, stage
 from textbasket.text.options import WordOptions
 
 MOST_TOPICS = 2000
@@ -20,7 +20,12 @@ _TOPIC_TABLES = (
 )  # fmt: skip
 
 
-@stage(subject=SUBJECT, tables=_TOPIC_TABLES, needs={"groups": "--by", "scores": "-k auto"})
+@stage(
+    subject=SUBJECT,
+    tables=_TOPIC_TABLES,
+    needs={"groups": "--by", "scores": "-k auto"},
+    picture="topics",
+)
 def topics(
     source: Source,
     k: Annotated[
@@ -74,8 +79,7 @@ def topics(
         return apply_topics(saved, corpus, by, per_topic)
     if save:
         check_destination(save)
-    corpus, words = corpus_and_words(source, options)
-    fitted, result = find_topics(corpus, words, settings, options, by, per_topic)
+    fitted, result = find_topics(*counting_from(source, options), settings, by, per_topic)
     if save:
         save_model(fitted, save)
         note(f"Saved the model to {save}.")

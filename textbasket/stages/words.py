@@ -1,17 +1,18 @@
 """Corpus analysis: tokens, terms, ngrams, collocations, kwic, keyness and stats."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, cast
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option, flag_of
+from textbasket.core.pictures import Bars
 from textbasket.core.run import Source
-from textbasket.core.stage import Stage, stage
 from textbasket.core.values import Condition, as_given, condition
 from textbasket.reading.options import By
-from textbasket.stages.documents import SUBJECT, corpus_and_words
+from textbasket.stages.documents import SUBJECT, corpus_and_words, counting_from
+from textbasket.stages.stage import Stage, stage
 from textbasket.text.options import LONGEST_NGRAM, TokenOptions, WordOptions
 
 if TYPE_CHECKING:
@@ -42,10 +43,10 @@ def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
     """
     from textbasket.text.analyses.listing import token_table
 
-    return token_table(*corpus_and_words(source, options), options)
+    return token_table(*counting_from(source, options))
 
 
-@stage(subject=SUBJECT, distributes=True)
+@stage(subject=SUBJECT, distributes=True, picture=Bars("term", "count"))
 def terms(
     source: Source,
     by: By = None,
@@ -66,11 +67,12 @@ def terms(
     """
     from textbasket.text.analyses.frequencies import frequency_list
 
-    corpus, words = corpus_and_words(source, options)
-    return frequency_list(corpus, words, "term", 1, options, by, per_group, query, min_count)
+    return frequency_list(
+        *counting_from(source, options), "term", 1, by, per_group, query, min_count
+    )
 
 
-@stage(subject=SUBJECT, distributes=True)
+@stage(subject=SUBJECT, distributes=True, picture=Bars("ngram", "count"))
 def ngrams(
     source: Source,
     n: Length = 2,
@@ -91,11 +93,12 @@ def ngrams(
     """
     from textbasket.text.analyses.frequencies import frequency_list
 
-    corpus, words = corpus_and_words(source, options)
-    return frequency_list(corpus, words, "ngram", n, options, by, per_group, query, min_count)
+    return frequency_list(
+        *counting_from(source, options), "ngram", n, by, per_group, query, min_count
+    )
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, picture=Bars("phrase", "g2"))
 def collocations(
     source: Source,
     n: Annotated[
@@ -130,8 +133,8 @@ def collocations(
     if not query and span != _SPAN:
         note_unused("--span", "it is for --query")
     if query:
-        return collocates(*corpus_and_words(source, options), query, span, min_count, options)
-    return fixed_phrases(*corpus_and_words(source, options), n, min_count, options)
+        return collocates(*counting_from(source, options), query, span, min_count)
+    return fixed_phrases(*counting_from(source, options), n, min_count)
 
 
 @stage(subject=SUBJECT)
@@ -169,7 +172,7 @@ def kwic(
     return concordance(corpus, words, query, regex, width, sort)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, picture=Bars("term", "g2"))
 def keyness(
     source: Source,
     target: Annotated[
@@ -202,9 +205,9 @@ def keyness(
             "Give --target or --reference, not both. To compare part of the source with "
             "another corpus, choose that part with --where."
         )
-    corpus, words = corpus_and_words(source, options)
+    corpus, words, pruning = counting_from(source, options)
     other = None if reference is None else open_reference(reference, options)
-    return key_terms(corpus, words, cast(Sequence[Condition], target), other, n, min_count, options)
+    return key_terms(corpus, words, pruning, cast(Sequence[Condition], target), other, n, min_count)
 
 
 @stage(subject=SUBJECT)
@@ -231,9 +234,9 @@ def stats(
     return text_statistics(*corpus_and_words(source, options), mattr_window, by)
 
 
-def _note_unused(options: Mapping[str, Any], names: Sequence[str], why: str) -> None:
+def _note_unused(options: TokenOptions, names: Sequence[str], why: str) -> None:
     for name in names:
-        if options[name]:
+        if options.get(name):
             note_unused(flag_of(name), why)
 
 

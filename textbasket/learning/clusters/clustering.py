@@ -18,7 +18,8 @@ from textbasket.core.notes import counted, note
 from textbasket.core.run import current_run
 from textbasket.learning.fitting import map_fits
 from textbasket.learning.rows import Rows, group_sums, presence
-from textbasket.learning.weighting import Weighting, term_frequency
+from textbasket.learning.settings import Features
+from textbasket.learning.weighting import Weighting
 from textbasket.text.tables import labels, largest_first
 
 MOST_HIERARCHICAL_ROWS = 10_000
@@ -28,15 +29,13 @@ _SILHOUETTE_ROWS = 3000
 _FEATURES_IN_SUMMARY, _FEATURES_IN_TABLE, _TYPICAL = 8, 20, 3
 
 
-def cluster_rows(
-    rows: Rows, k: int | str, method: str, options: Mapping[str, Any]
-) -> dict[str, Any]:
+def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dict[str, Any]:
     if method == "hierarchical" and len(rows) > MOST_HIERARCHICAL_ROWS:
         raise LimitError(
             f"{rows.source} has {rows.several(len(rows))}, and --method hierarchical takes at most "
             f"{MOST_HIERARCHICAL_ROWS:,}, since it holds every distance. Use --method kmeans."
         )
-    weighting = Weighting.fit(rows.counts, term_frequency(rows, options), options)
+    weighting = Weighting.fit(rows.counts, wanted.tf if rows.is_text else None, wanted.pruning)
     matrix = weighting(rows.counts)
     order = rows.content_order()
     order = order[np.diff(matrix.indptr)[order] > 0]
@@ -143,7 +142,9 @@ def _measures(points: np.ndarray, clusters: np.ndarray) -> dict[str, float | Non
     }
 
 
-def _note_choice(tried: Sequence[int], measured: Sequence[Mapping[str, Any]], best: int) -> None:
+def _note_choice(
+    tried: Sequence[int], measured: Sequence[Mapping[str, float | None]], best: int
+) -> None:
     lines = [f"Chose -k {tried[best]}, which has the highest silhouette (--table choices):"]
     lines.append("   k     inertia  silhouette  Davies-Bouldin")
     for k, one in zip(tried, measured, strict=True):

@@ -1,6 +1,5 @@
 """`classify`: how well a class can be told from the features."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from textbasket.learning.models.curves import Ranking
 from textbasket.learning.models.evaluation import Experiment, Tested
 from textbasket.learning.models.outcomes import all_tables, metric_table
 from textbasket.learning.rows import Rows, require_classes
+from textbasket.learning.settings import Training
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.numbers import are_numbers
 from textbasket.reading.values.spelling import spelling_keys
@@ -29,7 +29,7 @@ def classify_rows(
     method: str | None,
     positive: str | None,
     stakes: Stakes | None,
-    options: Mapping[str, Any],
+    training: Training,
 ) -> dict[str, Any]:
     rows, label = rows.labelled()
     require_classes(rows, label)
@@ -39,11 +39,9 @@ def classify_rows(
             f"limit is {MOST_CLASSES}. Choose a coarser --label.{_regress_hint(label)}"
         )
     method = method or ("svm" if rows.is_text else "logistic")
-    experiment = Experiment(rows, label.codes, len(label.values), method, options)
+    experiment = Experiment(rows, label.codes, len(label.values), method, training)
     target = _positive_class(label, positive) if positive or stakes else None
-    return all_tables(
-        experiment, label.values, partial(_scored, experiment, label, target, stakes), options
-    )
+    return all_tables(experiment, label.values, partial(_scored, experiment, label, target, stakes))
 
 
 def _regress_hint(label: Column) -> str:

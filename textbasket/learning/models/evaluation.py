@@ -1,6 +1,5 @@
 """Cross-validation, the same for classes and for numbers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,8 +14,9 @@ from textbasket.learning.fitting import map_fits
 from textbasket.learning.models.methods import METHODS
 from textbasket.learning.models.model import Learner, Model
 from textbasket.learning.rows import Rows
+from textbasket.learning.settings import Training
 from textbasket.learning.splits import Split, folds_of, held_out
-from textbasket.learning.weighting import Weighting, term_frequency
+from textbasket.learning.weighting import Weighting
 
 FOLDS = 5
 _LEARNING_SHARES = (0.05, 0.1, 0.2, 0.4, 0.7, 1)
@@ -40,17 +40,18 @@ class Experiment:
     """One method on one set of labelled rows. Each part is run when it is first needed."""
 
     def __init__(
-        self, rows: Rows, truth: np.ndarray, classes: int, method: str, options: Mapping[str, Any]
+        self, rows: Rows, truth: np.ndarray, classes: int, method: str, training: Training
     ) -> None:
         if not rows.counts.nnz:
             raise DataError(f"{rows.source} has no {rows.feature_noun}s to learn from.")
         with muted():
-            if not len(Weighting.fit(rows.counts, None, options).kept):
+            if not len(Weighting.fit(rows.counts, None, training.features.pruning).kept):
                 raise DataError("No term is left to learn from. Lower --min-df or raise --max-df.")
-        self.rows, self.truth = rows, truth
-        self.holdout, self.folds = options["holdout"], options["folds"] or FOLDS
-        tf, seed = term_frequency(rows, options), current_run().seed
-        self.learner = Learner(METHODS[method], classes, tf, options, options["tune"], seed)
+        self.rows, self.truth, self.training = rows, truth, training
+        self.holdout, self.folds = training.holdout, training.folds or FOLDS
+        tf, pruning = training.features.tf if rows.is_text else None, training.features.pruning
+        seed = current_run().seed
+        self.learner = Learner(METHODS[method], classes, tf, pruning, training.tune, seed)
         self.measure = "accuracy" if classes else "mae"
         self._order = rows.content_order()
 

@@ -1,6 +1,5 @@
 """`informative`: how much the presence of each feature says about the label."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ import pyarrow as pa
 from textbasket.core.notes import counted, note
 from textbasket.learning.rows import Rows, group_sums, require_classes
 from textbasket.learning.weighting import Weighting
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.tables import labels
 
 
-def information_gain(rows: Rows, limits: Mapping[str, Any]) -> pa.Table:
+def information_gain(rows: Rows, pruning: Pruning) -> pa.Table:
     rows, label = rows.labelled()
     require_classes(rows, label)
-    weighting = Weighting.fit(rows.counts, None, limits)
+    weighting = Weighting.fit(rows.counts, None, pruning)
     sizes, total, width = label.counts(), len(rows), len(weighting.kept)
     cells = group_sums(weighting(rows.counts), label.codes, len(sizes)).tocsc().tocoo()
     feature, both, size = cells.col, cells.data, sizes[cells.row]

@@ -1,7 +1,6 @@
 """A learner and its weighting, fitted together to some rows and to nothing else."""
 
 import threading
-from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +11,7 @@ from scipy.sparse import csr_array
 from textbasket.learning.models.methods import METHODS, Method, Problem
 from textbasket.learning.splits import folds_of
 from textbasket.learning.weighting import Weighting
+from textbasket.text.counting.pruning import Pruning
 
 _INNER_FOLDS = 3
 # LIBLINEAR has one random stream for the whole process, so fits side by side would not repeat.
@@ -51,7 +51,7 @@ class Learner:
     classes: int
     """0 for a numeric label."""
     tf: str | None
-    limits: Mapping[str, Any]
+    pruning: Pruning
     tune: bool
     seed: int
 
@@ -73,7 +73,9 @@ class Learner:
         return truth if self.classes else np.zeros(len(truth), int)
 
     def _fit(self, counts: csr_array, truth: np.ndarray, setting: Any) -> Model:
-        weighting = Weighting.fit(counts, None if self.method.on_presence else self.tf, self.limits)
+        weighting = Weighting.fit(
+            counts, None if self.method.on_presence else self.tf, self.pruning
+        )
         problem = Problem(len(truth), len(weighting.kept), self.classes, self.seed)
         if problem.features and truth.min() < truth.max():
             estimator = self.method.build(problem, setting)

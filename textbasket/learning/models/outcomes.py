@@ -23,13 +23,12 @@ def all_tables(
     experiment: Experiment,
     classes: pa.Array | None,
     score: Callable[[], dict[str, Any]],
-    options: Mapping[str, Any],
 ) -> dict[str, Any]:
     """`score` tests the method and gives the stage's own tables. With --predict, the new rows'
     labels come first, and rows that are too few for a test are still learned from."""
-    rows, new = experiment.rows, None
-    if options["predict"] is not None:
-        new = rows.others(options["predict"])
+    rows, training, new = experiment.rows, experiment.training, None
+    if training.predict is not None:
+        new = rows.others(training.predict)
     tables: dict[str, Any] = {}
     try:
         tables = score()
@@ -40,9 +39,9 @@ def all_tables(
     else:
         tables["folds"] = experiment.fold_table
         tables["predictions" if new is None else "tested"] = partial(_tested, experiment, classes)
-        if options["learning_curve"]:
+        if training.learning_curve:
             tables["learning"] = experiment.learning_curve
-        if options["tune"]:
+        if training.tune:
             chosen = ", ".join(map(str, experiment.tested.settings))
             note(
                 f"--tune chose, fold by fold, {experiment.learner.method.setting} = {chosen}.",

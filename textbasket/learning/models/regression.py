@@ -1,6 +1,5 @@
 """`regress`: how well a number can be told from the features."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,12 +12,16 @@ from textbasket.core.notes import note
 from textbasket.learning.models.evaluation import Experiment
 from textbasket.learning.models.outcomes import all_tables, metric_table
 from textbasket.learning.rows import Rows
+from textbasket.learning.settings import Training
+from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK
 from textbasket.reading.values.conditions import numbers_in
 from textbasket.reading.values.numbers import are_numbers
 
 
-def regress_rows(rows: Rows, method: str, options: Any) -> Mapping[str, Any]:
+def regress_rows(
+    rows: Rows, method: str, training: Training, reading: TableOptions
+) -> dict[str, Any]:
     rows, label = rows.labelled()
     if not any(
         are_numbers(label.values[place : place + 1]) for place in (0, len(label.values) - 1)
@@ -27,7 +30,7 @@ def regress_rows(rows: Rows, method: str, options: Any) -> Mapping[str, Any]:
             f"The column {label.name} of {rows.source} holds {label.values[0].as_py()[:40]!r}, "
             "and regress needs numbers. To predict a class, use classify."
         )
-    truth = label.spread(numbers_in(label, options, rows.source), np.nan)
+    truth = label.spread(numbers_in(label, reading, rows.source), np.nan)
     if (missing := np.isnan(truth)).any():  # Cells such as NA.
         label = replace(label, codes=np.where(missing, BLANK, label.codes))
         rows, truth = replace(rows, label=label).labelled()[0], truth[~missing]
@@ -36,8 +39,8 @@ def regress_rows(rows: Rows, method: str, options: Any) -> Mapping[str, Any]:
             f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "
             "to predict. Check --label and --where."
         )
-    experiment = Experiment(rows, truth, 0, method, options)
-    return all_tables(experiment, None, partial(_scored, experiment), options)
+    experiment = Experiment(rows, truth, 0, method, training)
+    return all_tables(experiment, None, partial(_scored, experiment))
 
 
 def _scored(experiment: Experiment) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """`similar`: the neighbours of every row, of some, or of a query."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 from textbasket.baskets.options import MOST_RESULTS
 from textbasket.core.errors import DataError, LimitError, did_you_mean
 from textbasket.core.notes import muted, note
 from textbasket.learning.neighbours.search import nearest
 from textbasket.learning.rows import Rows
-from textbasket.learning.weighting import Weighting, term_frequency
+from textbasket.learning.settings import Features
+from textbasket.learning.weighting import Weighting
 from textbasket.reading.values.spelling import spelling_keys
 from textbasket.text.tables import labels
 
@@ -26,10 +27,10 @@ def similar_rows(
     bar: float,
     to: Sequence[str],
     query: str | None,
-    options: Mapping[str, Any],
+    features: Features,
 ) -> pa.Table:
-    tf = None if metric == "jaccard" else term_frequency(rows, options, "count")
-    weighting = Weighting.fit(rows.counts, tf, options)
+    tf = features.tf if rows.is_text and metric != "jaccard" else None
+    weighting = Weighting.fit(rows.counts, tf, features.pruning)
     matrix = weighting(rows.counts)
     if query is not None:
         ids, own, queries = pa.array([query]), np.array([-1]), weighting(_query_counts(rows, query))
@@ -83,7 +84,7 @@ def _places(rows: Rows, ids: Sequence[str]) -> np.ndarray:
     return np.array(places, np.int64)
 
 
-def _query_counts(rows: Rows, query: str) -> Any:
+def _query_counts(rows: Rows, query: str) -> csr_array:
     """A text; or items with commas between them, where a name may itself hold commas."""
     if rows.is_text:
         with muted():
@@ -101,4 +102,4 @@ def _query_counts(rows: Rows, query: str) -> Any:
             hint = did_you_mean(name, rows.features[:20_000].to_pylist())
             raise DataError(f"No {rows.noun} of {rows.source} holds {name!r}, in --query.{hint}")
         pieces = pieces[known.max(initial=0) + 1 :]
-    return type(rows.counts)(wanted[None].astype(np.int32))
+    return csr_array(wanted[None].astype(np.int32))

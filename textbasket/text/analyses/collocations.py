@@ -1,8 +1,7 @@
 """Words that go together more often than chance would have it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +11,16 @@ from textbasket.text.analyses.association import goodness_of_fit, log_likelihood
 from textbasket.text.analyses.frequencies import at_least
 from textbasket.text.analyses.queries import Step, find_matches, note_no_match, parse_query
 from textbasket.text.corpus.corpus import Corpus
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.tally import Tally, count_tally, merge_tallies, summed, tally_part
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import NONE, Tokens
 
 
 def fixed_phrases(
-    corpus: Corpus, words: Words, length: int, min_count: int, limits: Mapping[str, Any]
+    corpus: Corpus, words: Words, pruning: Pruning, length: int, min_count: int
 ) -> pa.Table:
-    tally = count_tally(corpus, words, (length, length)).pruned(len(corpus), limits)
+    tally = count_tally(corpus, words, (length, length)).pruned(len(corpus), pruning)
     tally = at_least(tally, min_count)
     total = max(int(tally.sizes.sum()), 1)
     each = tally.word_counts[tally.phrases.rows[tally.places]]
@@ -35,10 +35,10 @@ def fixed_phrases(
 def collocates(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     queries: Sequence[str],
     span: int,
     min_count: int,
-    limits: Mapping[str, Any],
 ) -> pa.Table:
     """Surface co-occurrence, as in Evert (2008): words inside the windows against the others."""
     count = partial(_windows, [parse_query(query, words) for query in queries], span)
@@ -52,7 +52,7 @@ def collocates(
         )
     else:
         note_no_match(queries)
-    tally = tally.pruned(len(corpus), limits)
+    tally = tally.pruned(len(corpus), pruning)
     near = tally.sums["left"] + tally.sums["right"]
     tally.sums["anywhere"], tally.sums["count"] = tally.counts - tally.sums["matched"], near
     tally = at_least(tally.take(near > 0), min_count)

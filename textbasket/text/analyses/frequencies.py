@@ -1,8 +1,7 @@
 """`terms` and `ngrams`: frequency lists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ from textbasket.core.notes import note
 from textbasket.reading.values.column import Column
 from textbasket.text.analyses.queries import matching, parse_query
 from textbasket.text.corpus.corpus import Corpus
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.tally import Tally, count_tally
 from textbasket.text.tables import largest_first, with_groups
 from textbasket.text.words.settings import Words
@@ -19,9 +19,9 @@ from textbasket.text.words.settings import Words
 def frequency_list(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     name: str,
     length: int,
-    limits: Mapping[str, Any],
     by: str | None,
     per_group: int | None,
     queries: Sequence[str],
@@ -30,7 +30,7 @@ def frequency_list(
     groups = corpus.groups(by) if by else None
     codes = None if groups is None else groups.codes
     tally = count_tally(corpus, words, (length, length), codes, dispersion=name == "term")
-    tally = tally.pruned(len(corpus), limits)
+    tally = tally.pruned(len(corpus), pruning)
     if queries:
         tally = _only(tally, queries, words)
     tally = at_least(tally, min_count)

@@ -14,7 +14,7 @@ from textbasket.core.values import Condition
 from textbasket.text.analyses.association import chi_squared, log_likelihood
 from textbasket.text.analyses.frequencies import at_least
 from textbasket.text.corpus.corpus import Corpus, open_corpus
-from textbasket.text.counting.pruning import note_no_words
+from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.tally import Tally, labelled, merge_tallies, tally_part
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
@@ -36,11 +36,11 @@ def open_reference(source: Any, options: Mapping[str, Any]) -> Corpus:
 def key_terms(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     target: Sequence[Condition],
     reference: Corpus | None,
     length: int,
     min_count: int,
-    limits: Mapping[str, Any],
 ) -> pa.Table:
     if reference is None:
         chosen = corpus.meeting(target, "--target")
@@ -72,7 +72,7 @@ def key_terms(
     if not all(totals):
         note_no_words(words, sum(sizes), length)
         tally = tally.take(np.zeros(0, int))
-    return _table(at_least(tally.pruned(sum(sizes), limits), min_count), *totals)
+    return _table(at_least(tally.pruned(sum(sizes), pruning), min_count), *totals)
 
 
 def _one_side(length: int, side: int, tokens: Tokens) -> tuple[Tally, pa.Table | None]:

@@ -1,13 +1,10 @@
 """`tokens`: a row for each word."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 
 from textbasket.text.corpus.corpus import Corpus
-from textbasket.text.counting.pruning import note_no_words, prunes, within_limits
+from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.sparse_counts import count_cells
 from textbasket.text.tables import labels
 from textbasket.text.words.interning import Vocabulary
@@ -16,7 +13,7 @@ from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import NONE, Tokens
 
 
-def token_table(corpus: Corpus, words: Words, limits: Mapping[str, Any]) -> pa.Table:
+def token_table(corpus: Corpus, words: Words, pruning: Pruning) -> pa.Table:
     seen, sizes, rows = Vocabulary(), [], []
     for own_terms, own_sizes, own_rows in corpus.map_tokens(_listed, words, "Finding words"):
         own_rows[2] = seen.add(own_terms).take(own_rows[2])
@@ -36,12 +33,12 @@ def token_table(corpus: Corpus, words: Words, limits: Mapping[str, Any]) -> pa.T
             "token": labels(terms, vocabulary),
         }
     )
-    if not prunes(limits):
+    if not pruning:
         return table
     cells = count_cells(terms, np.append(0, np.cumsum(lengths)), len(vocabulary))
     frequencies = np.bincount(cells.columns, minlength=len(vocabulary))
     kept = frequencies > 0
-    kept[kept] = within_limits(frequencies[kept], len(lengths), limits)
+    kept[kept] = pruning.kept(frequencies[kept], len(lengths))
     return table.filter(kept[terms])
 
 

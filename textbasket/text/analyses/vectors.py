@@ -1,8 +1,6 @@
 """`bow` and `tfidf`: a matrix, and the long table of its cells."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,30 +9,31 @@ from textbasket.core.result import Result
 from textbasket.reading.values.column import Column
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.matrix import TermMatrix, count_matrix
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.tally import count_tally
 from textbasket.text.counting.weights import weighted
 from textbasket.text.tables import labels, largest_first, with_groups
 from textbasket.text.words.settings import Words
 
 
-def bag_of_words(corpus: Corpus, words: Words, ngrams: int, limits: Mapping[str, Any]) -> Result:
-    counts = count_matrix(corpus, words, ngrams).pruned(limits)
+def bag_of_words(corpus: Corpus, words: Words, pruning: Pruning, ngrams: int) -> Result:
+    counts = count_matrix(corpus, words, ngrams).pruned(pruning)
     return Result({"bow": partial(_long_table, counts, "count")}, matrix=counts)
 
 
 def tf_idf(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     ngrams: int,
-    limits: Mapping[str, Any],
     scheme: tuple[str, str, str],
     per_doc: int | None,
     by: str | None,
 ) -> Result:
     if by:
-        return _of_groups(corpus, words, ngrams, limits, scheme, per_doc, corpus.groups(by))
+        return _of_groups(corpus, words, pruning, ngrams, scheme, per_doc, corpus.groups(by))
     counts = count_matrix(corpus, words, ngrams, real_words=bool(per_doc), narrow=True)
-    weights, order = weighted(counts.pruned(limits), *scheme), None
+    weights, order = weighted(counts.pruned(pruning), *scheme), None
     if per_doc:
         weights = weights.with_cells(_heaviest(weights, per_doc))
         order = _falling(weights)
@@ -44,14 +43,14 @@ def tf_idf(
 def _of_groups(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     ngrams: int,
-    limits: Mapping[str, Any],
     scheme: tuple[str, str, str],
     per_doc: int | None,
     groups: Column,
 ) -> Result:
     """Each group is one document."""
-    tally = count_tally(corpus, words, (1, ngrams), groups.codes).pruned(len(corpus), limits)
+    tally = count_tally(corpus, words, (1, ngrams), groups.codes).pruned(len(corpus), pruning)
     used, columns = np.unique(tally.places, return_inverse=True)
     starts = np.searchsorted(tally.groups, np.arange(len(groups.values) + 1))
     terms = tally.phrases.take(used).labels()

@@ -1,6 +1,5 @@
 """The documents x terms matrix, with its labels."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,7 +12,7 @@ from textbasket.execution.threads import map_threads
 from textbasket.reading.values.column import places_in
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.phrases import PhraseMerger, Phrases, count_phrases
-from textbasket.text.counting.pruning import note_no_words, prunes, within_limits
+from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.real_words import CommonestForms, stemmed_forms
 from textbasket.text.counting.sparse_counts import Cells, sort_cells
 from textbasket.text.words.settings import Words
@@ -74,11 +73,11 @@ class TermMatrix:
         """The row of each value."""
         return np.repeat(np.arange(len(self.docs), dtype=np.int32), np.diff(self.starts))
 
-    def pruned(self, limits: Mapping[str, Any]) -> "TermMatrix":
-        """By the checked `min_df` and `max_df` among these options, with a note of what went."""
-        if not prunes(limits):
+    def pruned(self, pruning: Pruning) -> "TermMatrix":
+        """Without the terms that are in too few or too many documents, and with a note of them."""
+        if not pruning:
             return self
-        return self.keeping(within_limits(self.document_frequencies(), len(self.docs), limits))
+        return self.keeping(pruning.kept(self.document_frequencies(), len(self.docs)))
 
     def keeping(self, terms: np.ndarray) -> "TermMatrix":
         """Only the terms that are marked true."""

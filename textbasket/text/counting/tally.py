@@ -1,6 +1,6 @@
 """Counts of phrases in a whole corpus or its groups, in memory that grows with the vocabulary."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.phrases import PhraseMerger, Phrases, count_phrases
-from textbasket.text.counting.pruning import note_no_words, prunes, within_limits
+from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.real_words import CommonestForms, stemmed_forms
 from textbasket.text.words.ranks import distinct_rows
 from textbasket.text.words.settings import Words
@@ -56,10 +56,10 @@ class Tally:
     def per_phrase(self, values: np.ndarray) -> np.ndarray:
         return summed(self.places, values, len(self.phrases))
 
-    def pruned(self, documents: int, limits: Mapping[str, Any]) -> "Tally":
-        if not prunes(limits):
+    def pruned(self, documents: int, pruning: Pruning) -> "Tally":
+        if not pruning:
             return self
-        kept = within_limits(self.per_phrase(self.sums["documents"]), documents, limits)
+        kept = pruning.kept(self.per_phrase(self.sums["documents"]), documents)
         return self.take(kept[self.places])
 
     def rates(self) -> np.ndarray:

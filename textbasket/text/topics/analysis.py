@@ -1,10 +1,9 @@
 """`topics` from end to end: fit a model or load one, weigh the documents, and say what was done."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, listed, muted, note, warn
 from textbasket.core.options import declare_group, flag_of
 from textbasket.core.result import Result
+from textbasket.reading.values.column import Column
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.matrix import TermMatrix, count_matrix
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.options import CorpusOptions, WordOptions
 from textbasket.text.topics import methods
 from textbasket.text.topics.choosing import choose_size
@@ -32,7 +33,7 @@ _FEW_DOCUMENTS = 10
 class Settings:
     """How to fit. None leaves the choice open."""
 
-    k: int | str | None
+    k: int | Literal["auto"] | None
     method: str | None
     iterations: int | None
 
@@ -40,13 +41,13 @@ class Settings:
 def find_topics(
     corpus: Corpus,
     words: Words,
+    pruning: Pruning,
     settings: Settings,
-    limits: Mapping[str, Any],
     by: str | None,
     per_topic: int,
 ) -> tuple[TopicModel, Result]:
     groups = corpus.groups(by) if by else None
-    whole = pruned_for_topics(count_matrix(corpus, words, real_words=True), limits)
+    whole = pruned_for_topics(count_matrix(corpus, words, real_words=True), pruning)
     if not len(corpus):
         raise DataError(f"{corpus.name} has no document left. Loosen --where.", public=True)
     if not len(whole.terms):
@@ -110,7 +111,7 @@ def apply_topics(model: TopicModel, corpus: Corpus, by: str | None, per_topic: i
     return Result(_tables(model, corpus, counts, rows, weights, groups, per_topic))
 
 
-def saved_model(path: Path, settings: Settings, options: Mapping[str, Any]) -> TopicModel:
+def saved_model(path: Path, settings: Settings, options: WordOptions) -> TopicModel:
     """The model in that file. Options that it settles may be given only if they agree with it."""
     model = load_model(path)
     saved = vars(model.words) | {"k": len(model.order), "method": model.fit.method}
@@ -150,7 +151,7 @@ def _tables(
     counts: TermMatrix,
     rows: np.ndarray,
     weights: np.ndarray,
-    groups: Any,
+    groups: Column | None,
     per_topic: int,
 ) -> dict[str, Any]:
     lengths = np.add.reduceat(counts.values, counts.starts[:-1])

@@ -1,14 +1,11 @@
 """Which terms a topic model sees when --min-df and --max-df leave it open."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pyarrow.compute as pc
 
 from textbasket.core.notes import counted, listed, note
 from textbasket.text.counting.matrix import TermMatrix
-from textbasket.text.counting.pruning import within_limits
+from textbasket.text.counting.pruning import Pruning
 from textbasket.text.words.forms import flags
 
 _FEWEST_TO_PRUNE = 10
@@ -16,16 +13,15 @@ _MOST_OF_THE_VOCABULARY = 0.15
 """Past this share of the terms, the common or the short ones are the subject and not noise."""
 
 
-def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMatrix:
+def pruned_for_topics(counts: TermMatrix, pruning: Pruning) -> TermMatrix:
     frequencies = counts.document_frequencies()
     documents = int(np.count_nonzero(np.diff(counts.starts)))
-    low, high = options.get("min_df"), options.get("max_df")
-    kept = within_limits(frequencies, len(counts.docs), {"min_df": low, "max_df": high})
+    kept = pruning.kept(frequencies, len(counts.docs))
     if documents < _FEWEST_TO_PRUNE or not kept.any():
         return counts.keeping(kept)
-    if low is None:
+    if pruning.min_df is None:
         fewest = _fewest_documents(documents, frequencies[kept])
-        kept &= within_limits(np.where(kept, frequencies, fewest), documents, {"min_df": fewest})
+        kept &= Pruning(min_df=fewest).kept(np.where(kept, frequencies, fewest), documents)
         letters = kept & flags(pc.match_substring_regex(counts.terms, "^[A-Za-z]$"))
         if _are_few(letters, kept):
             kept &= ~letters
@@ -35,7 +31,7 @@ def pruned_for_topics(counts: TermMatrix, options: Mapping[str, Any]) -> TermMat
             )
     percent = _commonest_percent(frequencies[kept], documents)
     common = kept & (frequencies * 100 > documents * percent)
-    if high is None and _are_few(common, kept):
+    if pruning.max_df is None and _are_few(common, kept):
         kept &= ~common
         places = np.flatnonzero(common)
         names = counts.terms.take(places[np.argsort(-frequencies[places], kind="stable")])

@@ -1,6 +1,5 @@
 """The word options, settled: one value that says what a word is."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.registry import provided
+from textbasket.text.options import TokenOptions
 from textbasket.text.words.forms import changed_where, plain_forms
 from textbasket.text.words.interning import Vocabulary
 from textbasket.text.words.stemming import Stems, snowball
@@ -32,8 +32,8 @@ class Words:
     tokenizer: str = "words"
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Words":
-        """From checked `TokenOptions`."""
+    def of(cls, options: TokenOptions) -> "Words":
+        """From checked options. Their faults are found here, before anything is read."""
         language = options.get("language") or "en"
         tokenizer = options.get("tokenizer") or "words"
         if tokenizer not in (known := provided("tokenizers")):

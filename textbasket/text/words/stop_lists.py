@@ -2,23 +2,23 @@
 
 import importlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import warn
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
 from textbasket.text.languages import language_name
+from textbasket.text.options import TokenOptions
 from textbasket.text.words.forms import plain_form
 
 _FOLDER = Path(__file__).parent / "stopwords"
 OWN_LISTS = sorted(path.stem for path in _FOLDER.glob("*.txt"))
 
 
-def stop_words(language: str, options: Mapping[str, Any]) -> frozenset[str]:
+def stop_words(language: str, options: TokenOptions) -> frozenset[str]:
     """The list that --stopwords and --extra-stopwords ask for."""
     chosen = options.get("stopwords")
     if chosen is None and not function_words(language):
