@@ -1,6 +1,6 @@
 """What a stage gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -32,11 +32,15 @@ class Result:
     and is called only when that table is wanted.
 
     `matrix` is the main table as a labelled sparse matrix, if it is one.
+    `personal` names the columns that may name a customer. A page shows numbers in their place.
     """
 
-    def __init__(self, tables: Mapping[str, Any], matrix: Any = None) -> None:
+    def __init__(
+        self, tables: Mapping[str, Any], matrix: Any = None, personal: Sequence[str] = ()
+    ) -> None:
         self._tables = dict(tables)
         self.matrix = matrix
+        self.personal = tuple(personal)
         self._context = copy_context()
         self.main = next(iter(self._tables))
         self.top: int | None = None
