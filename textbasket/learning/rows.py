@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, warn
+from textbasket.core.run import Source
 from textbasket.reading.values.column import BLANK, Column, places_in
 
 
@@ -27,10 +28,12 @@ class Rows:
     """The features for people to read: a real word in place of a stem."""
     counts: csr_array
     label: Column | None
-    others: "Callable[[Any], Rows]"
+    others: "Callable[[Source], Rows]"
     """Reads another source in the same way, with these features as its columns."""
     are_pieces: bool = False
     """--split made them, so an id is a document's, a colon and a number."""
+    shapes: Column | None = None
+    """Where the files differ in shape: the first file of each row's shape."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -47,8 +50,11 @@ class Rows:
         return counted(int(count), self.noun)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        label = None if self.label is None else self.label.take(rows)
-        return replace(self, ids=self.ids.take(rows), counts=self.counts[rows], label=label)
+        label, shapes = (
+            None if one is None else one.take(rows) for one in (self.label, self.shapes)
+        )
+        ids, counts = self.ids.take(rows), self.counts[rows]
+        return replace(self, ids=ids, counts=counts, label=label, shapes=shapes)
 
     def by_id(self) -> "Rows":
         """In the order of the ids, with 2 before 10."""

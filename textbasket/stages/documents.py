@@ -52,7 +52,7 @@ def corpus_and_words(source: Source, options: TokenOptions) -> "tuple[Corpus, Wo
     from textbasket.text.words.settings import Words
 
     words = Words.of(options)
-    return open_corpus(source, options), words
+    return open_corpus(source, options, options.get("language")), words
 
 
 def counting_from(source: Source, options: WordOptions) -> "tuple[Corpus, Words, Pruning]":

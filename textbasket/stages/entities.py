@@ -31,8 +31,9 @@ def entities(
     ] = False,
     by: By = None,
     language: Annotated[
-        str | None, Option("Use this language's pipeline.", "CODE", parse=language_code)
-    ] = "en",
+        str | None,
+        Option("Use this language's pipeline; en by default.", "CODE", parse=language_code),
+    ] = None,
     model: Annotated[
         str | Path | None,
         Option("A spaCy pipeline, by name or folder; en_core_web_sm for English.", "NAME|FOLDER"),
@@ -57,7 +58,7 @@ def entities(
     from textbasket.text.spacy_pipelines import default_pipeline
 
     name = str(model or default_pipeline(language or "en"))
-    corpus = open_corpus(source, options)
+    corpus = open_corpus(source, options, language)
     own = read_patterns(patterns, options.get("encoding")) if patterns else ()
     return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged)
 

@@ -211,7 +211,7 @@ def regress(
     rows = load_rows(source, options, label)
     from textbasket.learning.models.regression import regress_rows
 
-    return regress_rows(rows, method, training, options)
+    return regress_rows(rows, method, training, options.get("decimal"))
 
 
 def _training(source: Source, options: ModelOptions) -> "Training":

@@ -75,7 +75,7 @@ def topics(
     if model:
         saved = saved_model(model, settings, options)
         # --split sentence must cut by the model's language, as it did when that was fitted.
-        corpus = open_corpus(source, {**options, "language": saved.words.language})
+        corpus = open_corpus(source, options, saved.words.language)
         return apply_topics(saved, corpus, by, per_topic)
     if save:
         check_destination(save)

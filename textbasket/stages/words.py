@@ -206,7 +206,8 @@ def keyness(
             "another corpus, choose that part with --where."
         )
     corpus, words, pruning = counting_from(source, options)
-    other = None if reference is None else open_reference(reference, options)
+    language = options.get("language")
+    other = None if reference is None else open_reference(reference, options, language)
     return key_terms(corpus, words, pruning, cast(Sequence[Condition], target), other, n, min_count)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
@@ -13,14 +13,13 @@ from textbasket.learning.models.evaluation import Experiment
 from textbasket.learning.models.outcomes import all_tables, metric_table
 from textbasket.learning.rows import Rows
 from textbasket.learning.settings import Training
-from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK
-from textbasket.reading.values.conditions import numbers_in
 from textbasket.reading.values.numbers import are_numbers
+from textbasket.text.corpus.shapes import numbers_by_shape
 
 
 def regress_rows(
-    rows: Rows, method: str, training: Training, reading: TableOptions
+    rows: Rows, method: str, training: Training, decimal: Literal["point", "comma"] | None
 ) -> dict[str, Any]:
     rows, label = rows.labelled()
     if not any(
@@ -30,7 +29,7 @@ def regress_rows(
             f"The column {label.name} of {rows.source} holds {label.values[0].as_py()[:40]!r}, "
             "and regress needs numbers. To predict a class, use classify."
         )
-    truth = label.spread(numbers_in(label, reading, rows.source), np.nan)
+    truth = numbers_by_shape(label, rows.shapes, {"decimal": decimal}, rows.source)
     if (missing := np.isnan(truth)).any():  # Cells such as NA.
         label = replace(label, codes=np.where(missing, BLANK, label.codes))
         rows, truth = replace(rows, label=label).labelled()[0], truth[~missing]

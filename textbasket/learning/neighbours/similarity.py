@@ -15,6 +15,7 @@ from textbasket.learning.rows import Rows
 from textbasket.learning.settings import Features
 from textbasket.learning.weighting import Weighting
 from textbasket.reading.values.spelling import spelling_keys
+from textbasket.text.corpus.corpus import corpus_of_texts
 from textbasket.text.tables import labels
 
 MOST_ROWS_AGAINST_ALL = 300_000
@@ -88,7 +89,7 @@ def _query_counts(rows: Rows, query: str) -> csr_array:
     """A text; or items with commas between them, where a name may itself hold commas."""
     if rows.is_text:
         with muted():
-            return rows.others([query]).counts
+            return rows.others(corpus_of_texts([query])).counts
     pieces = query.split(",")
     keys = spelling_keys(rows.features)
     wanted = np.zeros(len(keys), bool)

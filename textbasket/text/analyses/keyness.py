@@ -1,36 +1,37 @@
 """The terms that set one body of text apart from another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
+from textbasket.core.run import Source
 from textbasket.core.values import Condition
 from textbasket.text.analyses.association import chi_squared, log_likelihood
 from textbasket.text.analyses.frequencies import at_least
 from textbasket.text.corpus.corpus import Corpus, open_corpus
 from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.tally import Tally, labelled, merge_tallies, tally_part
+from textbasket.text.options import CorpusOptions
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
 _TARGET, _REFERENCE = 0, 1
 
 
-def open_reference(source: Any, options: Mapping[str, Any]) -> Corpus:
+def open_reference(source: Source, options: CorpusOptions, language: str | None) -> Corpus:
     """With the source's options; but it need not have the source's columns, or any."""
-    options = {**options, "where": None}
+    options = options | {"where": None}
     try:
-        return open_corpus(source, options)
+        return open_corpus(source, options, language)
     except DataError:
         if not (options.get("text") or options.get("id")) or str(source) == "-":
             raise
-    return open_corpus(source, {**options, "text": None, "id": None})
+    return open_corpus(source, options | {"text": None, "id": None}, language)
 
 
 def key_terms(

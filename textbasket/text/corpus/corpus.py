@@ -1,67 +1,80 @@
 """Documents with their ids and metadata, read a part at a time or held in memory."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from operator import methodcaller
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.notes import counted, listed, muted, note, warn
-from textbasket.core.options import check_options, declare_group
+from textbasket.core.options import declare_group
+from textbasket.core.run import RunOptions, Source, check_reading
 from textbasket.core.values import Condition
 from textbasket.execution.shards import map_parts
-from textbasket.reading.names import CLOCK_HEADERS, TIME_HEADERS, first_present
+from textbasket.reading.names import first_present
 from textbasket.reading.table import note_remarks
-from textbasket.reading.values.column import Column, concatenate, encode
-from textbasket.reading.values.conditions import groups_of, naming_blanks, rows_that_meet
+from textbasket.reading.values.column import BLANK, Column, concatenate, encode
+from textbasket.reading.values.conditions import groups_of, naming_blanks
 from textbasket.reading.values.periods import period_named, periods
-from textbasket.reading.values.times import parse_times, time_column
-from textbasket.text.corpus.columns import columns_chosen
+from textbasket.reading.values.shapes import times_by_shape
+from textbasket.reading.values.times import Times, parse_times, time_column
 from textbasket.text.corpus.ids import document_ids
-from textbasket.text.corpus.parts import ID, TEXT, Batch, DocumentPart, Outline, joined
-from textbasket.text.corpus.records import Records, open_records
-from textbasket.text.options import CorpusOptions, TokenOptions
+from textbasket.text.corpus.parts import Batch, Division, DocumentPart, Outline
+from textbasket.text.corpus.records import Records, list_records, open_records
+from textbasket.text.corpus.shapes import meeting_by_shape, one_from_each
+from textbasket.text.options import CorpusOptions, WordOptions
 from textbasket.text.words.language_check import check_language, check_markup
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
 R = TypeVar("R")
 
-_READING = ("where", "time", "date_format", "decimal", "text", "id", "split")
+_READING = [name for name in declare_group(CorpusOptions) if name not in declare_group(RunOptions)]
 _ABOUT_BYTES = ("encoding", "delimiter", "sheet", "input_format")
 _SAMPLED_PARTS = 4
 
 
-def open_corpus(source: Any, options: Mapping[str, Any]) -> "Corpus":
-    """Any source, by checked options, of which those for reading count.
+def open_corpus(source: Source, options: CorpusOptions, language: str | None = None) -> "Corpus":
+    """Any source, by checked options. `language` says where `--split sentence` cuts.
 
     Nothing is held: each pass reads the source again. A corpus that was read stays held.
     """
-    reading = {name: options.get(name) for name in (*_READING, *_ABOUT_BYTES)}
-    split = reading["split"] or (isinstance(source, Corpus) and source._options.get("split"))
-    if split == "sentence":
-        reading["language"] = options.get("language")
+    reading = cast(CorpusOptions, {name: options.get(name) for name in _READING})
     if isinstance(source, Corpus):
-        return source._reread(reading)
-    settled = cast(CorpusOptions, reading)
-    return Corpus(open_records(source, settled), settled)
+        return source._reread(reading, language)
+    division = Division(_conditions(reading), reading.get("split"), language or "en")
+    return Corpus(open_records(source, reading), reading, division)
+
+
+def corpus_of_texts(texts: Sequence[str]) -> "Corpus":
+    """Each string as one document, whatever it says."""
+    return Corpus(list_records(texts), {}, Division())
 
 
 class Corpus:
-    """Documents. `read_corpus` gives one that any stage takes as its source."""
+    """Documents, with their ids and metadata. `read_corpus` gives one.
 
-    def __init__(self, records: Records, options: CorpusOptions) -> None:
+    Any stage of documents takes it as its source. `len(corpus)` counts the documents, and `ids`,
+    `texts()`, `tokens()` and `metadata()` give them in one order. `name` is what messages call
+    the source, and `columns` are the names of its columns.
+    """
+
+    def __init__(self, records: Records, options: CorpusOptions, division: Division) -> None:
         self.name, self.columns = records.name, records.columns
         self.text_columns = list(records.text_columns)
         """The columns that the text is from, named or recognised. Files and lists have none."""
         self.is_split = bool(options.get("split"))
-        self._records, self._options = records, options
+        self._records, self._options, self._division = records, options, division
         self._batches: list[Batch] | None = None
         self._outlines: list[Outline] | None = None
         self._read_columns: dict[str, Column] = {}
@@ -76,7 +89,7 @@ class Corpus:
 
     @cached_property
     def ids(self) -> pa.Array:
-        """Each document's name. No two are the same."""
+        """Each document's name, as an Arrow array. No two are the same."""
         return document_ids(self._outlined())
 
     def texts(self) -> Iterator[str]:
@@ -84,33 +97,58 @@ class Corpus:
         for texts in self.map(_texts, "Reading"):
             yield from texts.to_pylist()
 
-    def tokens(self, **options: Any) -> Iterator[list[str]]:
-        """Each document's words as stages count them, by the word options among those given."""
-        known = declare_group(TokenOptions)
-        for_others = {"min_df", "max_df"}
-        given = {name: value for name, value in options.items() if name not in for_others}
-        words = Words.of(check_options(known, given, "tokens"))
-        for lists in self.map_tokens(Tokens.as_lists, words, "Finding words"):
-            yield from lists
+    def tokens(self, **options: Unpack[WordOptions]) -> Iterator[list[str]]:
+        """Each document's words in order, as the stages count them.
 
-    def metadata(self) -> Any:
-        """A DataFrame with `doc` and the source's columns, as text."""
+        The word options apply: `stem`, `stopwords`, `language` and so on. A stage can pass all
+        its options; those for reading, `min_df` and `max_df` change nothing here.
+        """
+        words = Words.of(check_reading(WordOptions, options, "tokens"))
+        return chain.from_iterable(self.map_tokens(Tokens.as_lists, words, "Finding words"))
+
+    def metadata(self) -> "pd.DataFrame":
+        """A row for each document, with `doc` (its id) and the source's columns, as text."""
         from textbasket.writing.frames import to_frame
 
         columns = {column.name: column.labels() for column in self._columns(self.columns)}
         columns.pop("doc", None)
         return to_frame(pa.table({"doc": self.ids} | columns))
 
+    @property
+    def has_times(self) -> bool:
+        """Whether a column was named or recognised as saying when each document is from."""
+        return bool(self._options.get("time")) or any(self._records.shapes.values())
+
+    def subset(self, kept: "ArrayLike") -> "Corpus":
+        """The documents that are marked true, with their ids and metadata.
+
+        `kept` has a boolean for each document, as in `corpus.metadata()["year"] == "2024"`.
+        """
+        marks = np.asarray(kept)
+        if marks.dtype != bool or marks.shape != (len(self.held()),):
+            raise UsageError(f"subset takes True or False for each of the {len(self):,} documents.")
+        stretches = [
+            batch.as_rows(np.flatnonzero(marks[own]), self.ids[own].filter(marks[own]))
+            for batch, own in zip(self._batches or (), self._ranges(), strict=True)
+            if marks[own].any() or not own.start
+        ]
+        subset = Corpus(self._records.holding(stretches), self._options, Division())
+        subset._outlines = subset._hold(part(self.columns) for part in subset._parts())
+        subset._checked = self._checked
+        return subset
+
     def held(self) -> "Corpus":
         """The same documents in memory, with their tokens kept from one stage to the next."""
         if self._batches is None:
             read = methodcaller("__call__", self.columns)
             stretches = list(map_parts(read, self._records.parts(), "Reading"))
-            self._records = replace(self._records, parts=partial(iter, stretches))
-            batches = map_parts(read, self._parts(), "Reading")
-            self._batches = [replace(batch, keeps_tokens=True) for batch in batches]
-            self._finish([batch.outline for batch in self._batches])
+            self._records = self._records.holding(stretches)
+            self._finish(self._hold(map_parts(read, self._parts(), "Reading")))
         return self
+
+    def _hold(self, batches: Iterable[Batch]) -> list[Outline]:
+        self._batches = [replace(batch, keeps_tokens=True) for batch in batches]
+        return [batch.outline for batch in self._batches]
 
     def map(
         self,
@@ -122,7 +160,7 @@ class Corpus:
         """`work(batch)` for each part, in order; or `work(batch, its share of per_document)`."""
         shares: Iterable[tuple[np.ndarray, ...]] = repeat(())
         if per_document is not None:
-            shares = [(per_document[first:last],) for first, last in self._ranges()]
+            shares = [(per_document[own],) for own in self._ranges()]
         tasks: Iterable[Any] = zip(self._batches or self._parts(), shares, strict=False)
         outlines = []
         for outline, result in map_parts(
@@ -154,13 +192,14 @@ class Corpus:
             check_markup(sample, words)
 
     def column(self, name: str, flag: str) -> Column:
-        """A value for each document: a column's, or its `doc`, or a period such as `year`."""
+        """A value for each document: a column's, or its `doc`, or a period such as `year`.
+
+        `flag` is the option that named it, for the error if there is no such column.
+        """
         if name.lower() == "doc" and not first_present(self.columns, [name]):
             return Column("doc", np.arange(len(self), dtype=np.int32), self.ids)
         if period := period_named(name, self.columns):
-            column = time_column(self._columns(self._time_columns(f"{flag} {name}")))
-            times = parse_times(column, self._options.get("date_format"), self.name)
-            return periods(times, period)
+            return periods(self._times(f"{flag} {name}"), period)
         return self._columns([self._named(name, flag)])[0]
 
     def _named(self, name: str, flag: str) -> str:
@@ -178,21 +217,36 @@ class Corpus:
 
     def meeting(self, conditions: Iterable[Condition], flag: str) -> np.ndarray:
         """Which documents meet all the conditions."""
-        met = [
-            rows_that_meet(one, self.column(one.column, flag), self._options, self.name)
-            for one in conditions
-        ]
-        return np.asarray(np.logical_and.reduce(met))
+        met = np.ones(1, bool)
+        for one in conditions:
+            column = self.column(one.column, flag)
+            shapes = self.shapes if column.name in self.columns else None
+            met = met & meeting_by_shape(one, column, shapes, self._options, self.name)
+        return met
 
-    def _time_columns(self, need: str) -> list[str]:
-        if named := self._options.get("time"):
-            return [self._named(name.strip(), "--time") for name in named.split(",")]
-        if not (date := first_present(self.columns, TIME_HEADERS)):
+    @cached_property
+    def shapes(self) -> Column | None:
+        """Where the files differ in columns or format: the first file of each document's shape."""
+        if len(self._records.shapes) < 2:
+            return None
+        numbers = {file: number for number, file in enumerate(self._records.shapes)}
+        outlines = self._outlined()
+        codes = np.array([numbers.get(one.shape, BLANK) for one in outlines], np.int32)
+        return Column("file", codes.repeat([one.size for one in outlines]), pa.array(list(numbers)))
+
+    def _times(self, need: str) -> Times:
+        if not self.has_times:
             raise DataError(
                 f"{need} needs dates, and {self.name} shows no column of them. Name it with --time."
             )
-        clock = first_present(self.columns, CLOCK_HEADERS)
-        return [date, clock] if clock and clock != date else [date]
+        named, date_format = self._options.get("time"), self._options.get("date_format")
+        each = [named.split(",") if named else own for own in self._records.shapes.values() or [[]]]
+        each = [[self._named(name.strip(), "--time") for name in names] for names in each]
+        self._columns(list(dict.fromkeys(chain(*each))))  # In one pass.
+        columns = [time_column(self._columns(names)) if names else None for names in each]
+        if self.shapes is not None:
+            return times_by_shape(one_from_each(columns, self.shapes), self.shapes, date_format)
+        return parse_times(next(one for one in columns if one is not None), date_format, self.name)
 
     def _columns(self, names: Sequence[str]) -> list[Column]:
         if unread := [name for name in names if name not in self._read_columns]:
@@ -203,17 +257,17 @@ class Corpus:
 
     def _parts(self) -> Iterator[DocumentPart]:
         masks = self._kept_rows or repeat(None)
-        language = str(self._options.get("language") or "en")
+        split, language = self._division.split, self._division.language
         for number, (part, kept) in enumerate(zip(self._records.parts(), masks, strict=False)):
-            yield DocumentPart(part, kept, self._options.get("split"), language, number)
+            yield DocumentPart(part, kept, split, language, number)
 
     @cached_property
     def _kept_rows(self) -> list[np.ndarray] | None:
         """--where needs a pass of its own, since it takes a whole column to read a date."""
-        conditions: Any = self._options.get("where")
+        conditions = self._division.where
         if not conditions:
             return None
-        whole = Corpus(self._records, {**self._options, "where": None, "split": None})
+        whole = Corpus(self._records, self._options, Division())
         with muted():
             for condition in conditions:
                 whole.column(condition.column, "--where")
@@ -222,10 +276,11 @@ class Corpus:
             met = " and ".join(map(str, conditions))
             said = f"Dropped {counted(dropped, 'row')} outside --where"
             note(f"{said} {met}.", public=f"{said}.")
-        return [kept[first:last] for first, last in whole._ranges()]
+        return [kept[own] for own in whole._ranges()]
 
-    def _ranges(self) -> Iterator[tuple[int, int]]:
-        return pairwise(np.cumsum([0, *(outline.size for outline in self._outlined())]).tolist())
+    def _ranges(self) -> list[slice]:
+        ends = np.cumsum([0, *(outline.size for outline in self._outlined())]).tolist()
+        return [slice(*pair) for pair in pairwise(ends)]
 
     def _outlined(self) -> list[Outline]:
         if self._outlines is None:
@@ -242,7 +297,7 @@ class Corpus:
         self._outlines = outlines
         chosen = f": {self._records.chosen}" if self._records.chosen else ""
         note(f"Read {counted(len(self), 'document')} from {self.name}{chosen}.", public=True)
-        if not len(self) and self._options.get("where"):
+        if not len(self) and self._division.where:
             note("No document is left. Loosen --where.", public=True)
         note_remarks(sum((outline.remarks for outline in outlines), Counter()))
         if unreadable:
@@ -252,44 +307,33 @@ class Corpus:
             for warning in outline.warnings:
                 warn(warning, public="Some pages of a PDF hold only a picture, and were not read.")
 
-    def _reread(self, reading: dict[str, Any]) -> "Corpus":
+    def _reread(self, reading: CorpusOptions, language: str | None) -> "Corpus":
         """With the reading options that were given again, applied to the rows as first read."""
-        before: dict[str, Any] = dict(self._options)
-        changed = {name: one for name, one in reading.items() if one and one != before.get(name)}
-        if not changed:
+        new = {name: one for name, one in reading.items() if one and one != self._options.get(name)}
+        changed, before = cast(CorpusOptions, new), self._division
+        division = Division(
+            (*before.where, *_conditions(changed)),
+            changed.get("split") or before.split,
+            language or before.language,
+        )
+        if not changed and (division.split != "sentence" or division == before):
             return self
         if fixed := [name for name in _ABOUT_BYTES if name in changed]:
             raise UsageError(
                 f"This corpus has been read, so {fixed[0]} comes too late. Give it to read_corpus."
             )
-        conditions = (*(before.get("where") or ()), *changed.get("where", ()))
-        options = cast(CorpusOptions, before | changed | {"where": conditions})
-        records = self.held()._records
-        if "text" in changed or "id" in changed:
-            records = self._with_other_columns(changed.get("text"), changed.get("id"))
-        return Corpus(records, options).held()
+        records, text, id_name = self.held()._records, changed.get("text"), changed.get("id")
+        if text or id_name:
+            names = [text] if first_present(self.columns, [text or ""]) else (text or "").split(",")
+            texts = [self.column(name.strip(), "--text").name for name in names if name]
+            records = records.with_roles(texts, id_name and self.column(id_name, "--id").name)
+        options = self._options | changed
+        options["where"] = (*_conditions(self._options), *_conditions(changed))
+        return Corpus(records, options, division).held()
 
-    def _with_other_columns(self, text: str | None, id_name: str | None) -> Records:
-        names = [text] if first_present(self.columns, [text or ""]) else (text or "").split(",")
-        texts = [self.column(name.strip(), "--text").name for name in names if name]
-        id_column = id_name and self.column(id_name, "--id").name
-        stretches = []
-        for part in self._records.parts():
-            stretch = part(self.columns)
-            blank = pa.nulls(len(stretch.columns[TEXT]), pa.string())
-            columns = dict(stretch.columns)
-            if texts:
-                columns[TEXT] = joined([columns.get(name, blank) for name in texts])
-            if id_column:
-                columns[ID] = columns.get(id_column, blank)
-            stretches.append(replace(stretch, columns=columns))
-        texts = texts or self.text_columns
-        return replace(
-            self._records,
-            parts=partial(iter, stretches),
-            chosen=columns_chosen(texts or ["as before"], id_column or "as before"),
-            text_columns=tuple(texts),
-        )
+
+def _conditions(options: CorpusOptions) -> tuple[Condition, ...]:
+    return tuple(cast(Sequence[Condition], options.get("where") or ()))
 
 
 def _work_on(work: Callable[..., R], columns: Sequence[str], task: Any) -> tuple[Outline, R]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.core.values import Condition
 from textbasket.text.words.sentences import split_texts
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens, tokens_of
@@ -33,6 +34,8 @@ class Stretch:
     warnings: list[str] = field(default_factory=list)
     lines_before: int = 0
     """Above 0 if the one row goes on from the last part's."""
+    shape: str = ""
+    """For a table's rows: the first file that has the same columns and format."""
 
     def __call__(self, columns: Sequence[str]) -> "Stretch":
         """A stretch that has been read serves as its own part."""
@@ -79,6 +82,7 @@ class Outline:
     unreadable: list[str]
     warnings: list[str]
     continues: bool
+    shape: str
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,15 @@ class Batch:
             return pa.nulls(len(self.texts), pa.string())
         return values if self.outline.rows is None else values.take(self.outline.rows)
 
+    def as_rows(self, documents: np.ndarray, ids: pa.Array) -> Stretch:
+        """Some of the documents, each as a row of its own under the given id."""
+        rows = documents if self.outline.rows is None else self.outline.rows[documents]
+        others = self._stretch.columns.keys() - {TEXT, ID}
+        columns = {name: self._stretch.columns[name].take(rows) for name in others}
+        return Stretch(
+            columns | {TEXT: self.texts.take(documents), ID: ids}, shape=self.outline.shape
+        )
+
     def tokens(self, words: Words) -> Iterator[tuple[slice, Tokens]]:
         """Of a few documents at a time, since tokens take several times the room of their text."""
         for own in runs(pc.binary_length(self.texts).to_numpy(), self._run_bytes):
@@ -113,6 +126,16 @@ class Batch:
             if self.keeps_tokens:
                 self._tokens[words, own.start] = tokens
             yield own, tokens
+
+
+@dataclass(frozen=True)
+class Division:
+    """How rows become documents."""
+
+    where: tuple[Condition, ...] = ()
+    split: str | None = None
+    language: str = "en"
+    """Whose rules end a sentence."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +170,7 @@ class DocumentPart:
             stretch.unreadable,
             stretch.warnings,
             continues=stretch.lines_before > 0 and self.split != "line",
+            shape=stretch.shape,
         )
         run_bytes = RUN_BYTES if self.number < PARTS_IN_SHORT_RUNS else 2 * PART_BYTES
         return Batch(texts, outline, stretch, run_bytes)

@@ -2,20 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.errors import DataError, UnclearColumns
+from textbasket.core.errors import DataError, UnclearColumns, UsageError
 from textbasket.core.notes import listed, warn
+from textbasket.core.run import Source
 from textbasket.reading.cells import strings
 from textbasket.reading.files import File, find_files, is_paths, source_paths
-from textbasket.reading.names import TIME_HEADERS, first_present, header_key
+from textbasket.reading.names import first_present, header_key
+from textbasket.reading.roles import ROLES, time_columns
 from textbasket.reading.sources import (
     Selection,
     blank_rows,
@@ -24,6 +26,7 @@ from textbasket.reading.sources import (
     reader_for,
 )
 from textbasket.reading.table import Rows, Table
+from textbasket.reading.values.shapes import first_of_shape
 from textbasket.text.corpus.columns import (
     ID_HEADERS,
     TEXT_HEADERS,
@@ -37,7 +40,7 @@ from textbasket.text.corpus.parts import ID, TEXT, RowPart, Stretch, joined, lis
 from textbasket.text.options import CorpusOptions
 from textbasket.writing.cells import is_list
 
-_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *TIME_HEADERS, "label", "title", "author")
+_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].headers, "label", "title", "author")
 _BLANK_ROWS = "Dropped {rows} with nothing in any column."
 
 
@@ -50,9 +53,31 @@ class Records:
     """Which columns gave the text and the ids, for a note."""
     unreadable: tuple[str, ...] = ()
     text_columns: tuple[str, ...] = ()
+    shapes: Mapping[str, list[str]] = field(default_factory=dict)
+    """The first table of each shape, and the columns in which it seems to say when."""
+
+    def holding(self, stretches: Sequence[Stretch]) -> "Records":
+        """With these rows in place of the source's."""
+        return replace(self, parts=partial(iter, stretches))
+
+    def with_roles(self, texts: Sequence[str], id_column: str | None) -> "Records":
+        """With the text from other columns, or the ids from another."""
+        stretches = []
+        for part in self.parts():
+            stretch = part(self.columns)
+            blank = pa.nulls(len(stretch.columns[TEXT]), pa.string())
+            columns = dict(stretch.columns)
+            if texts:
+                columns[TEXT] = joined([columns.get(name, blank) for name in texts])
+            if id_column:
+                columns[ID] = columns.get(id_column, blank)
+            stretches.append(replace(stretch, columns=columns))
+        texts = texts or self.text_columns
+        chosen = columns_chosen(texts or ["as before"], id_column or "as before")
+        return replace(self.holding(stretches), chosen=chosen, text_columns=tuple(texts))
 
 
-def open_records(source: Any, options: CorpusOptions) -> Records:
+def open_records(source: Source, options: CorpusOptions) -> Records:
     if is_paths(source):
         return _file_records(find_files(source), options, source)
     if isinstance(source, list | tuple) and not (options.get("text") or options.get("id")):
@@ -60,13 +85,18 @@ def open_records(source: Any, options: CorpusOptions) -> Records:
             raise DataError("The list holds no documents.")
         if set(map(type, source)) == {str}:
             if all("." in text and os.path.isfile(text) for text in source):
-                warn(
-                    "These strings name files, but each is taken as a document's text. To read "
-                    "the files, give a list of pathlib.Path.",
-                    public=True,
+                raise UsageError(
+                    "These strings all name files, and a list of strings is taken as texts. To "
+                    "read the files, give a list of pathlib.Path; to count their names, give "
+                    "[{'text': name}, ...]."
                 )
-            return Records("the list", [], lambda: _list_parts(source))
+            return list_records(source)
     return _table_records(open_tables(source, options)[0], options, from_file=False)
+
+
+def list_records(texts: Sequence[str]) -> Records:
+    """A row for each string."""
+    return Records("the list", [], partial(_list_parts, texts))
 
 
 @dataclass(frozen=True)
@@ -82,22 +112,24 @@ def _list_parts(texts: Sequence[str]) -> Iterator[RowPart]:
         yield _Strings(texts[own])
 
 
-def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Records:
+def _file_records(files: list[File], options: CorpusOptions, source: Source) -> Records:
     documents: list[File] = []
-    tables: list[Records] = []
+    opened: list[tuple[Table, Records]] = []
     unreadable: list[str] = []
     for file in files:
         try:
             if _is_table(file, options, lone=len(files) == 1):
                 named = [*(options.get("text") or "").split(","), options.get("id") or ""]
                 table = open_table(file, options, [*_HEADERS, *filter(None, named)])
-                tables.append(_table_records(table, options, from_file=True))
+                opened.append((table, _table_records(table, options, from_file=True)))
             else:
                 documents.append(file)
         except DataError as error:
             if len(files) == 1 or is_fatal(error):
                 raise
             unreadable.append(str(error))
+    tables = [records for _, records in opened]
+    shapes = [first.name for first in first_of_shape([table for table, _ in opened])]
     if not tables and (flag := next((f for f in ("text", "id") if options.get(f)), None)):
         no_table = f"--{flag} names a column, and {files[0].name} is a document, not a table."
         raise DataError(unreadable[0] if unreadable else no_table)
@@ -106,8 +138,10 @@ def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Rec
 
     def parts() -> Iterator[RowPart]:
         yield from file_parts(documents, options, lone=len(files) == 1)
-        yield from chain.from_iterable(table.parts() for table in tables)
+        for table, shape in zip(tables, shapes, strict=True):
+            yield from (partial(_of_shape, shape, part) for part in table.parts())
 
+    firsts = set(shapes)
     columns = chain(FILE_COLUMNS if documents else (), *(table.columns for table in tables))
     return Records(
         files[0].name if len(files) == 1 else listed(list(map(str, source_paths(source))), 3),
@@ -116,7 +150,12 @@ def _file_records(files: list[File], options: CorpusOptions, source: Any) -> Rec
         "; ".join(dict.fromkeys(table.chosen for table in tables)),
         tuple(line.partition("\n")[0] for line in unreadable),
         tuple(dict.fromkeys(name for table in tables for name in table.text_columns)),
+        {table.name: table.shapes[table.name] for table in tables if table.name in firsts},
     )
+
+
+def _of_shape(shape: str, part: RowPart, columns: Sequence[str]) -> Stretch:
+    return replace(part(columns), shape=shape)
 
 
 def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
@@ -156,7 +195,8 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
             yield _TablePart(part, table.name, table.columns, texts, id_column, from_file)
 
     chosen = columns_chosen(texts, id_column)
-    return Records(table.name, table.columns, parts, chosen, text_columns=tuple(texts))
+    shapes = {table.name: time_columns(table.columns, table.sample_of)}
+    return Records(table.name, table.columns, parts, chosen, (), tuple(texts), shapes)
 
 
 @dataclass(frozen=True)
