@@ -1,6 +1,7 @@
 """Imports run one way. Those inside functions and those for the type checker count too."""
 
 import ast
+import re
 from collections import defaultdict
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
@@ -121,3 +122,18 @@ def test_no_folder_is_a_heap():
         for path in PACKAGE.rglob("__init__.py")
     }
     assert [folder for folder, size in sizes.items() if size > MOST_MODULES_IN_A_FOLDER] == []
+
+
+def test_every_path_in_the_architecture_page_exists():
+    page = (PACKAGE.parent / "docs" / "architecture.md").read_text("utf-8")
+    named = set(re.findall(r"`([\w/]+(?:\.py|/))`", page))
+    paths = [
+        path.as_posix() + "/" * path.is_dir()
+        for path in (
+            *PACKAGE.rglob("*"),
+            *(PACKAGE.parent / "tests").rglob("*"),
+            PACKAGE,
+            PACKAGE.parent / "tests",
+        )
+    ]
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 
 @dataclass(eq=False)
-class Step:
+class Progress:
     label: str
     total: float | None
     done: float = 0
     started: float = field(default_factory=time.monotonic)
 
 
-steps_under_way: list[Step] = []
+under_way: list[Progress] = []
 
 
 @contextmanager
-def progress(label: str, total: float | None = None) -> Iterator[Step]:
+def progress(label: str, total: float | None = None) -> Iterator[Progress]:
     """Show a long step's progress, if it runs on a terminal and takes a while.
 
     Example:
@@ -26,9 +26,9 @@ def progress(label: str, total: float | None = None) -> Iterator[Step]:
           for text in texts:
               step.done += 1
     """
-    step = Step(label, total)
-    steps_under_way.append(step)
+    step = Progress(label, total)
+    under_way.append(step)
     try:
         yield step
     finally:
-        steps_under_way.remove(step)
+        under_way.remove(step)
