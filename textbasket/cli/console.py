@@ -14,7 +14,7 @@ import click
 
 from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import logger
-from textbasket.execution.progress import under_way
+from textbasket.execution.progress import steps_under_way
 from textbasket.writing.harmless import harmless
 
 _PATIENCE = 0.5
@@ -91,7 +91,7 @@ class ProgressDisplay:
 
     def refresh(self) -> None:
         now = time.monotonic()
-        slow = [step for step in under_way[:] if now - step.started > _PATIENCE]
+        slow = [step for step in steps_under_way[:] if now - step.started > _PATIENCE]
         if not (slow and sys.stderr.isatty() and logger.isEnabledFor(logging.INFO)):
             self.close()
             return

@@ -44,6 +44,8 @@ class Option:
     """Its heading in the help, and nothing more."""
     describes_source: bool = False
     """It says how to read the source, so a recipe keeps it from steps that read a step's table."""
+    personal: bool = False
+    """The value may name a customer, so a page does not show it."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class Progress:
     started: float = field(default_factory=time.monotonic)
 
 
-under_way: list[Progress] = []
+steps_under_way: list[Progress] = []
 
 
 @contextmanager
@@ -27,8 +27,8 @@ def progress(label: str, total: float | None = None) -> Iterator[Progress]:
               step.done += 1
     """
     step = Progress(label, total)
-    under_way.append(step)
+    steps_under_way.append(step)
     try:
         yield step
     finally:
-        under_way.remove(step)
+        steps_under_way.remove(step)

@@ -1,3 +1,0 @@
-from textbasket.stages.stage import Stage, stage
-
-__all__ = ["Stage", "stage"]
