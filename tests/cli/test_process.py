@@ -141,6 +141,7 @@ def test_long_work_shows_progress(endless):
         (["rule", SHOP], 2, "Did you mean 'rules'"),
         (["rules", SHOP, "--item", "iten"], 1, "Did you mean 'item'"),
         (["rules", SHOP, "--antecedent", "tonic"], 1, "Did you mean 'tonic water'"),
+        (["rules", SHOP, "--where", "store=caf\udce9"], 2, "--where takes text in UTF-8"),
         (["rules", "missing.csv"], 1, "missing.csv"),
     ],
 )
@@ -149,6 +150,13 @@ def test_exit_status(shell, arguments, status, message):
     assert (done.exit_code, done.stdout) == (status, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(shell, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    news = tb.sample_path("news")
+    shell("topics", news, "-k", 2, "--method", "nmf", "-o", "~/out.csv", "--save", "~/m.topics")
+    assert sorted(os.listdir(tmp_path)) == ["m.topics", "out.csv"]
 
 
 def test_quiet_and_debug(shell):

@@ -172,3 +172,8 @@ def test_a_steps_count_wins_over_a_shared_support(save):
     save("shop.csv", tb.sample_path("shop.csv").read_bytes())
     recipe = 'source = "shop.csv"\n[options]\nmin_support = 0.5\n[steps.cooccur]\nmin_count = 100\n'
     assert 100 <= tb.run_recipe(save("a.toml", recipe))["cooccur"]["count"].min() < 200
+
+
+def test_a_recipe_nested_too_deeply_is_refused(save):
+    with pytest.raises(tb.UsageError, match="is not TOML"):
+        tb.run_recipe(save("deep.toml", "a = " + "[" * 5000 + "]" * 5000))

@@ -58,6 +58,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
     ) -> None:
         show_notes(quiet)
         given = {name: value for name, value in options.items() if value not in (None, ())}
+        output = output and Path(os.path.expanduser(output))
         _run_stage(stage, [Path(one) for one in source], given, output, format)
 
     tables = f"\n\nTables: {', '.join(stage.table_names)}." if stage.table_names[1:] else ""

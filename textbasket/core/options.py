@@ -3,6 +3,7 @@
 import inspect
 import numbers
 import os
+import re
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import Annotated, Any, Literal
 from textbasket.core.errors import UsageError, did_you_mean
 
 REQUIRED = inspect.Parameter.empty
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -88,6 +90,10 @@ class Parameter:
             raise UsageError(f"{self.flag} takes {wanted}, not {value!r}.") from None
 
     def _check_one(self, value: Any) -> Any:
+        # A file's name may hold any bytes. Other text is compared with the data, which can't.
+        names_file = self.option.reads or self.option.writes
+        if isinstance(value, str) and not names_file and _SURROGATE.search(value):
+            raise ValueError("text in UTF-8")
         if self.option.parse:
             return self.option.parse(value)
         if isinstance(value, str) and value in self.choices:
@@ -120,8 +126,10 @@ def _convert(value: Any, kind: type) -> Any:
         str: (str, numbers.Integral),
         Path: (str, os.PathLike),
     }[kind]
+    if not isinstance(value, accepted):
+        return None
     try:
-        return kind(value) if isinstance(value, accepted) else None
+        return Path(os.path.expanduser(value)) if kind is Path else kind(value)
     except ValueError:
         return None
 

@@ -112,7 +112,7 @@ def _parsed(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
         raise DataError(f"Can't read the recipe {path}: {str(error.strerror).lower()}.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"The recipe {path} is not TOML in UTF-8: {error}.") from error
 
 
