@@ -27,15 +27,22 @@ FREE_EXPANSION_BYTES = 1 << 29
 # zlib-ng unpacks nearly three times as fast as Python's zlib.
 _UNPACKERS: dict[str, Callable[..., Any]] = {"gz": gzip_ng.open, "bz2": bz2.open, "xz": lzma.open}
 _PACKED_STARTS = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ)")
-_DAMAGE: tuple[Any, ...] = (
+_DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     zlib.error,
     zlib_ng.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
+    NotImplementedError,
 )
-_SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+# What desktops leave in a folder, and what Spark, Hadoop and Dask write beside their data.
+_SYSTEM_FILES = re.compile(
+    r"__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS(\.crc)?|_(common_|spark_)?metadata|_temporary"
+    r"|_(started|committed)_\w+|.*_\$folder\$|.*\.parquet\.crc"
+)
+_TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
 @dataclass(frozen=True)
@@ -133,18 +140,23 @@ def zip_members(name: str, content: Path | bytes) -> list[zipfile.ZipInfo]:
         raise _damaged(name, error) from error
     if any(member.flag_bits & 1 for member in members):
         raise DataError(f"{name} is protected by a password. Unpack it first.")
+    if any(member.compress_type not in _ZIP_METHODS for member in members):
+        raise DataError(
+            f"{name} is compressed by a method that can't be read here, such as the Deflate64 "
+            "that Windows uses for large files. Unpack it first."
+        )
     check_expansion(name, stored, sum(member.file_size for member in members))
     return members
 
 
-def is_paths(source: Any) -> bool:
+def is_paths(source: object) -> bool:
     """A list of strings is documents, so several files are a list of `Path`s."""
     if isinstance(source, list | tuple):
         return bool(source) and all(isinstance(one, os.PathLike) for one in source)
     return isinstance(source, str | os.PathLike)
 
 
-def find_files(source: Any) -> list[File]:
+def find_files(source: object) -> list[File]:
     """Every file of the source, once, in a fixed order."""
     found: dict[str, tuple[Path, str]] = {}
     for one in source_paths(source):
@@ -174,8 +186,11 @@ def _expand(path: Path) -> list[tuple[Path, str]]:
         if not paths:
             raise DataError(f"The folder {path} holds no files.")
     else:
-        matches = map(Path, glob.glob(str(path), recursive=True))
-        paths = list({one for match in matches for one in _walk(match)})
+        matches = [Path(match) for match in glob.glob(str(path), recursive=True)]
+        for match in matches:
+            _refuse_logged_table(match.parent, [match.name])
+        wanted = (match for match in matches if not _is_system_match(match, path))
+        paths = list({one for match in wanted for one in _walk(match)})
         if not paths:
             beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
             raise DataError(f"No file matches {str(path)[:200]}.{did_you_mean(path.name, beside)}")
@@ -192,6 +207,7 @@ def _walk(path: Path) -> Iterator[Path]:
         return
     seen = set()
     for folder, folders, names in os.walk(path, onerror=unreadable, followlinks=True):
+        _refuse_logged_table(folder, folders)
         # Links may form a loop.
         seen.add(os.path.realpath(folder))
         folders[:] = sorted(
@@ -203,7 +219,22 @@ def _walk(path: Path) -> Iterator[Path]:
 
 
 def _hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in _SYSTEM_FILES
+    return name.startswith((".", "~$")) or bool(_SYSTEM_FILES.fullmatch(name))
+
+
+def _is_system_match(match: Path, pattern: Path) -> bool:
+    """Whether a wildcard found something that a folder's reading would pass over."""
+    found = (name for name in match.parts if name not in pattern.parts)
+    return any(name.startswith("~$") or _SYSTEM_FILES.fullmatch(name) for name in found)
+
+
+def _refuse_logged_table(folder: Path | str, names: Iterable[str]) -> None:
+    for name in names:
+        if name in _TABLE_LOGS:
+            raise DataError(
+                f"{folder} is a {_TABLE_LOGS[name]} table, whose files also hold rows that were "
+                "changed or deleted. Export it as plain Parquet, or pass it as a DataFrame."
+            )
 
 
 def _files_at(path: Path, below: str) -> list[File]:
@@ -224,7 +255,8 @@ def _files_at(path: Path, below: str) -> list[File]:
     return [File(f"{name}/{member}", f"{below}/{member}", content, member) for member in members]
 
 
-def source_paths(source: Any) -> list[Path]:
+def source_paths(source: object) -> list[Path]:
     """Empty for a source that is in memory."""
-    several = source if isinstance(source, list | tuple) else [source]
-    return list(map(Path, several)) if is_paths(source) else []
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)]
+    return list(map(Path, source)) if isinstance(source, list | tuple) and is_paths(source) else []

@@ -9,13 +9,20 @@ import numpy as np
 from textbasket.core.errors import DataError, LimitError
 from textbasket.core.run import current_run
 from textbasket.execution.shards import map_parts
-from textbasket.reading.decoding import line_at, read_range, utf8_chunks
+from textbasket.reading.decoding import count_lines, line_at, read_range, utf8_chunks
 from textbasket.reading.files import File
+from textbasket.reading.tables.swallowed_rows import swallowing_quote
 
 BLOCK_BYTES = 1 << 22
 _SMALLEST_BLOCK = 1 << 19
 _USUAL_EXPANSION = 4
+_MOST_SUSPECTS = 256
 LONGEST_RECORD = 1 << 28
+SWALLOWED_ROWS = (
+    "a quote opens a cell that only closes rows later, so the rows between would be lost. Take "
+    'the stray quotes out, or put their cells in quotes and double them (""). If this is one '
+    "cell, save the table as a workbook or as JSON."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,9 @@ class Block:
         if self.held is not None:
             return self.held
         return read_range(self.file, self.encoding, self.offset, self.size)
+
+    def error_at(self, text_before: str, problem: str) -> DataError:
+        return self.error(count_lines(text_before.encode()) + 1, problem)
 
     def error(self, line_in_block: int, problem: str) -> DataError:
         line = line_at(self.file, self.encoding, self.offset) + line_in_block - 1
@@ -73,17 +83,22 @@ def read_blocks(
         if size <= enough and not last:
             continue
         text = b"".join(pending)
+        pending.clear()
         end, untidy = _records_end(file, encoding, offset, text, delimiter, last)
         if end:
             yield Block(file, encoding, offset, end, text[:end], last, untidy)
         elif size > LONGEST_RECORD:
-            raise LimitError(
-                f"{file.name}, line {line_at(file, encoding, offset):,}: a row is longer than "
-                f"{LONGEST_RECORD >> 20} MB. Look there for a quote that is never closed."
-            )
+            raise row_too_long(file, line_at(file, encoding, offset))
         pending, offset, size = [text[end:]], offset + end, len(text) - end
         # Doubling keeps the scans of one very long record linear.
-        enough = 2 * size
+        enough = min(2 * size, LONGEST_RECORD)
+
+
+def row_too_long(file: File, line: int) -> LimitError:
+    return LimitError(
+        f"{file.name}, line {line:,}: a row is longer than {LONGEST_RECORD >> 20} MB. Look there "
+        "for missing line ends, or for a quote that is never closed."
+    )
 
 
 def _block_bytes(file: File) -> int:
@@ -102,13 +117,20 @@ def _records_end(
     else:
         from textbasket.reading.tables.quotes import scan_quotes
 
-        end, stray, untidy = scan_quotes(np.frombuffer(text, np.uint8), ord(delimiter), last)
+        suspects = np.empty((_MOST_SUSPECTS, 3), np.int64)
+        end, stray, untidy, long_cells, count = scan_quotes(
+            np.frombuffer(text, np.uint8), ord(delimiter), last, suspects
+        )
         if stray >= 0:
             raise DataError(
                 f"{file.name}, line {line_at(file, encoding, offset + stray):,}: a quote opens a "
                 "cell and is never closed, so the rows after it would be lost. Close the quote, "
                 'or put the cell in quotes and double the ones inside it ("").'
             )
+        whole = suspects[:count][suspects[:count, 2] <= end]
+        if (stray := swallowing_quote(text, whole, long_cells, delimiter.encode())) >= 0:
+            line = line_at(file, encoding, offset + stray)
+            raise DataError(f"{file.name}, line {line:,}: {SWALLOWED_ROWS}")
     if not last and end == len(text) and text.endswith(b"\r"):
         end -= 1  # Its newline may be in the next chunk.
     return end, untidy

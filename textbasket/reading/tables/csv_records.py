@@ -1,32 +1,30 @@
-"""CSV records one at a time, for the first rows of a file and for untidy blocks."""
+"""CSV records one at a time, for the first rows of a file and for untidy blocks.
 
-import csv
-import io
+The csv module can't do this: its limit on a cell's size belongs to the whole process, and it
+drops the quotes of `"Best" tea`, which are part of the name.
+"""
+
 import re
-import sys
 from collections.abc import Iterator
 
-csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+_UNQUOTED_LINE = re.compile(r'([^"\r\n]*+)(?:\r\n?|\n|\Z)')
 
 
 def split_records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
-    """Each record's cells, with the offset of its end."""
-    stream = io.StringIO(text, newline="")
-    lines = iter(stream.readline, "")
-    start = 0
-    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
-        end = stream.tell()
-        record = text[start:end]
-        start = end
-        yield (_keeping_quotes(record, delimiter, row) if '"' in record else row), end
-
-
-def _keeping_quotes(record: str, delimiter: str, row: list[str]) -> list[str]:
-    """In `"Best" tea`, the quotes are part of the name. The csv module would drop them."""
+    """Each record's cells, less the spaces before them, with the offset of its end."""
     mark = re.escape(delimiter)
-    cell = rf' *(?:"(?:[^"]|"")*+"( *[^{mark}\r\n ][^{mark}\r\n]*)?)?[^{mark}\r\n]*(?:{mark}|)'
-    cells = re.finditer(cell, record)
-    return [
-        raw[0].removesuffix(delimiter).lstrip() if raw[1] else parsed
-        for parsed, raw in zip(row, cells, strict=False)
-    ]
+    cell = re.compile(rf' *+((?:"((?:[^"]++|"")*+)"?)?([^{mark}\r\n]*+))({mark}|\r\n?|\n|\Z)')
+    end = 0
+    while end < len(text):
+        if delimiter != " " and (line := _UNQUOTED_LINE.match(text, end)):
+            end = line.end()
+            yield [one.lstrip(" ") for one in line[1].split(delimiter)] if line[1] else [], end
+            continue
+        row = []
+        for found in cell.finditer(text, end):
+            whole, quoted, rest, closer = found.groups()
+            row.append(whole if quoted is None or rest.strip(" ") else quoted.replace('""', '"'))
+            if closer != delimiter:
+                end = found.end()
+                break
+        yield row, end

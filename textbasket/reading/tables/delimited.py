@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 import pyarrow as pa
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from textbasket.core.errors import DataError
-from textbasket.reading.decoding import utf8_chunks
+from textbasket.reading.decoding import count_lines, utf8_chunks
 from textbasket.reading.files import File
 from textbasket.reading.names import distinct_names, header_key
 from textbasket.reading.table import (
@@ -28,12 +27,21 @@ from textbasket.reading.table import (
     find_header,
     is_total,
 )
-from textbasket.reading.tables.blocks import LONGEST_RECORD, Block, part_blocks, read_blocks
+from textbasket.reading.tables.blocks import (
+    LONGEST_RECORD,
+    Block,
+    part_blocks,
+    read_blocks,
+    row_too_long,
+)
 from textbasket.reading.tables.csv_records import split_records
 from textbasket.reading.tables.lists import list_table
 
 _DELIMITERS = ("\t", ";", ",", "|")
 _SAMPLE_BYTES = 1 << 18
+_RECOGNISED_BY = 1 << 22
+_EVIDENCE_ROWS = 60
+_ONE_COLUMN = "\x1f"
 _FENCE = "```"
 # FIMI and SPMF files often come as .txt, or through a pipe.
 _NUMBER_LISTS = re.compile(r"(?:[#%@].*\s+)*+[\d\s]{0,200}?\d -?\d")
@@ -49,7 +57,8 @@ def delimited_table(
     # Excel's own hint, or the opening of a block copied from Markdown.
     opening = re.match(rf'(?:"?sep=(.)"?|{_FENCE}\w*)(?:\r\n?|\n)', head)
     start = opening.end() if opening else 0
-    delimiter = delimiter or (opening and opening[1]) or _recognise(file, head[start:], expected)
+    given = delimiter or (opening and opening[1])
+    delimiter = given or _recognise(file, head[start:_RECOGNISED_BY], expected)
     records = [one for one in _first_records(head[start:], delimiter, whole) if filled(one[0])]
     if not records:
         raise DataError(f"{file.name} is empty.")
@@ -67,6 +76,12 @@ def delimited_table(
         for block in part_blocks(file, encoding, delimiter, first_byte):
             yield _CsvPart(block, delimiter, names)
 
+    def as_lists() -> Table:
+        shown = given or any(len(row) > 1 for row in rows[:_EVIDENCE_ROWS])
+        between = delimiter if shown else _late_delimiter(file, encoding, delimiter)
+        return list_table(file, encoding, between, list_start)
+
+    list_start = len(head[:start].encode())
     return Table(
         file.name,
         names,
@@ -74,18 +89,23 @@ def delimited_table(
         parts,
         decimal=None if delimiter == ";" else "point",
         preamble=rows[:header],
-        as_lists=partial(list_table, file, encoding, delimiter, len(head[:start].encode())),
+        as_lists=as_lists,
     )
 
 
 def _first_lines(file: File, encoding: str | None) -> tuple[str, bool]:
     """Enough of the file to recognise it by, and whether that is all of it."""
     chunks = []
-    lines = 0
+    lines = unbroken = 0
     for chunk in utf8_chunks(file, encoding, _SAMPLE_BYTES):
         chunks.append(chunk)
-        lines += chunk.count(b"\n") or chunk.count(b"\r")
-        if len(chunks) > 1 and (lines > 40 or len(chunks) * _SAMPLE_BYTES > LONGEST_RECORD):
+        ends = count_lines(chunk)
+        lines += ends
+        unbroken = 0 if ends else unbroken + len(chunk)
+        if unbroken > LONGEST_RECORD:
+            raise row_too_long(file, lines + 1)
+        enough = 40 if len(chunks) * _SAMPLE_BYTES < 4 * _RECOGNISED_BY else 2
+        if len(chunks) > 1 and lines > enough:
             return b"".join(chunks).decode(), False
     return b"".join(chunks).decode(), True
 
@@ -100,7 +120,7 @@ def _recognise(file: File, head: str, expected: frozenset[str]) -> str:
     """The delimiter that shows known headers, or else that splits rows most evenly."""
 
     def evidence(delimiter: str) -> tuple[float, ...]:
-        records = islice(split_records(head, delimiter), 60 if delimiter in head else 1)
+        records = islice(split_records(head, delimiter), _EVIDENCE_ROWS if delimiter in head else 1)
         rows = [row for row, _ in records if filled(row)] or [[]]
         known = max(sum(header_key(cell[:80]) in expected for cell in row) for row in rows[:30])
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -111,8 +131,18 @@ def _recognise(file: File, head: str, expected: frozenset[str]) -> str:
 
     if header_key(re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0][:80].strip('"')) in expected:
         # One column, whose cells may hold any punctuation. No file has this character.
-        return "\x1f"
+        return _ONE_COLUMN
     return max(_DELIMITERS, key=evidence)
+
+
+def _late_delimiter(file: File, encoding: str | None, otherwise: str) -> str:
+    """For lists whose first rows have one member each, and so show no delimiter."""
+    if otherwise == _ONE_COLUMN:
+        return otherwise
+    counts = Counter({otherwise: 0})
+    for chunk in utf8_chunks(file, encoding):
+        counts.update({mark: chunk.count(mark.encode()) for mark in _DELIMITERS})
+    return counts.most_common(1)[0][0]
 
 
 @dataclass(frozen=True)
@@ -175,16 +205,31 @@ class _CsvPart:
         start = 0
         for row, end in split_records(content, self.delimiter):
             if len(row) > width and filled(row[width:]):
-                raise self.block.error(
-                    len(re.findall(r"\r\n?|\n", content[:start])) + 1,
+                raise self.block.error_at(
+                    content[:start],
                     f"the row has {len(row)} cells, and the header has {width}. Put quotes "
                     f"around a cell that holds {self.delimiter!r}, or set --delimiter.",
+                )
+            if len(row) < width and (other := self._other_delimiter(content[start:end])):
+                raise self.block.error_at(
+                    content[:start],
+                    f"the row has {other!r} between its cells, and the header has "
+                    f"{self.delimiter!r}. Save such rows as a file of their own, under a header.",
                 )
             if len(row) == width or filled(row):
                 remarks[SHORT_ROWS] += len(row) < width
                 writer.writerow(row[:width] + [""] * (width - len(row)))
             start = end
         return mended.getvalue().encode()
+
+    def _other_delimiter(self, record: str) -> str | None:
+        """The one that would give a short row the header's width. Prose has spaces after its."""
+        for other in _DELIMITERS:
+            if other != self.delimiter and record.count(other) > record.count(f"{other} "):
+                row, _ = next(split_records(record, other))
+                if len(row) == len(self.names) and filled(row) > 1:
+                    return other
+        return None
 
 
 def _unguarded(texts: pa.Array) -> pa.Array:

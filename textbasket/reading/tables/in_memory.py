@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import DataError
-from textbasket.reading.cells import as_text, strings, texts_of
+from textbasket.reading.cells import as_text, strings, texts_of, whole_characters
 from textbasket.reading.names import distinct_names
 from textbasket.reading.table import (
     LIST_COLUMN,
@@ -23,10 +24,11 @@ from textbasket.reading.table import (
     find_header,
     is_total,
 )
-from textbasket.reading.tables.nested import holds_order_lines, record_columns
+from textbasket.reading.tables.nested import Keys, Row, holds_order_lines
 from textbasket.writing.cells import is_list, list_text
 
 _PART_BYTES = 1 << 22
+_PART_RECORDS = 1 << 12
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,45 @@ class _Slice:
         return _Slice, (self.rows.take(np.arange(len(self.rows))), self.remarks)
 
 
+@dataclass(frozen=True)
+class _Records:
+    keys: Keys
+    rows: list[Row]
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        return Rows(self.keys.columns(self.rows, columns))
+
+
 def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]) -> Table:
-    """A table that is described by its first rows."""
-    texts = (as_text(column[:SAMPLE_ROWS]) for column in head.columns)
-    flat = (list_text(text) if is_list(text.type) else text for text in texts)
+    """A table that is described by the rows of `head`."""
+    texts = dict(zip(head.column_names, map(as_text, head.columns), strict=True))
+    flat = (list_text(text) if is_list(text.type) else text for text in texts.values())
     sample = zip(*(text.fill_null("").to_pylist() for text in flat), strict=True)
-    lists = frozenset(column.name for column in head.schema if is_list(column.type))
+    lists = frozenset(column for column, text in texts.items() if is_list(text.type))
     return Table(name, head.column_names, list(map(list, sample)), parts, list_columns=lists)
+
+
+def keyed_table(keys: Keys, rows: Iterable[Row], parts: Callable[[], Iterator[Part]]) -> Table:
+    """A table of records. Its sample is the first rows, and some that bring a later key."""
+    if not keys.kinds:
+        raise DataError(f"{keys.source} has no data rows.")
+    rows = iter(rows)
+    head = list(islice(rows, SAMPLE_ROWS))
+    unseen = set(keys.kinds).difference(*head)
+    for row in rows:
+        if not unseen or len(head) == 2 * SAMPLE_ROWS:
+            break
+        if not unseen.isdisjoint(row):
+            head.append(row)
+            unseen.difference_update(row)
+    return sampled_table(keys.source, pa.table(keys.columns(head, keys.kinds)), parts)
 
 
 def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) -> Table:
     if not rows.num_columns:
         raise DataError(f"{name} has no data rows.")
     if any(map(holds_order_lines, rows.schema)):
-        rows = pa.table(record_columns(rows.to_pylist()))
+        return records_table(name, rows.to_pylist())
     rows = rows.rename_columns(distinct_names(rows.column_names))
     step = min(PART_ROWS, max(1, len(rows) * _PART_BYTES // max(rows.nbytes, 1)))
 
@@ -63,13 +90,13 @@ def arrow_table(name: str, rows: pa.Table, remarks: Counter[str] | None = None) 
         for first in range(0, len(rows), step):
             yield _Slice(rows.slice(first, step), Counter(None if first else remarks))
 
-    return sampled_table(name, rows, parts)
+    return sampled_table(name, rows.slice(0, SAMPLE_ROWS), parts)
 
 
 def frame_table(name: str, frame: Any) -> Table:
     """A named index counts as columns."""
     if frame.ndim == 1:
-        lists = is_list(_from_pandas(frame[:SAMPLE_ROWS]).type)
+        lists = frame.dtype.kind == "O" and is_list(_from_pandas(frame).type)
         frame = frame.to_frame(LIST_COLUMN if lists else frame.name or "text")
     if frame.columns.nlevels > 1:
         # pivot_table puts the name of its values above each item.
@@ -81,7 +108,9 @@ def frame_table(name: str, frame: Any) -> Table:
     if levels:
         frame = frame.reset_index(levels)
     arrays = [_from_pandas(column) for _, column in frame.items()]
-    return arrow_table(name, pa.table(arrays, names=list(map(str, frame.columns))))
+    return arrow_table(
+        name, pa.table(arrays, names=[whole_characters(str(one)) for one in frame.columns])
+    )
 
 
 def _from_pandas(column: Any) -> pa.Array:
@@ -96,11 +125,20 @@ def _from_pandas(column: Any) -> pa.Array:
     return texts_of(column.to_numpy()) if isinstance(kind, pa.BaseExtensionType) else array
 
 
-def records_table(name: str, records: Iterable[Any]) -> Table:
-    return arrow_table(name, pa.table(record_columns(records)))
+def records_table(name: str, records: Sequence[object]) -> Table:
+    keys = Keys(name)
+    rows = [row for record in records for row in keys.learn(record)]
+    if keys.unopened:
+        rows = [row for record in records for row in keys.rows(record)]
+
+    def parts() -> Iterator[Part]:
+        for first in range(0, len(rows), _PART_RECORDS):
+            yield _Records(keys, rows[first : first + _PART_RECORDS])
+
+    return keyed_table(keys, rows, parts)
 
 
-def lists_table(name: str, lists: Sequence[Any]) -> Table:
+def lists_table(name: str, lists: Sequence[object]) -> Table:
     try:
         array = pa.array(lists, pa.list_(pa.string()))
     except (pa.ArrowException, UnicodeError, TypeError):

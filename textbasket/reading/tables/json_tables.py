@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -11,17 +11,28 @@ import pyarrow.compute as pc
 import pyarrow.json as arrow_json
 
 from textbasket.core.errors import DataError
-from textbasket.reading.cells import as_text
-from textbasket.reading.decoding import read_text
+from textbasket.execution.shards import map_parts
+from textbasket.reading.cells import as_text, too_deep
+from textbasket.reading.decoding import count_lines, read_text
 from textbasket.reading.files import File
-from textbasket.reading.table import Part, Rows, Table
+from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
 from textbasket.reading.tables.blocks import Block, part_blocks, read_blocks
-from textbasket.reading.tables.in_memory import records_table, sampled_table
-from textbasket.reading.tables.nested import record_columns
+from textbasket.reading.tables.in_memory import keyed_table, records_table
+from textbasket.reading.tables.nested import Keys
 
-_RECORDS_FOR_COLUMNS = 1000
 _PLAIN_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-_decode = json.JSONDecoder(strict=False).decode
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def _decode(text: str, file: File) -> object:
+    try:
+        return _DECODER.decode(text)
+    except RecursionError:
+        raise too_deep(file.name) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise DataError(f"{file.name} has a number of thousands of digits. Quote it.") from None
 
 
 def json_table(file: File, encoding: str | None) -> Table:
@@ -29,7 +40,7 @@ def json_table(file: File, encoding: str | None) -> Table:
     if not text.strip():
         raise DataError(f"{file.name} is empty.")
     try:
-        content = _decode(text)
+        content = _decode(text, file)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
             return json_lines_table(file, encoding)
@@ -37,7 +48,7 @@ def json_table(file: File, encoding: str | None) -> Table:
     return records_table(file.name, _records_within(content))
 
 
-def _records_within(content: Any) -> list[Any]:
+def _records_within(content: object) -> list[Any]:
     """Exports wrap their records, as in {"orders": [...]}, and pandas writes them by column."""
     if not isinstance(content, dict):
         return content if isinstance(content, list) else [content]
@@ -61,41 +72,62 @@ def _not_json(error: json.JSONDecodeError) -> str:
 
 
 def json_lines_table(file: File, encoding: str | None) -> Table:
+    """Its columns are the keys of all its records, so a long file is scanned for them first."""
     records = (record for block in read_blocks(file, encoding) for record in _records(block))
-    first = list(islice(records, _RECORDS_FOR_COLUMNS))
-    if not first:
+    telling = list(islice(records, SAMPLE_ROWS + 1))
+    if not telling:
         raise DataError(f"{file.name} is empty.")
-    head = pa.table(record_columns(first))
-    types = _plain_types(first)
+    keys = Keys(file.name)
+    for record in telling:
+        keys.learn(record)
+    if len(telling) > SAMPLE_ROWS:
+        scans = map_parts(_telling_records, part_blocks(file, encoding), "Finding keys")
+        for record in chain.from_iterable(scans):
+            known = len(keys.kinds)
+            keys.learn(record)
+            if len(keys.kinds) > known and len(telling) < 2 * SAMPLE_ROWS:
+                telling.append(record)
+    types = _plain_types(keys)
 
     def parts() -> Iterator[Part]:
         for block in part_blocks(file, encoding):
-            yield _JsonPart(block, types)
+            yield _JsonPart(block, keys, types)
 
-    return sampled_table(file.name, head, parts)
+    return keyed_table(keys, chain.from_iterable(map(keys.rows, telling)), parts)
 
 
-def _plain_types(records: list[Any]) -> dict[str, pa.DataType]:
-    """The Arrow type of each top-level key that has always held one kind of scalar."""
-    seen: dict[str, set[type]] = {}
-    for record in records:
-        for key, value in record.items() if isinstance(record, dict) else ():
-            seen.setdefault(key, set()).add(type(value))
+def _telling_records(block: Block) -> list[object]:
+    """Enough of a block's records to show all its keys, and every type that each holds."""
+    from textbasket.reading.tables.json_keys import telling_lines
+
+    text = block.text
+    records = []
+    for start, end in telling_lines(text).tolist():
+        try:
+            records.append(_decode(text[start:end].decode(), block.file))
+        except json.JSONDecodeError as error:
+            raise block.error(count_lines(text[:start]) + 1, _not_json(error)) from error
+    return records
+
+
+def _plain_types(keys: Keys) -> dict[str, pa.DataType]:
+    """The Arrow type of each column that Arrow's own parser gives as `Keys` would."""
+    if keys.has_lines or keys.has_bare_values:
+        return {}
     types = {}
-    for key, kinds in seen.items():
-        kinds.discard(type(None))
-        if kinds == {int, float}:
-            kinds = {float}
-        if len(kinds) == 1 and (kind := kinds.pop()) in _PLAIN_TYPES:
-            types[key] = _PLAIN_TYPES[kind]
+    for name, seen in keys.kinds.items():
+        kinds = seen - {type(None)}
+        kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
+        if kind in _PLAIN_TYPES and name not in keys.made_up:
+            types[name] = _PLAIN_TYPES[kind]
     return types
 
 
-def _records(block: Block) -> Iterator[Any]:
+def _records(block: Block) -> Iterator[object]:
     for number, line in enumerate(block.text.splitlines(), 1):
         try:
             if line.strip():
-                yield _decode(line.decode())
+                yield _decode(line.decode(), block.file)
         except json.JSONDecodeError as error:
             raise block.error(number, _not_json(error)) from error
 
@@ -103,6 +135,7 @@ def _records(block: Block) -> Iterator[Any]:
 @dataclass(frozen=True)
 class _JsonPart:
     block: Block
+    keys: Keys
     types: dict[str, pa.DataType]
 
     def __call__(self, columns: Sequence[str]) -> Rows:
@@ -111,7 +144,8 @@ class _JsonPart:
                 return self._plain(columns)
             except (pa.ArrowException, OverflowError):
                 pass  # Mixed types, or a fault whose line only Python's parser can give.
-        return Rows(record_columns(_records(self.block), columns))
+        rows = [row for record in _records(self.block) for row in self.keys.rows(record)]
+        return Rows(self.keys.columns(rows, columns))
 
     def _plain(self, columns: Sequence[str]) -> Rows:
         table = arrow_json.read_json(

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File
 from textbasket.reading.table import LIST_COLUMN, Part, Rows, Table
-from textbasket.reading.tables.blocks import Block, part_blocks
+from textbasket.reading.tables.blocks import SWALLOWED_ROWS, Block, part_blocks
 from textbasket.reading.tables.csv_records import split_records
 
+_LINE_BREAK = re.compile(r"[\r\n]+")
 _SPMF_LINE = re.compile(rb" -1 +-2\s")
 
 
@@ -70,8 +71,18 @@ class _ListPart:
         elif self.delimiter is None:
             lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines_of(text)))
         elif b'"' in text:
-            rows = [row for row, _ in split_records(text.decode(), self.delimiter)]
-            lists = pa.array(rows, pa.list_(pa.string()))
+            lists = pa.array(self._rows(text.decode(), self.delimiter), pa.list_(pa.string()))
         else:
             lists = pc.split_pattern(lines_of(text), self.delimiter)
         return Rows({LIST_COLUMN: lists})
+
+    def _rows(self, text: str, delimiter: str) -> Iterator[list[str]]:
+        """An item's name may be wrapped once, but it does not hold other baskets."""
+        start = 0
+        for row, end in split_records(text, delimiter):
+            if _LINE_BREAK.search(text[start:end].rstrip()):
+                for item in row:
+                    if len(_LINE_BREAK.findall(item)) > (delimiter not in item):
+                        raise self.block.error_at(text[:start], SWALLOWED_ROWS)
+            yield row
+            start = end

@@ -1,18 +1,30 @@
 """Records that hold other records, or lists of them, as flat columns of text."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import pyarrow as pa
 
-from textbasket.reading.cells import texts_of
-from textbasket.reading.names import header_key
-from textbasket.reading.table import (
-    LIST_COLUMN,
+from textbasket.core.errors import LimitError
+from textbasket.reading.cells import (
+    COLLECTION,
+    DEEPEST,
+    in_lists,
+    texts_of,
+    too_deep,
+    whole_characters,
 )
+from textbasket.reading.names import header_key
+from textbasket.reading.table import LIST_COLUMN
 from textbasket.writing.cells import is_list
 
+MOST_KEYS = 20_000
 _ORDER_LINES = ("lineitems", "orderitems", "items", "lines", "products")
+_SCALARS = frozenset([str, int, float, bool, type(None)])
+
+Row = dict[str, object]
 
 
 def holds_order_lines(column: pa.Field) -> bool:
@@ -20,35 +32,91 @@ def holds_order_lines(column: pa.Field) -> bool:
     return nested and header_key(column.name) in _ORDER_LINES
 
 
-def _flattened(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """A nested record as flat rows. Inner keys are joined with dots, and an order's list of
-    lines gives a row for each."""
-    flat = _dotted(record, "")
-    for key, value in flat.items():
-        if header_key(key) in _ORDER_LINES and isinstance(value, list):
-            lines = [_dotted(line, f"{key}.") for line in value if isinstance(line, Mapping)]
-            if lines:
-                del flat[key]
-                return [flat | line for line in lines]
-    return [flat]
+@dataclass
+class Keys:
+    """The columns of some records. Inner keys are joined with dots, and an order's list of
+    lines gives a row for each. A bare list is a row of items, and a bare string one of text."""
+
+    source: str
+    kinds: dict[str, set[type]] = field(default_factory=dict)
+    """The types of each column's values, in order of first appearance."""
+    unopened: set[str] = field(default_factory=set)
+    """Objects whose keys are data, such as votes by user. Each stays one column of JSON."""
+    made_up: set[str] = field(default_factory=set)
+    """The columns whose names are not, letter for letter, a key of the record itself."""
+    has_lines: bool = False
+    has_bare_values: bool = False
+
+    def learn(self, record: object) -> list[Row]:
+        """Take in a record's keys, and give its rows."""
+        rows = self.rows(record)
+        if isinstance(record, dict) and record.keys() != rows[0].keys():
+            self.made_up |= rows[0].keys() - record.keys()
+        for row in rows:
+            for name, value in row.items():
+                if name in self.kinds:
+                    self.kinds[name].add(type(value))
+                else:
+                    self.kinds[name] = {type(value)}
+        while len(self.kinds) > MOST_KEYS:
+            self._close_widest()
+        return rows
+
+    def _close_widest(self) -> None:
+        inner = Counter(name.partition(".")[0] for name in self.kinds if "." in name)
+        widest, count = max(inner.items(), key=lambda pair: pair[1], default=("", 0))
+        if count < MOST_KEYS // 10 or widest in self.unopened:
+            raise LimitError(
+                f"{self.source} has more than {MOST_KEYS:,} different keys, and each would be a "
+                'column. Write such names as values, as in {"items": ["tea", "jam"]}.'
+            )
+        self.unopened.add(widest)
+        self.kinds = {k: v for k, v in self.kinds.items() if not k.startswith(f"{widest}.")}
+        self.kinds[widest] = {dict}
+        self.made_up &= self.kinds.keys()
+
+    def rows(self, record: object) -> list[Row]:
+        if not isinstance(record, dict | Mapping):
+            self.has_bare_values = True
+            return [{"text" if isinstance(record, str | bytes) else LIST_COLUMN: record}]
+        flat = self._dotted(record, "", 0)
+        for key, value in flat.items():
+            if isinstance(value, list) and header_key(key) in _ORDER_LINES:
+                lines = [self._dotted(one, f"{key}.", 1) for one in value if _is_record(one)]
+                if lines and key not in self.unopened:
+                    self.has_lines = True
+                    del flat[key]
+                    return [flat | line for line in lines]
+        return [flat]
+
+    def _dotted(self, record: Mapping[object, object], prefix: str, depth: int) -> Row:
+        if depth > DEEPEST:
+            raise too_deep(self.source)
+        flat: Row = {}
+        for key, value in record.items():
+            name = _column_name(prefix, key)
+            if type(value) in _SCALARS or not isinstance(value, Mapping) or name in self.unopened:
+                flat[name] = value
+            else:
+                flat |= self._dotted(value, f"{name}.", depth + 1)
+        return flat
+
+    def holds_lists(self, name: str) -> bool:
+        return any(issubclass(kind, COLLECTION) for kind in self.kinds[name])
+
+    def columns(self, rows: Sequence[Row], names: Iterable[str]) -> dict[str, pa.Array]:
+        """A column that has a list anywhere has lists in these rows too."""
+        texts = {name: texts_of([row.get(name) for row in rows]) for name in names}
+        return {
+            name: in_lists(array) if self.holds_lists(name) else array
+            for name, array in texts.items()
+        }
 
 
-def _dotted(record: Mapping[str, Any], prefix: str) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        name = f"{prefix}{key}"
-        flat |= _dotted(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
-    return flat
+def _is_record(value: object) -> bool:
+    return type(value) not in _SCALARS and isinstance(value, Mapping)
 
 
-def record_columns(records: Iterable[Any], names: Sequence[str] | None = None) -> dict[str, Any]:
-    """Records as text columns. A bare list is a row of items, and a bare string one of text."""
-    rows: list[Mapping[str, Any]] = []
-    for record in records:
-        if isinstance(record, Mapping):
-            rows += _flattened(record)
-        else:
-            rows.append({"text" if isinstance(record, str | bytes) else LIST_COLUMN: record})
-    if names is None:
-        names = list({key: None for row in rows for key in row})
-    return {str(name): texts_of([row.get(name) for row in rows]) for name in names}
+@lru_cache(maxsize=4096, typed=True)
+def _column_name(prefix: str, key: object) -> str:
+    return prefix + (" ".join(whole_characters(str(key)).split()) or "(blank)")

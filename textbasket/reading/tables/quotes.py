@@ -34,12 +34,29 @@ def _last_line_end(text: np.ndarray, first: int, end: int, otherwise: int) -> in
     return otherwise
 
 
+@lean_helper
+def _is_divided(text: np.ndarray, first: int, end: int, delimiter: int, spaced: bool) -> bool:
+    """Whether a cell has a delimiter for most of its lines. In prose, a space follows a comma."""
+    marks = lines = 0
+    for position in range(first, end - 1):
+        byte, following = text[np.uint64(position)], text[np.uint64(position + 1)]
+        marks += (byte == delimiter) & (spaced | (following != _SPACE))
+        lines += ((byte == _NEWLINE) | (byte == _RETURN)) & (following > _RETURN)
+    return marks > 0 and 2 * marks >= lines
+
+
 @lean_kernel
-def scan_quotes(text: np.ndarray, delimiter: int, final: bool) -> tuple[int, int, bool]:
-    """The end of the last whole record, the offset of a quote that swallows rows (or -1), and
-    whether some quoted cell has stray characters before or after it."""
+def scan_quotes(
+    text: np.ndarray, delimiter: int, final: bool, suspects: np.ndarray
+) -> tuple[int, int, bool, int, int]:
+    """The end of the last whole record; the offset of a quote that is never closed (or -1);
+    whether some quoted cell has stray characters before or after it; how many cells have several
+    lines; and how many of those went into `suspects`, for holding delimiters as rows would.
+
+    A suspect is the offsets of its record, of its opening quote and of its end.
+    """
     size = len(text)
-    record_end = position = 0
+    record_end = position = long_cells = suspected = 0
     untidy = False
     while position < size:
         opening = _next_quote(text, position)
@@ -69,6 +86,14 @@ def scan_quotes(text: np.ndarray, delimiter: int, final: bool) -> tuple[int, int
         byte = text[position] if position < size else _NEWLINE
         ends_cell = (byte == delimiter) | (byte == _NEWLINE) | (byte == _RETURN)
         if not closed or (spans_lines and not ends_cell):
-            return record_end, opening, untidy
+            return record_end, opening, untidy, long_cells, suspected
+        if spans_lines:
+            long_cells += 1
+            spaced = before < opening - 1
+            if suspected < len(suspects) and _is_divided(text, opening, closing, delimiter, spaced):
+                suspects[suspected, 0] = record_end
+                suspects[suspected, 1] = opening
+                suspects[suspected, 2] = closing
+                suspected += 1
         untidy |= before < opening - 1 or position > closing or not ends_cell
-    return (size if final else record_end), -1, untidy
+    return (size if final else record_end), -1, untidy, long_cells, suspected
