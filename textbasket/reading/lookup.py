@@ -1,5 +1,6 @@
 """A second table whose columns are looked up by a key: --join and --catalog."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,11 @@ from textbasket.reading.names import first_present, header_key
 from textbasket.reading.sources import Selection, name_of, select
 from textbasket.reading.table import Table, note_remarks
 from textbasket.reading.values.column import BLANK, Column, combine, concatenate, encode, places_in
+
+_NAME = re.compile("name|title|titel|descri|bezeichnung|nombre|libell|^(item|product|artikel)$")
+_GROUP = re.compile(
+    "[ck]ategor|department|aisle|group|gruppe|type|class|brand|famil|section|supplier|vendor"
+)
 
 
 def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Column]:
@@ -76,12 +82,13 @@ class Join:
         return replace(table, columns=[*table.columns, *self.adds], sample=sample)
 
     def load(self, wanted: Sequence[str], named: Sequence[str]) -> "Lookup":
-        """Where a `named` column has no value, the key will stand in for it."""
+        """Where a `named` column holds names and lacks one, the key will stand in for it."""
         theirs = read_columns(self.tables, [*self.keys, *wanted])
         keys = combine([theirs[name] for name in self.keys])
-        note(f"Joined {self.name} on {keys.name}.")
+        note(f"Joined {self.name} on {keys.name}.", public=True)
         found = [values_by_key(keys, theirs[name], self.name) for name in wanted]
-        return Lookup(self.name, list(self.keys.values()), keys.values, found, named)
+        names = [one.name for one in found if one.name in named and _holds_names(one)]
+        return Lookup(self.name, list(self.keys.values()), keys.values, found, names)
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,13 @@ class Lookup:
         for column in self.by_key:
             added = replace(column, codes=matches.spread(column.codes, BLANK))
             columns[column.name] = _or_else(added, ours) if column.name in self.named else added
+
+
+def _holds_names(by_key: Column) -> bool:
+    """A product's code can stand for its name, but never for its category."""
+    header = header_key(by_key.name)
+    one_each = len(by_key.compacted().values) == len(by_key)
+    return not _GROUP.search(header) and (one_each or bool(_NAME.search(header)))
 
 
 def _or_else(column: Column, other: Column) -> Column:

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from textbasket.core.options import Option
 from textbasket.core.run import RunOptions
@@ -19,17 +19,17 @@ By = Annotated[
 ]
 
 
-def _encoding(value: Any) -> str:
+def _encoding(value: object) -> str:
     try:
-        "".encode(value)
-        return codecs.lookup(value).name
-    except (LookupError, TypeError):
+        "".encode(str(value))
+        return codecs.lookup(str(value)).name
+    except (LookupError, ValueError):
         raise ValueError("the name of an encoding, such as cp1252 or utf-16") from None
 
 
-def _delimiter(value: Any) -> str:
+def _delimiter(value: object) -> str:
     names = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
-    character = names.get(value, value)
+    character = names.get(str(value), value)
     if not (isinstance(character, str) and len(character) == 1 and character.isascii()):
         raise ValueError("one ASCII character, or comma, semicolon, tab, bar or space")
     if character in '"\r\n':
@@ -72,3 +72,10 @@ class TableOptions(RunOptions, total=False):
         str | None,
         reading_option("Read as if files had this extension; useful in a pipe.", "EXT"),
     ]
+
+
+class ReaderOptions(TableOptions, total=False):
+    """What a table's `Reader.read` gets."""
+
+    headers: frozenset[str]
+    """The keys of names that the table may have. They tell its header from a title."""

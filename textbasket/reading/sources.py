@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.hooks import Reader
@@ -16,13 +15,13 @@ from textbasket.core.registry import provided
 from textbasket.reading.cells import is_blank
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.names import header_key
-from textbasket.reading.options import TableOptions
+from textbasket.reading.options import ReaderOptions, TableOptions
 from textbasket.reading.table import Part, Rows, Table
 from textbasket.reading.tables.in_memory import arrow_table, frame_table, lists_table, records_table
+from textbasket.reading.tables.partitions import partition_values
+from textbasket.reading.tables.repeated_headers import drop_repeated_headers
 from textbasket.reading.tables.surveys import without_question_rows
-from textbasket.writing.cells import is_list
 
-REPEATED_HEADERS = "Dropped {rows} repeating the header."
 _READ_ALREADY = {"Baskets": ("baskets", "documents"), "Corpus": ("documents", "baskets")}
 _WITHOUT_SHEETS = ("csv", "fimi", "json", "jsonl", "parquet")
 _KNOWN_STARTS = re.compile(
@@ -59,24 +58,28 @@ def open_table(file: File, options: TableOptions, headers: Iterable[str] = ()) -
         reader = provided("readers")["csv"]
     if options.get("sheet") and reader.name in _WITHOUT_SHEETS:
         note_unused("--sheet", f"{file.name} is not a workbook")
-    settings = {**options, "headers": frozenset(map(header_key, headers))}
-    return without_question_rows(as_table(file.name, reader.read(file, settings)))
+    expected = frozenset(map(header_key, headers))
+    settings = cast(ReaderOptions, {**options, "headers": expected})
+    table = without_question_rows(as_table(file.name, reader.read(file, settings)))
+    # A text file with no known header may be a list a row, and that has no columns to add to.
+    named = table.as_lists is None or any(header_key(one) in expected for one in table.columns)
+    return table.with_constants(partition_values(file)) if named and not table.headerless else table
 
 
-def open_tables(source: Any, options: TableOptions, headers: Iterable[str] = ()) -> list[Table]:
+def open_tables(source: object, options: TableOptions, headers: Iterable[str] = ()) -> list[Table]:
     if is_paths(source):
         return [open_table(file, options, headers) for file in find_files(source)]
     kind = "DataFrame" if hasattr(source, "iloc") else type(source).__name__
     return [as_table(f"the {kind}", source)]
 
 
-def open_side_tables(source: Any, options: TableOptions, headers: Iterable[str]) -> list[Table]:
+def open_side_tables(source: object, options: TableOptions, headers: Iterable[str]) -> list[Table]:
     """A table that goes with the source. It need not share the source's kind of file."""
-    own: Any = {**options, "sheet": None, "delimiter": None, "input_format": None}
+    own: TableOptions = {**options, "sheet": None, "delimiter": None, "input_format": None}
     return open_tables(source, own, headers)
 
 
-def as_table(name: str, data: Any) -> Table:
+def as_table(name: str, data: object) -> Table:
     if isinstance(data, Table):
         return data
     if hasattr(data, "iloc"):
@@ -109,10 +112,12 @@ class Selection:
     part: Part
     names: dict[str, str]
     file: str
+    header: Sequence[str] = ()
+    """All the columns of the file, if it has more than those chosen."""
 
     def __call__(self) -> Rows:
         rows = self.part(list(dict.fromkeys(self.names.values())))
-        _drop_repeated_headers(rows)
+        drop_repeated_headers(rows, self.header or list(rows.columns), self.file)
         rows.columns = {name: rows.columns[own] for name, own in self.names.items()}
         return rows
 
@@ -124,23 +129,20 @@ def select(tables: Sequence[Table], columns: Sequence[str]) -> Iterator[Selectio
         for table in tables
     ]
     for table, own_names in zip(tables, names, strict=True):
+        _refuse_rounded(table, own_names.values())
         table.note_preamble()
         for part in table.parts():
-            yield Selection(part, own_names, table.name)
+            yield Selection(part, own_names, table.name, table.columns)
 
 
-def _drop_repeated_headers(rows: Rows) -> None:
-    """Exports that were pasted together keep each one's header."""
-    if len(rows.columns) < 2 or any(is_list(array.type) for array in rows.columns.values()):
-        return
-    repeats = None
-    for name, array in rows.columns.items():
-        same = pc.equal(array, name).fill_null(False)
-        repeats = same if repeats is None else pc.and_(repeats, same)
-        if not repeats.true_count:
-            return
-    rows.remarks[REPEATED_HEADERS] += pc.sum(repeats).as_py()
-    rows.columns = {name: array.filter(pc.invert(repeats)) for name, array in rows.columns.items()}
+def _refuse_rounded(table: Table, columns: Iterable[str]) -> None:
+    for column in table.rounded_columns.intersection(columns):
+        raise DataError(
+            f"{table.name}: the column {column} has numbers of more than 15 digits that were "
+            "rounded when the sheet was made, so different ids may have become one. Use the "
+            "original export, or import it again with that column as text.",
+            public=True,
+        )
 
 
 def blank_rows(rows: Rows) -> np.ndarray:

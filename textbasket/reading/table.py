@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import median_low
@@ -54,6 +54,8 @@ class Table:
     as_lists: "Callable[[], Table] | None" = None
     """The same file read as a list a row, with no header, where its format allows that."""
     list_columns: frozenset[str] = frozenset()
+    rounded_columns: frozenset[str] = frozenset()
+    """Those with long numbers whose last digits a spreadsheet has lost."""
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -67,14 +69,23 @@ class Table:
 
     def padded(self, names: Sequence[str]) -> "Table":
         """With a blank column for each of these that it lacks."""
-        lacking = [name for name in names if not first_present(self.columns, [name])]
-        if not lacking:
+        return self.with_constants(dict.fromkeys(names))
+
+    def with_constants(self, values: Mapping[str, str | None]) -> "Table":
+        """With a column of one value for each of these that it lacks."""
+        added = {
+            name: one for name, one in values.items() if not first_present(self.columns, [name])
+        }
+        if not added:
             return self
+        width, cells = len(self.columns), [value or "" for value in added.values()]
         return replace(
             self,
-            columns=[*self.columns, *lacking],
-            sample=[row[: len(self.columns)] for row in self.sample],
-            parts=lambda: (partial(_padded, part, self.columns) for part in self.parts()),
+            columns=[*self.columns, *added],
+            sample=[[*row, *[""] * width][:width] + cells for row in self.sample],
+            parts=lambda: (
+                partial(_widened, part, self.columns[0], added) for part in self.parts()
+            ),
         )
 
     def column(self, wanted: str, flag: str) -> str:
@@ -115,16 +126,20 @@ class Table:
     def note_preamble(self) -> None:
         if self.preamble:
             titles = [" ".join(" ".join(row).split())[:40] for row in self.preamble]
-            note(
-                f"{self.name}: skipped {counted(len(titles), 'row')} above the header "
-                f"({listed(titles, 3)})."
-            )
+            skipped = f"{self.name}: skipped {counted(len(titles), 'row')} above the header"
+            note(f"{skipped} ({listed(titles, 3)}).", public=f"{skipped}.")
 
 
-def _padded(part: Part, present: list[str], columns: Sequence[str]) -> Rows:
-    rows = part([name for name in columns if name in present] or present[:1])
-    blank = pa.nulls(len(rows), pa.string())
-    return Rows({name: rows.columns.get(name, blank) for name in columns}, rows.remarks)
+def _widened(
+    part: Part, first: str, constants: Mapping[str, str | None], columns: Sequence[str]
+) -> Rows:
+    rows = part([name for name in columns if name not in constants] or [first])
+    added = {
+        name: pa.repeat(pa.scalar(constants[name], pa.string()), len(rows))
+        for name in columns
+        if name in constants
+    }
+    return Rows({name: added.get(name, rows.columns.get(name)) for name in columns}, rows.remarks)
 
 
 def filled(row: Sequence[str]) -> int:
@@ -162,7 +177,7 @@ def note_remarks(remarks: Counter[str]) -> None:
     """Each remark is a sentence with a place for its count of rows."""
     for remark, count in remarks.items():
         if count:
-            note(remark.replace("{rows}", counted(count, "row")))
+            note(remark.replace("{rows}", counted(count, "row")), public=True)
 
 
 TOTALS = "Dropped {rows} of totals below the data."

@@ -1,41 +1,48 @@
 """The built-in table formats."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from textbasket.core.hooks import Reader, hookimpl
 
+if TYPE_CHECKING:
+    from textbasket.reading.files import File
+    from textbasket.reading.options import ReaderOptions
+    from textbasket.reading.table import Table
 
-def _delimited(file: Any, options: Any) -> Any:
+
+def _delimited(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.delimited import delimited_table
 
     return delimited_table(file, options["encoding"], options["delimiter"], options["headers"])
 
 
-def _lists(file: Any, options: Any) -> Any:
+def _lists(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.lists import list_table
 
     return list_table(file, options["encoding"], options["delimiter"])
 
 
-def _json(file: Any, options: Any) -> Any:
+def _json(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.json_tables import json_table
 
     return json_table(file, options["encoding"])
 
 
-def _json_lines(file: Any, options: Any) -> Any:
+def _json_lines(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.json_tables import json_lines_table
 
     return json_lines_table(file, options["encoding"])
 
 
-def _parquet(file: Any, options: Any) -> Any:
+def _parquet(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.parquet import parquet_table
 
     return parquet_table(file)
 
 
-def _workbook(file: Any, options: Any) -> Any:
+def _workbook(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.workbooks import workbook_table
 
     return workbook_table(file, options["sheet"], options["headers"])

@@ -140,3 +140,43 @@ def test_offsets_order_events_but_leave_the_clock_alone():
     assert periods(parsed, "hour").values.to_pylist() == ["2"]
     assert periods(parsed, "weekday").values.to_pylist() == ["Sunday"]
     assert periods(parsed, "decade").values.to_pylist() == ["2020"]
+
+
+@pytest.mark.parametrize(
+    ("zoned", "utc"),
+    [
+        ("10:00 PST", "18:00"),
+        ("10:00 pm EDT", "02:00"),
+        ("10:00 AEST", "00:00"),
+        ("10:00 MESZ", "08:00"),
+        ("10:00 CST", "16:00"),
+        ("10:00 PT", "17:00"),
+        ("10:00 GMT+2", "08:00"),
+        ("10:00 +0530 IST", "04:30"),
+        ("10:00 Europe/Berlin", "08:00"),
+        ("10:00+02:00[Europe/Paris]", "08:00"),
+    ],
+)
+def test_named_zones(zoned, utc):
+    parsed = times([f"2025-07-01 {zoned}", "2025-01-01 10:00 EST"])
+    assert f"{datetime.datetime.fromtimestamp(parsed.instant[0], datetime.UTC):%H:%M}" == utc
+    assert parsed.clock[0] % (12 * 3600) == 10 * 3600
+
+
+def test_a_zone_with_several_meanings_is_refused_only_beside_another():
+    alone = times(["2025-03-01 10:00 IST", "2025-03-01 12:00 IST"])
+    assert alone.instant[1] - alone.instant[0] == 7200
+    for zone, other in [("IST", "EST"), ("CST", "JST"), ("XYZ", "+01:00")]:
+        with pytest.raises(DataError, match=f"{zone} does not name just one"):
+            times([f"2025-03-01 10:00 {zone}", f"2025-03-01 12:00 {other}"])
+
+
+@pytest.mark.parametrize("text", ["2025-03-01 13:30 am", "13:30 AM", "25:00"])
+def test_a_time_that_does_not_exist_is_refused(text):
+    with pytest.raises(DataError, match="time of day"):
+        times([text])
+
+
+def test_halves_of_the_day():
+    texts = ["12:30 a.m.", "12:30 PM", "13:30 pm", "1:30p", "13:30 Uhr"]
+    assert list(times(texts).clock / 3600) == [0.5, 12.5, 13.5, 13.5, 13.5]

@@ -3,9 +3,9 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from typing import Any
-from xml.etree import ElementTree
+from dataclasses import replace
+from itertools import islice
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -14,50 +14,92 @@ from textbasket.core.notes import listed, note
 from textbasket.reading.cells import text_of
 from textbasket.reading.files import File, zip_members
 from textbasket.reading.names import first_present, header_key
-from textbasket.reading.table import Table
+from textbasket.reading.table import SAMPLE_ROWS, Table, filled, find_header
 from textbasket.reading.tables.in_memory import cells_table
+from textbasket.reading.tables.sheet_xml import Place, Shown, ods_shown, xlsx_shown
 
 MOST_CELLS = 100_000_000
+_SHEET_DIGITS = 15
+_EXACT_FLOATS = 2.0**53
+_ONCE_AN_ORDER = re.compile(
+    r"total|amount|summe|gesamt|betrag|totaal|importe|montant|discount|shipping|\b(sum|tax|tip)\b",
+    re.IGNORECASE,
+)
 
 
 def workbook_table(file: File, sheet: str | None, expected: frozenset[str]) -> Table:
     content = file.read_bytes()
     members = zip_members(file.name, content) if content.startswith(b"PK") else []
-    is_xlsx = any(member.filename == "xl/workbook.xml" for member in members)
+    parts = {member.filename for member in members}
+    is_xlsx, is_ods = "xl/workbook.xml" in parts, "content.xml" in parts
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _choose_sheet(file, book, sheet, expected)
-        cells = book.get_sheet_by_name(name, load_merged_cells=is_xlsx)
+        cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
         if cells.total_height * cells.total_width > MOST_CELLS:
             raise LimitError(f"{file.name} spans more than {MOST_CELLS:,} cells. Save it as CSV.")
         values = cells.to_python(skip_empty_area=False)
-    except CalamineError as error:
+        long_numbers = {
+            (row, column): value
+            for row, line in enumerate(values)
+            for column, value in enumerate(line)
+            if isinstance(value, float | int) and value >= 10**_SHEET_DIGITS
+        }
+        shown = Shown()
+        if is_xlsx or is_ods:
+            archive, index = zipfile.ZipFile(io.BytesIO(content)), book.sheet_names.index(name)
+            shown = (
+                ods_shown(archive, index)
+                if is_ods
+                else xlsx_shown(archive, index, bool(long_numbers))
+            )
+    except (CalamineError, ParseError) as error:
         raise DataError(
             f"{file.name} is not a workbook that can be read ({error}). Save it again, with no "
             "password."
         ) from error
     rows = [[_cell_text(value) for value in row] for row in values]
-    if is_xlsx:
-        for row, column, digits in _zero_padded_cells(content, book.sheet_names.index(name)):
-            if row < len(rows) and column < len(rows[row]) and rows[row][column].isdigit():
-                rows[row][column] = rows[row][column].zfill(digits)
-        _repeat_merged_cells(rows, cells.merged_cell_ranges or [])
-    return cells_table(file.name, rows, expected)
+    for (row, column), digits in shown.digits.items():
+        if row < len(rows) and column < len(rows[row]) and rows[row][column].isdigit():
+            rows[row][column] = digits
+    rounded = _rounded_columns(rows, long_numbers, shown)
+    _repeat_merged_cells(rows, shown.merged if is_ods else cells.merged_cell_ranges, expected)
+    table = cells_table(file.name, rows, expected)
+    return replace(table, rounded_columns=frozenset(table.columns[one] for one in rounded))
 
 
-def _repeat_merged_cells(rows: list[list[str]], ranges: list[Any]) -> None:
+def _rounded_columns(
+    rows: list[list[str]], long_numbers: dict[Place, float], shown: Shown
+) -> set[int]:
+    """The columns whose long numbers lost their last digits when they were typed or saved."""
+    whole, inexact = set(), set()
+    for (row, column), value in long_numbers.items():
+        if value >= _EXACT_FLOATS and (row, column) not in shown.digits:
+            inexact.add(column)
+        elif len(rows[row][column].strip("0")) > _SHEET_DIGITS:
+            whole.add(column)
+    return {column for _, column in long_numbers} - whole | inexact
+
+
+def _repeat_merged_cells(
+    rows: list[list[str]], ranges: list[tuple[Place, Place]], expected: frozenset[str]
+) -> None:
     """An order's number, merged over its lines, stands on each. Its total must not."""
+    first = list(islice(filter(filled, rows), SAMPLE_ROWS))
+    header = first[find_header(first, expected)] if first else []
     for (top, column), (bottom, _) in ranges:
-        if top < len(rows) and column < len(rows[top]):
-            above = " ".join(row[column] for row in rows[: min(top, 30)])
-            if not re.search("total|amount", above, re.IGNORECASE):
+        if top < len(rows) and column < len(header):
+            cell = rows[top][column]
+            if not (_ONCE_AN_ORDER.search(header[column]) and re.search(r"\d", cell)):
                 for row in rows[top + 1 : bottom + 1]:
-                    row[column] = rows[top][column]
+                    row[column] = cell
 
 
-def _cell_text(value: Any) -> str:
-    # A sheet shows 15 digits, which hides the noise of binary fractions.
-    return text_of(float(f"{value:.15g}") if isinstance(value, float) else value) or ""
+def _cell_text(value: object) -> str:
+    # A sheet shows 15 digits, which hides the noise of binary fractions. An id needs them all.
+    if isinstance(value, float) and abs(value) < 10**_SHEET_DIGITS:
+        value = float(f"{value:.15g}")
+    return text_of(value) or ""
 
 
 def _choose_sheet(
@@ -92,40 +134,5 @@ def _choose_sheet(
             f"Choose one, as in --sheet {chosen!r}."
         )
     if len(with_data) > 1:
-        note(f"{file.name}: read the sheet {chosen!r}; --sheet chooses another.")
+        note(f"{file.name}: read the sheet {chosen!r}; --sheet chooses another.", public=True)
     return chosen
-
-
-def _zero_padded_cells(content: bytes, sheet_index: int) -> Iterator[tuple[int, int, int]]:
-    """Row, column and width of each xlsx cell that shows 7 as 007. calamine gives no formats."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/styles.xml" not in archive.namelist():
-            return
-        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-        padded = {
-            one.get("numFmtId"): len(one.get("formatCode", ""))
-            for one in styles.iterfind("{*}numFmts/{*}numFmt")
-            if re.fullmatch("00+", one.get("formatCode", ""))
-        }
-        if not padded:
-            return
-        widths = {
-            str(number): padded[one.get("numFmtId")]
-            for number, one in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-            if one.get("numFmtId") in padded
-        }
-        for _, cell in ElementTree.iterparse(archive.open(_sheet_path(archive, sheet_index))):
-            place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", ""))
-            if place and cell.get("t", "n") == "n" and cell.get("s") in widths:
-                letters = reversed(place[1].encode())
-                column = sum((letter - 64) * 26**power for power, letter in enumerate(letters))
-                yield int(place[2]) - 1, column - 1, widths[cell.attrib["s"]]
-            cell.clear()
-
-
-def _sheet_path(archive: zipfile.ZipFile, index: int) -> str:
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall("{*}sheets/{*}sheet")
-    link = next(value for key, value in sheets[index].items() if key.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(one.attrib["Target"] for one in links if one.get("Id") == link)
-    return target[1:] if target.startswith("/") else f"xl/{target}"

@@ -1,16 +1,17 @@
 """--where and --by, on whole columns."""
 
 import operator
+import re
 from collections.abc import Callable, Collection
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
-from textbasket.core.notes import note, warn
+from textbasket.core.notes import note
 from textbasket.core.values import Condition
+from textbasket.reading.cells import without_end_zeros
 from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column, encode
 from textbasket.reading.values.numbers import are_numbers, parse_numbers, settle_decimal
@@ -18,7 +19,7 @@ from textbasket.reading.values.spelling import merge_spellings, spelling_keys
 from textbasket.reading.values.times import DAY, parse_times
 
 NO_GROUP = "(blank)"
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+_COMPARISONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "<": operator.lt,
     ">": operator.gt,
     "<=": operator.le,
@@ -26,6 +27,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
 }
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
+_NUMBERING = re.compile("version|release|section|chapter|paragraph|code|sku", re.IGNORECASE)
 
 
 def rows_that_meet(
@@ -72,24 +74,27 @@ def numbers_in(column: Column, options: TableOptions, source: str) -> np.ndarray
 def _equal_text(column: Column, wanted: Column) -> np.ndarray:
     text = wanted.values[0].as_py()
     same = pc.is_in(spelling_keys(column.values), spelling_keys(wanted.values))
-    equal = pc.is_in(_without_end_zeros(column.values), _without_end_zeros(wanted.values))
-    if not same.true_count:
-        same = equal
-    elif others := column.values.filter(pc.and_not(equal, same)).to_pylist():
-        # As prices they would be one, and as versions two.
-        warn(
-            f"The column {column.name} has both {text!r} and {others[0]!r}, and only the first "
-            f"was matched. To compare them as numbers, give both >={text} and <={text}."
-        )
+    if re.fullmatch(r"-?\d[\d.,]*", text) and not _is_numbering(column):
+        same = pc.or_(same, pc.is_in(_plain_numbers(column.values), _plain_numbers(wanted.values)))
     if not same.true_count:
         hint = did_you_mean(text, column.values[:2000].to_pylist())
-        note(f"No row has {text!r} in the column {column.name}.{hint}")
+        note(
+            f"No row has {text!r} in the column {column.name}.{hint}",
+            public=f"No row has the value that was asked for in the column {column.name}.",
+        )
     return column.spread(same.to_numpy(zero_copy_only=False), False)
 
 
-def _without_end_zeros(texts: pa.Array) -> pa.Array:
-    """2.50 is 2.5, though 007 is not 7."""
-    return pc.replace_substring_regex(texts, r"^(-?\d+)(?:(\.\d*[1-9])0*|\.0+)$", r"\1\2")
+def _is_numbering(column: Column) -> bool:
+    """As prices 3.1 and 3.10 are one, and as versions two."""
+    three_parts = pc.match_substring_regex(column.values, r"^\d+\.\d\d?\.\d+$")
+    return bool(_NUMBERING.search(column.name) or three_parts.true_count)
+
+
+def _plain_numbers(texts: pa.Array) -> pa.Array:
+    """`$2.50` and `2,50` as 2.5. Other texts stay as they are."""
+    bare = pc.replace_substring_regex(texts, r"^[$€£¥] ?([\d.,]+)$|^([\d.,]+) ?[$€£¥]$", r"\1\2")
+    return without_end_zeros(pc.replace_substring_regex(bare, r"^(-?\d+),(\d\d?)$", r"\1.\2"))
 
 
 def groups_of(column: Column, weights: np.ndarray | int = 1) -> Column:

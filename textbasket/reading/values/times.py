@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.reading.values.column import BLANK, Column, combine
+from textbasket.reading.values.zones import zone_offsets
 
 DAY = 86400
 
 _CLOCK = (
     r"(?P<hour>\d{1,2})[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))?"
-    r"\s*(?P<half>[ap])?(?:\.?m\.?)?\s*(?:z|[a-z]{3,4})?\s*(?P<zone>[+\-]\d\d(?::?\d\d)?)?"
+    r"\s*(?:(?P<half>[ap])(?:\.? ?m\b\.?|\b)|(?:uhr|hrs?|h)\b)?"
+    r"\s*(?P<name>[a-z]{1,5}|[a-z]+/[a-z_/\-]*[a-z])?"
+    r"(?:\s*(?P<sign>[+\-])(?P<ahead>\d\d?):??(?P<more>\d\d)?(?: [a-z]{3,5}| ?[\[(].*[\])])?)?"
 )
 _DATE = (
     r"^(?:\pL{2,}\.?,\s+|(?:mon|tue|wed|thu|fri|sat|sun)\pL*\s+)?"
@@ -112,8 +115,12 @@ def _parse(column: Column, date_format: str | None, source: str, any_order: bool
     elif _all_match(texts, r"^-?\d+(\.\d+)?(e\+?\d+)?$"):
         return _from_numbers(column, _floats(texts), date_format)
     elif _all_match(texts, rf"^{_CLOCK}$"):
-        seconds = _time_of_day(pc.extract_regex(texts, rf"^{_CLOCK}$"))
-        return Times(column, seconds, seconds, dated=False)
+        pieces = pc.extract_regex(texts, rf"^{_CLOCK}$")
+        seconds = _time_of_day(pieces)
+        if (bad := np.isnan(seconds) & texts.is_valid().to_numpy(False)).any():
+            raise _refusal(column, bad.argmax(), source, "is not a time of day")
+        instant = seconds - _utc_offsets(column, pieces, seconds, source)
+        return Times(column, seconds, instant, dated=False)
     return _from_dates(column, texts, date_format, source, any_order)
 
 
@@ -175,8 +182,10 @@ def _from_dates(
         orders.remove("ymd")  # With a short year first, only 24-01-31 is ever written.
     order = min(orders, key=lambda one: faults[one].sum())
     seconds = _time_of_day(pieces)
-    if (bad := faults[order] | (np.isnan(seconds) & present)).any():
-        raise _refusal(column, bad.argmax(), source, "is not a date like the others")
+    if faults[order].any():
+        raise _refusal(column, faults[order].argmax(), source, "is not a date like the others")
+    if (bad := np.isnan(seconds) & present).any():
+        raise _refusal(column, bad.argmax(), source, "has a time of day that does not exist")
     for other in orders:
         differs = (readings[other] != readings[order]) & present
         if differs.any() and not faults[other].any() and not any_order:
@@ -186,7 +195,7 @@ def _from_dates(
                 f"Add --date-format {order} or --date-format {other}."
             )
     clock = readings[order] * DAY + seconds
-    return Times(column, clock, clock - _utc_offsets(pieces), dated=True)
+    return Times(column, clock, clock - _utc_offsets(column, pieces, clock, source), dated=True)
 
 
 def _days(pieces: pa.StructArray, order: str) -> np.ndarray:
@@ -222,17 +231,36 @@ def _time_of_day(pieces: pa.StructArray) -> np.ndarray:
         _floats(pc.struct_field(pieces, name)) for name in ("hour", "minute", "second")
     )
     half = pc.struct_field(pieces, "half").fill_null("").to_numpy(zero_copy_only=False)
+    # 13:30 pm says one thing twice, and 13:30 am two things.
+    latest = np.select([half == "a", half == "p"], [12, 23], 24)
+    real = (hour <= latest) & (minute < 60) & (second < 61)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
-    real = (hour <= 24) & (minute < 60) & (second < 61)
     return np.where(real, hour * 3600 + minute * 60 + second, np.nan)
 
 
-def _utc_offsets(pieces: pa.StructArray) -> np.ndarray:
-    zone = pc.replace_substring(pc.struct_field(pieces, "zone"), ":", "")
-    hours = _floats(pc.utf8_slice_codeunits(zone, 1, 3))
-    minutes = _floats(pc.utf8_slice_codeunits(zone, 3, 5))
-    behind = pc.starts_with(zone, "-").fill_null(False).to_numpy(False)
-    return np.where(behind, -1, 1) * (hours * 3600 + minutes * 60)
+def _utc_offsets(
+    column: Column, pieces: pa.StructArray, clock: np.ndarray, source: str
+) -> np.ndarray:
+    """A time with no zone is in the column's usual one."""
+    sign, names = (pc.struct_field(pieces, one).fill_null("") for one in ("sign", "name"))
+    hours, minutes = (_floats(pc.struct_field(pieces, one)) for one in ("ahead", "more"))
+    signs = np.select([pc.equal(sign, one).to_numpy(False) for one in "+-"], [1, -1], np.nan)
+    offsets = signs * (hours * 3600 + minutes * 60)
+    encoded = pc.if_else(pc.equal(sign, ""), names, "").dictionary_encode()
+    zones = encoded.dictionary.to_pylist()
+    for code, name in enumerate(zones):
+        if name:
+            own = encoded.indices.to_numpy() == code
+            others = set(zones) - {name, ""}
+            if (found := zone_offsets(name, clock[own], others)) is not None:
+                offsets[own] = found
+            elif others or not np.isnan(signs).all():
+                raise DataError(
+                    f"{source}: the column {column.name} has several time zones, and "
+                    f"{name.upper()} does not name just one. Write it as an offset, such as +05:30."
+                )
+    known = offsets[~np.isnan(offsets)]
+    return np.nan_to_num(offsets, nan=np.quantile(known, 0.5, method="lower") if len(known) else 0)
 
 
 def _refusal(column: Column, index: int | np.integer, source: str, problem: str) -> DataError:

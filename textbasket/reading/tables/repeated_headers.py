@@ -1,0 +1,56 @@
+"""Exports that were pasted together keep each one's header."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.errors import DataError
+from textbasket.reading.table import Rows
+from textbasket.writing.cells import is_list
+
+_REPEATED = "Dropped {rows} repeating the header."
+
+
+def drop_repeated_headers(rows: Rows, header: Sequence[str], file: str) -> None:
+    """Under a header in another order, every cell would land in the wrong column."""
+    if len(rows.columns) < 2 or any(is_list(array.type) for array in rows.columns.values()):
+        return
+    by_spelling = {one: name for name in header for one in _spellings(name)}
+    by_spelling |= {name: name for name in header}
+    spellings = pa.array(by_spelling, pa.string())
+    arrays = list(rows.columns.values())
+    # One of a header's names may be new, but not two.
+    suspects = pc.is_in(arrays[0], spellings)
+    if len(arrays) > 2:
+        suspects = pc.or_(suspects, pc.is_in(arrays[1], spellings))
+    if not suspects.true_count:
+        return
+    places = np.flatnonzero(suspects.to_numpy(zero_copy_only=False))
+    numbers = {name: number for number, name in enumerate(header)}
+    meant = np.array([*(numbers[name] for name in by_spelling.values()), -1])
+    named = np.array(
+        [meant[pc.index_in(one.take(places), spellings).fill_null(-1).to_numpy()] for one in arrays]
+    )
+    in_place = named == np.array([[numbers[name]] for name in rows.columns])
+    distinct = (np.diff(np.sort(named, axis=0), axis=0, prepend=-1) > 0).sum(axis=0)
+    moved = (distinct >= max(2, len(arrays) - 1)) & ((named >= 0) & ~in_place).any(axis=0)
+    if moved.any():
+        column = int(((named >= 0) & ~in_place)[:, moved.argmax()].argmax())
+        raise DataError(
+            f"{file} has a second header further down, with its columns in another order "
+            f"({header[named[column, moved.argmax()]]} under {list(rows.columns)[column]}). Save "
+            "each export as a file of its own, and give them all.",
+            public=True,
+        )
+    kept = np.ones(len(rows), bool)
+    kept[places[in_place.all(axis=0)]] = False
+    rows.remarks[_REPEATED] += int(np.count_nonzero(~kept))
+    rows.columns = {name: array.filter(kept) for name, array in rows.columns.items()}
+
+
+def _spellings(name: str) -> list[str]:
+    """Files that were joined end to end also keep each one's byte-order mark."""
+    cases = (name, name.lower(), name.upper(), name.title())
+    return [*cases, f" {name}", f"{name} ", f"\ufeff{name}", f'\ufeff"{name}"']
