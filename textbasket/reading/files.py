@@ -27,7 +27,7 @@ FREE_EXPANSION_BYTES = 1 << 29
 # zlib-ng unpacks nearly three times as fast as Python's zlib.
 _UNPACKERS: dict[str, Callable[..., Any]] = {"gz": gzip_ng.open, "bz2": bz2.open, "xz": lzma.open}
 _PACKED_STARTS = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d1AY&SY)|(?P<xz>\xfd7zXZ)")
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
     zlib.error,

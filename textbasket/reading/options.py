@@ -9,8 +9,8 @@ from textbasket.core.options import Option
 from textbasket.core.run import RunOptions
 from textbasket.core.values import Condition, condition
 
-reading_option = partial(Option, section="Reading")
-column_option = partial(Option, metavar="COL", section="Columns")
+reading_option = partial(Option, section="Reading", describes_source=True)
+column_option = partial(Option, metavar="COL", section="Columns", describes_source=True)
 By = Annotated[
     str | None,
     Option(

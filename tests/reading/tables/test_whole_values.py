@@ -179,3 +179,11 @@ def test_a_row_past_the_limit_is_refused(save, monkeypatch, before):
     content = "order,item\n" + "1,tea\n" * before + "2," + "x" * (7 << 20) + "\n"
     with pytest.raises(tb.LimitError, match=f"line {before + 2}: a row is longer than 5 MB"):
         tb.items(save("in.csv", content))
+
+
+def test_parquet_from_other_writers(save):
+    rows = pa.table({"order": [1], "item": pa.array([ID.bytes], pa.uuid())})
+    pq.write_table(rows, "in.parquet", store_schema=False)
+    assert counts("in.parquet") == {str(ID): 1}
+    pd.DataFrame({"order": [1], "item": [pd.Period("2025-03")]}).to_parquet("in.parquet")
+    assert counts("in.parquet") == {"2025-03": 1}

@@ -122,7 +122,8 @@ def _from_pandas(column: Any) -> pa.Array:
         return texts_of(column.to_numpy())
     # Arrow holds periods and intervals as bare numbers.
     kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
-    return texts_of(column.to_numpy()) if isinstance(kind, pa.BaseExtensionType) else array
+    is_pandas_own = getattr(kind, "extension_name", "").startswith("pandas.")
+    return texts_of(column.to_numpy()) if is_pandas_own else array
 
 
 def records_table(name: str, records: Sequence[object]) -> Table:

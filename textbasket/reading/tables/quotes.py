@@ -89,7 +89,7 @@ def scan_quotes(
             return record_end, opening, untidy, long_cells, suspected
         if spans_lines:
             long_cells += 1
-            spaced = before < opening - 1
+            spaced = before < opening - 1 or (position + 1 < size and text[position + 1] == _SPACE)
             if suspected < len(suspects) and _is_divided(text, opening, closing, delimiter, spaced):
                 suspects[suspected, 0] = record_end
                 suspects[suspected, 1] = opening
