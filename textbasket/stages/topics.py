@@ -12,6 +12,7 @@ from textbasket.core.run import Source
 from textbasket.reading.options import By
 from textbasket.stages.documents import SUBJECT, counting_from
 from textbasket.stages.stage import Stage, stage
+from textbasket.text.optional import require_gensim
 from textbasket.text.options import WordOptions
 
 MOST_TOPICS = 2000
@@ -77,6 +78,8 @@ def topics(
         # --split sentence must cut by the model's language, as it did when that was fitted.
         corpus = open_corpus(source, options, saved.words.language)
         return apply_topics(saved, corpus, by, per_topic)
+    if method == "gensim":
+        require_gensim("--method gensim", "leave that out: the default, lda, fits the same model")
     if save:
         check_destination(save)
     fitted, result = find_topics(*counting_from(source, options), settings, by, per_topic)

@@ -9,8 +9,6 @@ import pyarrow as pa
 import pytest
 import scipy.io
 import scipy.sparse
-from gensim.corpora import Dictionary
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, entropy, power_divergence
@@ -35,7 +33,7 @@ def many_parts(monkeypatch):
 
 @pytest.fixture(scope="module")
 def news():
-    with open(datapath("lee_background.cor")) as lines:
+    with open(pytest.importorskip("gensim.test.utils").datapath("lee_background.cor")) as lines:
         return list(lines)[:25]
 
 
@@ -263,6 +261,8 @@ def test_matrix_files(shell, save, extension):
 
 
 def test_gensim_corpus_and_fitted_vocabulary(news):
+    from gensim.corpora import Dictionary
+
     matrix = textbasket.bow_matrix(news)
     corpus, dictionary = matrix.to_gensim()
     documents = all_words(news, stopwords=None)

@@ -1,7 +1,9 @@
 import io
 import json
 import math
+import sys
 import zipfile
+from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
 
@@ -17,7 +19,8 @@ from textbasket import DataError, LimitError, UsageError, topics
 from textbasket.text.topics import methods, saving
 from textbasket.text.topics.factors import mixtures
 
-METHODS = ["lda", "nmf", "lsa", "gensim"]
+NEEDS_GENSIM = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed")
+METHODS = ["lda", "nmf", "lsa", pytest.param("gensim", marks=NEEDS_GENSIM)]
 SUBJECTS = {
     "sport": "goal striker keeper penalty league referee corner pitch season match",
     "baking": "flour yeast oven dough crust loaf knead butter sugar pastry",
@@ -195,6 +198,12 @@ def with_array(name, values):
         (lambda: with_header(terms=["one"]), "damaged"),
         (lambda: with_header(words=[]), "damaged"),
         (lambda: with_array("alpha", np.array([1, np.nan])), "damaged"),
+        (lambda: with_header(beta=10**400), "damaged"),
+        (lambda: with_header(beta=1e-300), "damaged"),
+        (lambda: with_header(format="textbasket-gaps"), "kind 'gaps'"),
+        (lambda: altered("model.json", lambda old: "[" * 100_000), "damaged"),
+        (lambda: with_array("alpha", np.array([1e308, 1e308])), "damaged"),
+        (lambda: with_array("coherence", np.ones(2, np.float16)), "damaged"),
         (lambda: with_array("order", np.array([0, 5])), "damaged"),
         (lambda: with_array("alpha", np.array([{}, {}])), "damaged"),
     ],
@@ -256,3 +265,24 @@ def test_the_current_format_is_written_as_it_was_released(tmp_path):
 
     saving.save_model(saving.load_model(saved()), tmp_path / "m")
     assert members(tmp_path / "m") == members(saved())
+
+
+def test_lsa_finds_the_axes_of_an_exact_svd(news, tmp_path):
+    options = {"min_df": 2, "max_df": "100%"}
+    topics(news, k=4, method="lsa", save=tmp_path / "m", **options)
+    weights, _, _ = textbasket.tfidf_matrix(news, tf="log", **options).to_scipy()
+    axes = np.linalg.svd(weights.toarray(), full_matrices=False)[2][:4]
+    found = saving.load_model(tmp_path / "m").fit.topic_word
+    assert np.allclose(np.abs(found @ axes.T), np.eye(4), atol=1e-3)
+
+
+def test_only_one_method_needs_gensim(planted, save, monkeypatch):
+    for name in ["gensim", *(name for name in sys.modules if name.startswith("gensim."))]:
+        monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(UsageError, match="--method gensim needs gensim"):
+        topics("unread.csv", method="gensim")
+    with pytest.raises(UsageError, match="to_scipy"):
+        textbasket.bow_matrix(["tea"]).to_gensim()
+    assert len(topics(planted, k=3, method="lsa")) == 3
+    online = save("m.topics", with_header(method="gensim"))
+    assert topics(["goal"], model=online, method="gensim").equals(topics(["goal"], model=saved()))

@@ -15,13 +15,18 @@ from textbasket.text.counting.phrases import PhraseMerger, Phrases, count_phrase
 from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.real_words import CommonestForms, stemmed_forms
 from textbasket.text.counting.sparse_counts import Cells, sort_cells
+from textbasket.text.optional import require_gensim
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
 
 @dataclass(frozen=True, repr=False)
 class TermMatrix:
-    """Row r holds `values[starts[r] : starts[r + 1]]`, in those `columns`, which rise."""
+    """A sparse matrix of documents x terms, with its labels.
+
+    `to_scipy()` and `to_gensim()` hand it to other libraries. `docs` and `terms` are the labels.
+    Row r holds `values[starts[r] : starts[r + 1]]`, in those `columns`, which rise.
+    """
 
     docs: pa.Array
     terms: pa.Array
@@ -36,6 +41,7 @@ class TermMatrix:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The number of documents, and of terms."""
         return len(self.docs), len(self.terms)
 
     def to_scipy(self) -> tuple[Any, list[str], list[str]]:
@@ -51,7 +57,8 @@ class TermMatrix:
         return csr_array((self.values, self.columns, starts), self.shape)
 
     def to_gensim(self) -> tuple[Any, Any]:
-        """A gensim corpus and its `Dictionary`."""
+        """A gensim corpus and its `Dictionary`. It needs gensim, which Python 3.14 lacks."""
+        require_gensim("to_gensim()", "use to_scipy()")
         from gensim.corpora import Dictionary
         from gensim.matutils import Sparse2Corpus
 
@@ -65,6 +72,7 @@ class TermMatrix:
         return Sparse2Corpus(self.sparse(), documents_columns=False), dictionary
 
     def document_frequencies(self) -> np.ndarray:
+        """How many documents have each term."""
         frequencies = np.zeros(len(self.terms), np.int64)
         np.add.at(frequencies, self.columns, 1)
         return frequencies

@@ -15,6 +15,7 @@ from textbasket.text.topics.model import WITH_PRIORS, Fit, as_counts
 
 MOST_CELLS = 500_000_000
 _TOKENS_FOR_STARTS, _MOST_STARTS = 200_000, 5
+_SPARE_AXES, _NEGLIGIBLE = 100, 1e-6
 
 
 def default_iterations(method: str, tokens: int) -> int:
@@ -93,19 +94,26 @@ def _nmf(counts: TermMatrix, topics: int, iterations: int, seed: int) -> Fit:
 
 
 def _lsa(counts: TermMatrix, topics: int, iterations: int, seed: int) -> Fit:
-    from gensim.models.lsimodel import stochastic_svd
-    from scipy.sparse import csc_matrix
+    from sklearn.utils.extmath import randomized_svd
     from threadpoolctl import threadpool_limits
 
     idf = inverse_frequencies(counts)
-    by_term = csc_matrix(weighted(counts, "log", idf).sparse().T)
+    by_term = weighted(counts, "log", idf).sparse().T
     with threadpool_limits(1), progress("Topics"):
-        axes, _ = stochastic_svd(
-            by_term, topics, len(idf), extra_dims=100, power_iters=iterations, random_seed=seed
+        axes, lengths, _ = randomized_svd(
+            by_term,
+            topics + _SPARE_AXES,
+            n_oversamples=0,
+            n_iter=iterations,
+            power_iteration_normalizer="LU",
+            transpose=False,
+            random_state=seed,
         )
-    # A matrix of low rank has fewer axes than were asked for.
+    # A matrix of low rank has fewer axes than were asked for, and the rest are rounding errors.
+    unexplained = np.cumsum(lengths[::-1] ** 2)[::-1]
+    real = min(topics, int(np.count_nonzero(unexplained > _NEGLIGIBLE * unexplained[0])))
     loadings = np.zeros((topics, len(idf)), np.float32)
-    loadings[: axes.shape[1]] = axes.T
+    loadings[:real] = axes[:, :real].T
     # An axis has two ends and no natural sign. The topic is the heavier end.
     loadings[(loadings * np.abs(loadings)).sum(axis=1) < 0] *= -1
     loadings[np.abs(loadings) < 1e-7] = 0
