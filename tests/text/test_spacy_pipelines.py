@@ -47,3 +47,36 @@ def test_what_is_no_pipeline(cache, tmp_path):
         spacy_pipelines.locate_pipeline(tmp_path)
     with pytest.raises(textbasket.UsageError, match="Thai"):
         spacy_pipelines.default_pipeline("th")
+
+
+@pytest.fixture
+def bare(monkeypatch, cache):
+    """No package beside spaCy, and a download that only says that it was reached."""
+
+    def fetch(name, folder):
+        raise textbasket.DataError(f"fetching {name}")
+
+    monkeypatch.setattr(spacy_pipelines, "is_installed", lambda module: False)
+    monkeypatch.setattr(spacy_pipelines, "_fetch", fetch)
+
+
+@pytest.mark.parametrize(
+    ("options", "entities", "lemmas"),
+    [
+        ({"language": "zh"}, "pip install spacy-pkuseg`", "gives no lemmas"),
+        ({"language": "ja"}, "install sudachipy sudachidict-core`", "install sudachipy"),
+        ({"language": "ru"}, "fetching ru_", "pip install pymorphy3`"),
+        ({"language": "uk"}, "fetching uk_", "pip install pymorphy3 pymorphy3-dicts-uk`"),
+        ({"language": "ko"}, "fetching ko_", "fetching ko_"),
+    ],
+)
+def test_a_missing_package_is_named_before_the_download(bare, options, entities, lemmas):
+    with pytest.raises(textbasket.DataError, match=entities):
+        textbasket.entities(["text"], **options)
+    with pytest.raises(textbasket.TextbasketError, match=lemmas):
+        textbasket.terms(["text"], lemma=True, **options)
+
+
+def test_a_transformer_is_not_fetched_without_its_library(bare):
+    with pytest.raises(textbasket.DataError, match="pip install spacy-curated-transformers"):
+        textbasket.entities(["text"], model="en_core_web_trf")

@@ -18,6 +18,7 @@ from textbasket.core.notes import note
 from textbasket.execution.cleanup import cleaning_up
 from textbasket.execution.progress import progress
 from textbasket.text.languages import language_name
+from textbasket.text.optional import is_installed
 
 CHANNEL = "conda-forge"
 _WEB_LANGUAGES = ("en", "zh")
@@ -26,13 +27,22 @@ _NEWS_LANGUAGES = (
     "pt", "ro", "ru", "sl", "sv", "uk",
 )  # fmt: skip
 _NAME = re.compile(r"[a-z]{2,3}(_[a-z]+){3}")
+# What pipelines import beside spaCy, by a pattern of their names, and which component does so.
+_NEEDS = (
+    ("zh_core_.*", "tokenizer", ("spacy_pkuseg",)),
+    ("ja_core_.*", "tokenizer", ("sudachipy", "sudachidict_core")),
+    ("ru_core_.*", "lemmatizer", ("pymorphy3",)),
+    ("uk_core_.*", "lemmatizer", ("pymorphy3", "pymorphy3_dicts_uk")),
+    (".*_(core|dep)_.*_trf", "transformer", ("spacy_curated_transformers",)),
+)
 
 
 def default_pipeline(language: str) -> str:
     if language not in (*_WEB_LANGUAGES, *_NEWS_LANGUAGES):
         raise UsageError(
             f"spaCy has no pipeline for {language_name(language)}. It has them for "
-            f"{', '.join(sorted(_WEB_LANGUAGES + _NEWS_LANGUAGES))}; or name your own."
+            f"{', '.join(sorted(_WEB_LANGUAGES + _NEWS_LANGUAGES))}; or name your own.",
+            public=True,
         )
     return f"{language}_core_{'web' if language in _WEB_LANGUAGES else 'news'}_sm"
 
@@ -41,15 +51,21 @@ def load_pipeline(model: str | Path, exclude: Sequence[str] = ()) -> Any:
     """A spaCy `Language`, without the named components."""
     import spacy
 
-    place = locate_pipeline(model)
+    place = locate_pipeline(model, lemmas="lemmatizer" not in exclude)
     try:
         return spacy.load(place, exclude=list(exclude))
     except (OSError, ValueError, ImportError) as error:
-        raise DataError(f"Can't load the spaCy pipeline {model}: {error}") from error
+        raise DataError(
+            f"Can't load the spaCy pipeline {model}: {error}",
+            public="The spaCy pipeline could not be loaded.",
+        ) from error
 
 
-def locate_pipeline(model: str | Path) -> str | Path:
-    """What `spacy.load` takes. A pipeline that is not on this machine is fetched first."""
+def locate_pipeline(model: str | Path, *, lemmas: bool = False) -> str | Path:
+    """What `spacy.load` takes. A pipeline that is not on this machine is fetched first.
+
+    One that lacks a package to run, or to give `lemmas` if they are wanted, is refused before that.
+    """
     name = str(model)
     if Path(name).is_dir():
         if not Path(name, "config.cfg").is_file():
@@ -61,10 +77,28 @@ def locate_pipeline(model: str | Path) -> str | Path:
         raise UsageError(
             f"{name!r} is not a folder, nor the name of a spaCy pipeline such as en_core_web_sm."
         )
+    _require_packages(name, lemmas)
     folder = cache_folder() / name
     if not folder.is_dir():
         _fetch(name, folder)
     return folder
+
+
+def _require_packages(name: str, lemmas: bool) -> None:
+    missing = [
+        module.replace("_", "-")
+        for pattern, component, modules in _NEEDS
+        if re.fullmatch(pattern, name) and (lemmas or component != "lemmatizer")
+        for module in modules
+        if not is_installed(module)
+    ]
+    if missing:
+        raise DataError(
+            f"The spaCy pipeline {name} needs {' and '.join(missing)}. Run `pip install "
+            f"{' '.join(missing)}`; or `python -m spacy download {name}`, which installs the "
+            "pipeline with all that it needs.",
+            public=True,
+        )
 
 
 def cache_folder() -> Path:
@@ -120,12 +154,13 @@ async def _download(name: str, scratch: Path) -> None:
         cause = str(error).partition("\n")[0]
         raise DataError(
             f"Can't fetch the spaCy pipeline {name} ({cause}). Is this machine offline? Run "
-            f"`textbasket models download {name}` when it is not. {other_ways}"
+            f"`textbasket models download {name}` when it is not. {other_ways}",
+            public=f"The spaCy pipeline {name} could not be fetched. {other_ways}",
         ) from error
     if not records:
         raise DataError(
-            f"{CHANNEL} has no pipeline {name} for spaCy {_spacy_series()}. Check the name. "
-            + other_ways
+            f"{CHANNEL} has no pipeline {name} for spaCy {_spacy_series()}. {other_ways}",
+            public=True,
         )
 
 

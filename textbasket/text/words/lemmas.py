@@ -20,10 +20,12 @@ _LONGEST_PASSAGE = 20_000
 
 @cache
 def lemmatizer(model: str) -> Any:
-    pipeline = load_pipeline(model, exclude=["parser", "ner", "senter"])
-    if not any("lemma" in name for name in pipeline.pipe_names):
-        raise UsageError(f"The spaCy pipeline {model} gives no lemmas. Leave out --lemma.")
-    return pipeline
+    # Chinese words have one form, and in Japanese the tokenizer gives the lemmas.
+    if not model.startswith("zh_core_"):
+        pipeline = load_pipeline(model, exclude=["parser", "ner", "senter"])
+        if pipeline.lang == "ja" or any("lemma" in name for name in pipeline.pipe_names):
+            return pipeline
+    raise UsageError(f"The spaCy pipeline {model} gives no lemmas. Leave out --lemma.")
 
 
 def with_lemmas(
