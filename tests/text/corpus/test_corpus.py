@@ -171,8 +171,6 @@ def test_a_column_with_no_words_is_not_taken_for_the_text(save):
 def test_likely_slips_get_a_warning(save, caplog):
     assert documents(save("a.csv", "The tea was hot\nSlow\n")) == {"1": "Slow"}
     assert "'The tea was hot' was taken as its header" in caplog.text
-    textbasket.kwic(["C and C++"], query="C++")
-    assert "'+' is no part of a word" in caplog.text
     reviews = ["Good<br /><br />tea &amp; cake"]
     textbasket.terms(reviews, extra_stopwords="amp,br")
     assert "HTML" not in caplog.text

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from textbasket.core.errors import UsageError
 from textbasket.core.notes import note
 from textbasket.reading.values.column import Column
 from textbasket.text.analyses.queries import matching, parse_query
@@ -64,7 +65,13 @@ def _only(tally: Tally, queries: Sequence[str], words: Words) -> Tally:
     rows = tally.phrases.rows[tally.places]
     wanted = np.zeros(len(rows), bool)
     for query in queries:
-        steps = [matching(step, tally.phrases.words) for step in parse_query(query, words)]
+        parsed = parse_query(query, words)
+        if signs := "".join(step.signs for step in parsed):
+            raise UsageError(
+                f"No term or n-gram holds {signs[0]!r}, so --query {query!r} can't be counted "
+                "here. kwic finds it."
+            )
+        steps = [matching(step, tally.phrases.words) for step in parsed]
         found = np.zeros(len(rows), bool)
         for first in range(rows.shape[1] - len(steps) + 1):
             found |= np.all([fits[rows[:, first + at]] for at, fits in enumerate(steps)], axis=0)

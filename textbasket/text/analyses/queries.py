@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
-from textbasket.core.notes import listed, note, warn
+from textbasket.core.notes import listed, note
 from textbasket.text.words.forms import flags, plain_form, plain_forms
 from textbasket.text.words.scanning import ADJACENT, NEW_PARAGRAPH
 from textbasket.text.words.settings import Words
@@ -32,6 +32,8 @@ class Step:
     spelt: str
     """With any possessive ending."""
     after_punctuation: bool
+    signs: str
+    """Those that must stand between it and the word before, as & does in AT&T."""
 
     @property
     def is_glob(self) -> bool:
@@ -40,22 +42,25 @@ class Step:
 
 def parse_query(query: str, words: Words) -> list[Step]:
     tokens = tokens_of(pa.array([query.translate(_HIDE)]), words)
+    if not len(tokens.ids):
+        raise UsageError(f"--query {query!r} holds no word. To find signs, use kwic --regex.")
+    starts, ends, _ = tokens.spans
+    around = tokens.text.stretches(np.append(0, ends), np.append(starts, tokens.text.bounds[-1]))
+    signs = ["".join(filter(_is_sign, gap)) for gap in around.to_pylist()]
+    if outside := signs[0] + signs[-1]:
+        raise UsageError(
+            f"{outside[0]!r} is no part of a word, so --query {query!r} would match without it "
+            "too. Leave it out, or find signs with kwic --regex."
+        )
     steps = []
-    for spelling, gap in zip(tokens.ids.tolist(), tokens.gaps.tolist(), strict=True):
+    for spelling, gap, before in zip(
+        tokens.ids.tolist(), tokens.gaps.tolist(), signs, strict=False
+    ):
         form = tokens.forms[spelling].as_py().translate(_REVEAL)
         place = tokens.term_of[spelling]
         term = form if place == NONE else tokens.terms[place].as_py()
         spelt = plain_form(tokens.spellings[spelling].as_py(), words.language, words.keep_case)
-        steps.append(Step(form, term, spelt.translate(_REVEAL), gap != ADJACENT))
-    if not steps:
-        raise UsageError(f"--query {query!r} holds no word. To find signs, use kwic --regex.")
-    spelt_signs = "".join(tokens.spellings.to_pylist())
-    if lost := [sign for sign in query if _is_sign(sign) and sign not in spelt_signs]:
-        warn(
-            f"{lost[0]!r} is no part of a word, so --query {query!r} matches without it too. "
-            "To find signs, use kwic --regex.",
-            public=True,
-        )
+        steps.append(Step(form, term, spelt.translate(_REVEAL), gap != ADJACENT, before))
     return steps
 
 
@@ -90,6 +95,10 @@ def find_matches(tokens: Tokens, queries: Sequence[list[Step]]) -> tuple[np.ndar
             widest_gap = NEW_PARAGRAPH - 1 if step.after_punctuation else ADJACENT
             fits = _spellings_that_fit(step, tokens)[tokens.ids[firsts + at]]
             firsts = firsts[fits & (tokens.gaps[firsts + at] <= widest_gap)]
+            for sign in step.signs:
+                starts, ends, _ = tokens.spans
+                between = tokens.text.stretches(ends[firsts + at - 1], starts[firsts + at])
+                firsts = firsts[flags(pc.match_substring(between, sign))]
         found.append(firsts << 32 | firsts + len(steps) - 1)
     pairs = found[0] if len(found) == 1 else np.unique(np.concatenate(found))
     return pairs >> 32, pairs & 0xFFFFFFFF
