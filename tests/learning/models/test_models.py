@@ -220,3 +220,14 @@ def test_one_book_for_each_class_is_tested_in_pieces_with_a_warning(caplog):
     frame = pd.DataFrame({"text": ["tea jam\n" * 10, "bus car\n" * 10], "label": ["a", "b"]})
     assert len(textbasket.classify(frame, label="label", split="line", table="folds")) == 5
     assert "can flatter the score" in caplog.text
+
+
+def test_a_few_books_are_tested_whole():
+    books = ["tea jam", "bus car", "oak elm", "cod eel"]
+    frame = pd.DataFrame({"text": [f"{one}\n" * 10 for one in books], "label": list("aabb")})
+    tables = textbasket.classify.tables(frame, label="label", split="line")
+    assert list(tables["folds"]["rows"]) == [10] * 4
+    # No two books share a word, so only a leak could beat chance.
+    assert tables["metrics"].set_index("metric").value["accuracy"] <= 0.5
+    with pytest.raises(textbasket.DataError, match="4 documents with a label, too few"):
+        textbasket.classify(frame, label="label", split="line", folds=5)

@@ -48,7 +48,7 @@ class Experiment:
             if not len(Weighting.fit(rows.counts, None, training.features.pruning).kept):
                 raise DataError("No term is left to learn from. Lower --min-df or raise --max-df.")
         self.rows, self.truth, self.training = rows, truth, training
-        self.holdout, self.folds = training.holdout, training.folds or FOLDS
+        self.holdout = training.holdout
         tf, pruning = training.features.tf if rows.is_text else None, training.features.pruning
         seed = current_run().seed
         self.learner = Learner(METHODS[method], classes, tf, pruning, training.tune, seed)
@@ -62,8 +62,14 @@ class Experiment:
         return f"Tested {self.learner.method.title} by {how}"
 
     @cached_property
+    def folds(self) -> int:
+        """A few documents in many pieces get a fold each, unless --folds says otherwise."""
+        units = len(self._units[1])
+        return self.training.folds or (min(units, FOLDS) if 1 < units < len(self.rows) else FOLDS)
+
+    @cached_property
     def splits(self) -> list[Split]:
-        units, firsts = self._units()
+        units, firsts = self._units
         strata, seed = self.learner.strata(self.truth[self._order[firsts]]), self.learner.seed
         if self.holdout:
             splits = [held_out(strata, self.holdout, seed)]
@@ -78,25 +84,25 @@ class Experiment:
         tests = (np.isin(units, test) for _, test in splits)
         return [(self._order[~tested], self._order[tested]) for tested in tests]
 
+    @cached_property
     def _units(self) -> tuple[np.ndarray, np.ndarray]:
         """What is dealt into folds: the unit of each row in order, and each unit's first row."""
         if self.rows.are_pieces:
             wholes = self.rows.wholes().take(self._order).dictionary_encode().indices.to_numpy()
             firsts = np.unique(wholes, return_index=True)[1]
-            _, sizes = np.unique(
-                self.learner.strata(self.truth[self._order[firsts]]), return_counts=True
-            )
-            if 2 * sizes[sizes > 1].sum() > len(firsts) and len(firsts) >= self.folds * (
-                2 if self.holdout else 1
-            ):
+            strata = self.learner.strata(self.truth[self._order[firsts]])
+            sizes = np.unique(strata, return_counts=True)[1]
+            if 2 * sizes[sizes > 1].sum() > len(firsts):
                 note(
                     "The pieces of a document are tested together, by a model that saw none of it.",
                     public=True,
                 )
                 return wholes, firsts
+            # As with a file for each class and a text a line, where the pieces are the subject.
             warn(
-                "There are too few documents to test on whole ones. Pieces of one are both learned "
-                "from and tested, which can flatter the score.",
+                "Half the documents or more are alone in their class, so pieces are tested singly. "
+                "That can flatter the score: it holds for new pieces of these documents, not for "
+                "new documents.",
                 public=True,
             )
         return (np.arange(len(self.rows)),) * 2
