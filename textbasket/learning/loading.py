@@ -2,7 +2,7 @@
 
 from textbasket.core.errors import UsageError
 from textbasket.core.run import Source
-from textbasket.kinds import settled_kind
+from textbasket.kinds import Kind, settled_kind
 from textbasket.learning.from_baskets import basket_rows
 from textbasket.learning.from_documents import document_rows
 from textbasket.learning.options import MatrixOptions
@@ -14,10 +14,10 @@ def load_rows(source: Source, options: MatrixOptions, label: str | None = None) 
     if label == "":
         raise UsageError("--label is empty. Give it the name of a column.")
     for_text = next((f"--{name}" for name in ("ngrams", "tf") if options.get(name)), None)
-    with settled_kind(
-        source,
-        {**options, "label": label},
-        {"documents": for_text, "baskets": options.get("per") and "--per"},
-    ) as (kind, source):
+    flags: dict[Kind, str | None] = {
+        "documents": for_text,
+        "baskets": options.get("per") and "--per",
+    }
+    with settled_kind(source, options, flags, label) as (kind, source):
         read = document_rows if kind == "documents" else basket_rows
         return read(source, options, label).by_id()

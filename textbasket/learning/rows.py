@@ -34,6 +34,8 @@ class Rows:
     """--split made them, so an id is a document's, a colon and a number."""
     shapes: Column | None = None
     """Where the files differ in shape: the first file of each row's shape."""
+    personal: tuple[str, ...] = ()
+    """The result columns that hold ids, where those may name customers."""
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
+from textbasket.core.help import listing_options
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
@@ -25,12 +26,12 @@ Ngrams = Annotated[
 ]
 
 
+@listing_options(CorpusOptions)
 def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
     """Read documents once, to give to several stages as their source.
 
     The source is a file, a folder, a glob, a list of paths, a DataFrame or a list of strings.
-    The options say how to read it, as they do for any stage of documents: `text`, `id`, `where`,
-    `split`, `encoding` and so on.
+    The options say how to read it, as they do for any stage of documents.
 
     The corpus holds the text and the metadata, so it never opens the source again. It keeps its
     tokens for each set of word options.

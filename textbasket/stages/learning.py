@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
+from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.learning.options import MatrixOptions, ModelOptions, WeightOptions, test_option
 from textbasket.stages.stage import Stage, stage
@@ -36,7 +37,9 @@ def similar(
         Option("cosine or jaccard (similarities); euclidean or manhattan (distances).", "NAME"),
     ] = "cosine",
     neighbours: Annotated[int, Option("The most neighbours for each row.", minimum=1)] = 5,
-    to: Annotated[str | Sequence[str], Option("Only this row's neighbours.", "ID")] = (),
+    to: Annotated[
+        str | Sequence[str], Option("Only this row's neighbours.", "ID", personal=True)
+    ] = (),
     query: Annotated[
         str | None, Option("The rows nearest to this text, or to these items with commas between.")
     ] = None,
@@ -46,7 +49,7 @@ def similar(
     ] = None,
     max_distance: Annotated[float | None, Option("The greatest distance.", minimum=0)] = None,
     **options: Unpack[WeightOptions],
-) -> "pa.Table":
+) -> Result:
     """Find the most alike documents, baskets or customers.
 
     Each row's neighbours, the nearest first. score is a similarity from 0 to 1 for cosine and
@@ -72,7 +75,9 @@ def similar(
 
     bar = (math.inf if max_distance is None else max_distance) if is_distance else min_score or 0
     features = Features.of(options, default_tf="count")
-    return similar_rows(load_rows(source, options), metric, neighbours, bar, to, query, features)
+    rows = load_rows(source, options)
+    found = similar_rows(rows, metric, neighbours, bar, to, query, features)
+    return Result({"similar": found}, personal=rows.personal)
 
 
 @stage(
@@ -91,7 +96,7 @@ def cluster(
         Option("hierarchical is Ward's method, for up to 10,000 rows."),
     ] = "kmeans",
     **options: Unpack[WeightOptions],
-) -> dict[str, Any]:
+) -> Result:
     """Group documents, baskets or customers that are alike.
 
     Clusters are numbered from the largest. features are the terms or items that set a cluster
@@ -109,7 +114,7 @@ def cluster(
     rows = load_rows(source, options)
     from textbasket.learning.clusters.clustering import cluster_rows
 
-    return cluster_rows(rows, k, method, features)
+    return Result(cluster_rows(rows, k, method, features), personal=rows.personal)
 
 
 @stage(subject=SUBJECT, picture=Bars("feature", "gain"))
@@ -157,7 +162,7 @@ def classify(
     ] = None,
     cost: Annotated[float | None, test_option("The loss from a false positive.", minimum=0)] = None,
     **options: Unpack[ModelOptions],
-) -> dict[str, Any]:
+) -> Result:
     """Learn to predict a class, and test how well that works.
 
     Every figure comes from rows that the model had not seen. baseline is the accuracy of always
@@ -182,7 +187,7 @@ def classify(
     from textbasket.learning.models.classification import classify_rows
 
     stakes = None if benefit is None or cost is None else (benefit, cost)
-    return classify_rows(rows, method, positive, stakes, training)
+    return Result(classify_rows(rows, method, positive, stakes, training), personal=rows.personal)
 
 
 @stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES), needs=_NEEDS)
@@ -194,7 +199,7 @@ def regress(
         Option("ridge, svm, tree, knn, forest or boosting.", "NAME"),
     ] = "ridge",
     **options: Unpack[ModelOptions],
-) -> dict[str, Any]:
+) -> Result:
     """Learn to predict a number, and test how well that works.
 
     mae and rmse are the mean absolute and root mean squared errors on rows that the model had not
@@ -211,7 +216,8 @@ def regress(
     rows = load_rows(source, options, label)
     from textbasket.learning.models.regression import regress_rows
 
-    return regress_rows(rows, method, training, options.get("decimal"))
+    tables = regress_rows(rows, method, training, options.get("decimal"))
+    return Result(tables, personal=rows.personal)
 
 
 def _training(source: Source, options: ModelOptions) -> "Training":

@@ -1,35 +1,39 @@
 """The built-in document formats and tokenizers."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from textbasket.core.hooks import Reader, Tokenizer, hookimpl
+from textbasket.reading.options import TableOptions
+
+if TYPE_CHECKING:
+    from textbasket.reading.files import File
 
 
-def _plain(file: Any, options: Any) -> str:
+def _plain(file: "File", options: TableOptions) -> str:
     from textbasket.reading.decoding import read_text
 
-    return read_text(file, options["encoding"])
+    return read_text(file, options.get("encoding"))
 
 
-def _markdown(file: Any, options: Any) -> str:
+def _markdown(file: "File", options: TableOptions) -> str:
     from textbasket.reading.documents.markup import markdown_text
 
-    return markdown_text(file, options["encoding"])
+    return markdown_text(file, options.get("encoding"))
 
 
-def _html(file: Any, options: Any) -> str:
+def _html(file: "File", options: TableOptions) -> str:
     from textbasket.reading.documents.markup import html_text
 
-    return html_text(file, options["encoding"])
+    return html_text(file, options.get("encoding"))
 
 
-def _pdf(file: Any, options: Any) -> str:
+def _pdf(file: "File", options: TableOptions) -> str:
     from textbasket.reading.documents.pdf import pdf_text
 
     return pdf_text(file)
 
 
-def _word(file: Any, options: Any) -> str:
+def _word(file: "File", options: TableOptions) -> str:
     from textbasket.reading.documents.docx import word_text
 
     return word_text(file)

@@ -127,12 +127,12 @@ class Corpus:
         marks = np.asarray(kept)
         if marks.dtype != bool or marks.shape != (len(self.held()),):
             raise UsageError(f"subset takes True or False for each of the {len(self):,} documents.")
-        stretches = [
+        held = [
             batch.as_rows(np.flatnonzero(marks[own]), self.ids[own].filter(marks[own]))
             for batch, own in zip(self._batches or (), self._ranges(), strict=True)
             if marks[own].any() or not own.start
         ]
-        subset = Corpus(self._records.holding(stretches), self._options, Division())
+        subset = Corpus(self._records.holding(held), self._options, Division())
         subset._outlines = subset._hold(part(self.columns) for part in subset._parts())
         subset._checked = self._checked
         return subset
@@ -141,8 +141,8 @@ class Corpus:
         """The same documents in memory, with their tokens kept from one stage to the next."""
         if self._batches is None:
             read = methodcaller("__call__", self.columns)
-            stretches = list(map_parts(read, self._records.parts(), "Reading"))
-            self._records = self._records.holding(stretches)
+            held = list(map_parts(read, self._records.parts(), "Reading"))
+            self._records = self._records.holding(held)
             self._finish(self._hold(map_parts(read, self._parts(), "Reading")))
         return self
 

@@ -1,4 +1,4 @@
-"""Files that are documents, in batches; and a large text file, in stretches."""
+"""Files that are documents, several to a part; and a large text file, in several parts."""
 
 import codecs
 import re
@@ -17,7 +17,7 @@ from textbasket.reading.documents.pdf import PartialText
 from textbasket.reading.files import File
 from textbasket.reading.sources import reader_for
 from textbasket.reading.tables.blocks import read_blocks
-from textbasket.text.corpus.parts import ID, PART_BYTES, TEXT, RowPart, Stretch
+from textbasket.text.corpus.parts import ID, PART_BYTES, TEXT, RowPart, TextRows
 from textbasket.text.options import CorpusOptions
 
 FILE_COLUMNS = ("file", "folder")
@@ -43,21 +43,21 @@ def is_fatal(error: DataError) -> bool:
 
 
 def file_parts(files: Sequence[File], options: CorpusOptions, lone: bool) -> Iterator[RowPart]:
-    batch: list[File] = []
+    waiting: list[File] = []
     filled = 0
     for file in files:
         size = _size(file)
         streams = options.get("split") and size > PART_BYTES and _is_plain(file, options)
-        if batch and (streams or filled + size > PART_BYTES or len(batch) == _MOST_FILES):
-            yield _Files(batch, options, lone)
-            batch, filled = [], 0
+        if waiting and (streams or filled + size > PART_BYTES or len(waiting) == _MOST_FILES):
+            yield _Files(waiting, options, lone)
+            waiting, filled = [], 0
         if streams:
-            yield from _stretches(file, options)
+            yield from _passages(file, options)
         else:
-            batch.append(file)
+            waiting.append(file)
             filled += size
-    if batch:
-        yield _Files(batch, options, lone)
+    if waiting:
+        yield _Files(waiting, options, lone)
 
 
 def _size(file: File) -> int:
@@ -105,7 +105,7 @@ class _Files:
     options: CorpusOptions
     lone: bool
 
-    def __call__(self, columns: Sequence[str]) -> Stretch:
+    def __call__(self, columns: Sequence[str]) -> TextRows:
         read, texts, unreadable = [], [], []
         for file in self.files:
             try:
@@ -116,7 +116,7 @@ class _Files:
                     raise
                 unreadable.append(str(error))
         warnings = [text.warning for text in texts if isinstance(text, PartialText)]
-        return Stretch(_row_a_file(read, strings(texts)), unreadable=unreadable, warnings=warnings)
+        return TextRows(_row_a_file(read, strings(texts)), unreadable=unreadable, warnings=warnings)
 
     def _text(self, file: File) -> str:
         reader = _reader(file, self.options)
@@ -145,12 +145,12 @@ class _Passage:
     text: bytes
     lines_before: int
 
-    def __call__(self, columns: Sequence[str]) -> Stretch:
+    def __call__(self, columns: Sequence[str]) -> TextRows:
         texts = pa.array([self.text], pa.string())
-        return Stretch(_row_a_file([self.file], texts), lines_before=self.lines_before)
+        return TextRows(_row_a_file([self.file], texts), lines_before=self.lines_before)
 
 
-def _stretches(file: File, options: CorpusOptions) -> Iterator[RowPart]:
+def _passages(file: File, options: CorpusOptions) -> Iterator[RowPart]:
     """Cut only where --split would cut too."""
     pending: list[bytes] = []
     lines = 0

@@ -25,7 +25,7 @@ _SAMPLED_DOCUMENTS, _SAMPLED_CHARACTERS = 64, 6000
 
 
 @dataclass
-class Stretch:
+class TextRows:
     """Rows of a source: TEXT, ID if it has ids, and whichever wanted columns it has."""
 
     columns: dict[str, pa.Array]
@@ -37,12 +37,12 @@ class Stretch:
     shape: str = ""
     """For a table's rows: the first file that has the same columns and format."""
 
-    def __call__(self, columns: Sequence[str]) -> "Stretch":
-        """A stretch that has been read serves as its own part."""
+    def __call__(self, columns: Sequence[str]) -> "TextRows":
+        """Rows that have been read serve as their own part."""
         return self
 
 
-RowPart = Callable[[Sequence[str]], Stretch]
+RowPart = Callable[[Sequence[str]], TextRows]
 
 
 def joined(texts: Sequence[pa.Array]) -> pa.Array:
@@ -91,7 +91,7 @@ class Batch:
 
     texts: pa.Array
     outline: Outline
-    _stretch: Stretch
+    _source: TextRows
     _run_bytes: int
     keeps_tokens: bool = False
     _tokens: dict[tuple[Words, int], Tokens] = field(default_factory=dict, compare=False)
@@ -105,17 +105,17 @@ class Batch:
 
     def column(self, name: str) -> pa.Array:
         """A column that was asked for, with a value for each document."""
-        values = self._stretch.columns.get(name)
+        values = self._source.columns.get(name)
         if values is None:
             return pa.nulls(len(self.texts), pa.string())
         return values if self.outline.rows is None else values.take(self.outline.rows)
 
-    def as_rows(self, documents: np.ndarray, ids: pa.Array) -> Stretch:
+    def as_rows(self, documents: np.ndarray, ids: pa.Array) -> TextRows:
         """Some of the documents, each as a row of its own under the given id."""
         rows = documents if self.outline.rows is None else self.outline.rows[documents]
-        others = self._stretch.columns.keys() - {TEXT, ID}
-        columns = {name: self._stretch.columns[name].take(rows) for name in others}
-        return Stretch(
+        others = self._source.columns.keys() - {TEXT, ID}
+        columns = {name: self._source.columns[name].take(rows) for name in others}
+        return TextRows(
             columns | {TEXT: self.texts.take(documents), ID: ids}, shape=self.outline.shape
         )
 
@@ -149,8 +149,8 @@ class DocumentPart:
     number: int
 
     def __call__(self, columns: Sequence[str]) -> Batch:
-        stretch = self.read(columns)
-        texts = stretch.columns[TEXT]
+        text_rows = self.read(columns)
+        texts = text_rows.columns[TEXT]
         row_count, rows, pieces = len(texts), None, None
         if self.kept is not None:
             rows = np.flatnonzero(self.kept)
@@ -158,22 +158,22 @@ class DocumentPart:
         if self.split:
             texts, owners, pieces = split_texts(texts, self.split, self.language)
             rows = owners if rows is None else rows[owners]
-            pieces += stretch.lines_before if self.split == "line" else 0
+            pieces += text_rows.lines_before if self.split == "line" else 0
         outline = Outline(
             len(texts),
             row_count,
             rows,
             pieces,
-            stretch.columns.get(ID),
+            text_rows.columns.get(ID),
             _sample(texts),
-            stretch.remarks,
-            stretch.unreadable,
-            stretch.warnings,
-            continues=stretch.lines_before > 0 and self.split != "line",
-            shape=stretch.shape,
+            text_rows.remarks,
+            text_rows.unreadable,
+            text_rows.warnings,
+            continues=text_rows.lines_before > 0 and self.split != "line",
+            shape=text_rows.shape,
         )
         run_bytes = RUN_BYTES if self.number < PARTS_IN_SHORT_RUNS else 2 * PART_BYTES
-        return Batch(texts, outline, stretch, run_bytes)
+        return Batch(texts, outline, text_rows, run_bytes)
 
 
 def _sample(texts: pa.Array) -> str:

@@ -36,7 +36,7 @@ from textbasket.text.corpus.columns import (
     starts_as_table,
 )
 from textbasket.text.corpus.file_parts import FILE_COLUMNS, file_parts, is_fatal
-from textbasket.text.corpus.parts import ID, TEXT, RowPart, Stretch, joined, list_runs
+from textbasket.text.corpus.parts import ID, TEXT, RowPart, TextRows, joined, list_runs
 from textbasket.text.options import CorpusOptions
 from textbasket.writing.cells import is_list
 
@@ -56,25 +56,25 @@ class Records:
     shapes: Mapping[str, list[str]] = field(default_factory=dict)
     """The first table of each shape, and the columns in which it seems to say when."""
 
-    def holding(self, stretches: Sequence[Stretch]) -> "Records":
+    def holding(self, held: Sequence[TextRows]) -> "Records":
         """With these rows in place of the source's."""
-        return replace(self, parts=partial(iter, stretches))
+        return replace(self, parts=partial(iter, held))
 
     def with_roles(self, texts: Sequence[str], id_column: str | None) -> "Records":
         """With the text from other columns, or the ids from another."""
-        stretches = []
+        held = []
         for part in self.parts():
-            stretch = part(self.columns)
-            blank = pa.nulls(len(stretch.columns[TEXT]), pa.string())
-            columns = dict(stretch.columns)
+            text_rows = part(self.columns)
+            blank = pa.nulls(len(text_rows.columns[TEXT]), pa.string())
+            columns = dict(text_rows.columns)
             if texts:
                 columns[TEXT] = joined([columns.get(name, blank) for name in texts])
             if id_column:
                 columns[ID] = columns.get(id_column, blank)
-            stretches.append(replace(stretch, columns=columns))
+            held.append(replace(text_rows, columns=columns))
         texts = texts or self.text_columns
         chosen = columns_chosen(texts or ["as before"], id_column or "as before")
-        return replace(self.holding(stretches), chosen=chosen, text_columns=tuple(texts))
+        return replace(self.holding(held), chosen=chosen, text_columns=tuple(texts))
 
 
 def open_records(source: Source, options: CorpusOptions) -> Records:
@@ -103,8 +103,8 @@ def list_records(texts: Sequence[str]) -> Records:
 class _Strings:
     texts: Sequence[str]
 
-    def __call__(self, columns: Sequence[str]) -> Stretch:
-        return Stretch({TEXT: strings(self.texts)})
+    def __call__(self, columns: Sequence[str]) -> TextRows:
+        return TextRows({TEXT: strings(self.texts)})
 
 
 def _list_parts(texts: Sequence[str]) -> Iterator[RowPart]:
@@ -154,7 +154,7 @@ def _file_records(files: list[File], options: CorpusOptions, source: Source) -> 
     )
 
 
-def _of_shape(shape: str, part: RowPart, columns: Sequence[str]) -> Stretch:
+def _of_shape(shape: str, part: RowPart, columns: Sequence[str]) -> TextRows:
     return replace(part(columns), shape=shape)
 
 
@@ -208,7 +208,7 @@ class _TablePart:
     id: str | None
     from_file: bool
 
-    def __call__(self, columns: Sequence[str]) -> Stretch:
+    def __call__(self, columns: Sequence[str]) -> TextRows:
         own = {name: same for name in columns if (same := first_present(self.names, [name]))}
         # With two columns at least, every reading drops the same repeated headers.
         second = self.id or next((name for name in self.names if name not in self.texts), None)
@@ -217,15 +217,15 @@ class _TablePart:
         found[TEXT] = joined([_flat(rows.columns[name], " ") for name in self.texts])
         if self.id:
             found[ID] = _flat(rows.columns[self.id], ", ")
-        stretch = Stretch(found, Counter(rows.remarks))
+        text_rows = TextRows(found, Counter(rows.remarks))
         if self.from_file and second and blank_rows(rows).any():
             blank = blank_rows(self._read(self.names))
-            stretch.remarks[_BLANK_ROWS] += int(blank.sum())
-            stretch.columns = {name: array.filter(~blank) for name, array in found.items()}
-        return stretch
+            text_rows.remarks[_BLANK_ROWS] += int(blank.sum())
+            text_rows.columns = {name: array.filter(~blank) for name, array in found.items()}
+        return text_rows
 
     def _read(self, columns: Sequence[str]) -> Rows:
-        return Selection(self.part, {name: name for name in columns}, self.file)()
+        return Selection(self.part, {name: name for name in columns}, self.file, self.names)()
 
 
 def _flat(array: pa.Array, separator: str) -> pa.Array:

@@ -120,7 +120,7 @@ def saved_model(path: Path, settings: Settings, options: WordOptions) -> TopicMo
     given = vars(settings) | {name: options.get(name) for name in sorted(for_words)}
     if given["stopwords"] is not None or given["extra_stopwords"]:
         with muted():
-            stop = Words.of({**options, "language": model.words.language}).stop
+            stop = Words.of(options | {"language": model.words.language}).stop
         if stop == model.words.stop:
             del given["stopwords"], given["extra_stopwords"]
     for name, value in given.items():

@@ -2,9 +2,10 @@
 
 import importlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import warn
@@ -29,7 +30,8 @@ def stop_words(language: str, options: TokenOptions) -> frozenset[str]:
         )
     lists = [] if chosen is None else [chosen]
     words = function_words(language) if chosen is None else frozenset()
-    for one in [*lists, *(options.get("extra_stopwords") or ())]:
+    lists += cast(Sequence[str | Path], options.get("extra_stopwords") or ())
+    for one in lists:
         if isinstance(one, Path):
             one = _listed_in(one, options.get("encoding"))
         words |= _as_matched(re.split(r"[,\s]+", one) if isinstance(one, str) else one, language)
