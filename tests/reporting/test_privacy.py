@@ -1,6 +1,7 @@
 """Names planted in a source must not reach a page."""
 
 import pickle
+import shlex
 from itertools import cycle
 from pathlib import Path
 
@@ -101,6 +102,31 @@ def test_the_target_of_keyness_is_hidden_too(save, shell):
     source = save("t.csv", tickets("Contact"))
     assert shell("keyness", source, f"--target=Contact={NAMES[0]}", "-o", "x.html").exit_code == 0
     assert not planted_in()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cluster -k 2 --customer Guest --per customer",
+        "cluster -k 2 --basket Guest",
+        "similar --customer Guest --window 1d",
+        f"similar --customer Guest --per customer --to '{NAMES[0]}'",
+        "recommend --customer Guest --window 1d --for more.csv",
+    ],
+)
+def test_ids_that_are_made_of_customers_are_numbered(save, shell, line):
+    stage, *options = shlex.split(line)
+    source = save("in.csv", sales("Guest").replace("jam", "milk"))
+    save("more.csv", "".join(sales("Guest").splitlines(keepends=True)[:2]))
+    assert shell(stage, source, *options, "-o", "x.html").exit_code == 0
+    assert not planted_in()
+    assert "#1" in text_of("x.html", ".table")
+    assert NAMES[0] in shell(stage, source, *options).stdout
+
+
+def test_the_numbers_of_orders_are_shown(save, shell):
+    shell("similar", save("in.csv", sales("Kunde")), "-o", "x.html")
+    assert "#1" not in text_of("x.html")
 
 
 DAMAGE = {

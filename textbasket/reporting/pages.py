@@ -55,6 +55,8 @@ def _public_notes(result: Result) -> list[str]:
     shown = [one.public for one in notes if one.public]
     if hidden := sum(one.level >= logging.WARNING and not one.public for one in notes):
         shown.append(f"The run gave {counted(hidden, 'warning')} that this page does not repeat.")
+    if result.personal:
+        shown.append("Ids that may name a customer are shown as #1, #2... Other formats keep them.")
     return shown
 
 

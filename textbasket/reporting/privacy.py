@@ -3,9 +3,12 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.core.options import Parameter
 from textbasket.core.result import Call
@@ -46,7 +49,9 @@ class Discretion:
                     for folder in (str(path.parent), os.path.expanduser(path.parent)):
                         self._paths[folder + os.sep] = ""
             for parameter, value in _given(call):
-                if (public := _public_value(call, parameter, value)).endswith(HIDDEN):
+                public = _public_value(call, parameter, value)
+                # An id such as 17 is also part of many a count, and no public note holds one.
+                if public.endswith(HIDDEN) and not parameter.option.personal:
                     exact = condition(value) if parameter.option.parse is condition else value
                     self._secrets[str(exact)] = public
             if address := call.options.get("scheduler"):
@@ -78,6 +83,28 @@ class Discretion:
             text, found = _ADDRESS.subn("[e-mail]", text)
             self.hid_addresses |= bool(found)
         return text
+
+
+def anonymous(tables: Mapping[str, pa.Table], personal: Collection[str]) -> dict[str, pa.Table]:
+    """With #1, #2... for the values of the personal columns, the same in every table."""
+    known = pa.array([], pa.large_string())
+
+    def numbered(column: pa.Array) -> pa.Array:
+        nonlocal known
+        if pa.types.is_nested(column.type):
+            return type(column).from_arrays(column.offsets, numbered(column.values))
+        ids = column.cast(known.type)
+        known = pc.unique(pa.concat_arrays([known, ids])).drop_null()
+        numbers = pc.add(pc.index_in(ids, known), 1).cast(pa.string())
+        return pc.binary_join_element_wise("#", numbers, "")
+
+    def hidden(table: pa.Table) -> pa.Table:
+        for place, name in enumerate(table.column_names):
+            if name in personal:
+                table = table.set_column(place, name, numbered(table[place].combine_chunks()))
+        return table
+
+    return {name: hidden(table) for name, table in tables.items()}
 
 
 def command(call: Call) -> str:
@@ -123,7 +150,7 @@ def _public_value(call: Call, parameter: Parameter, value: Any) -> str:
     if hasattr(value, "__len__") and not isinstance(value, str):
         return "FILE"  # A table or a list that was given in Python.
     is_secret = _SECRET.search(parameter.key) and not parameter.is_switch
-    if is_secret or _URL.search(str(value)):
+    if is_secret or parameter.option.personal or _URL.search(str(value)):
         return HIDDEN
     if parameter.option.reads or parameter.option.writes or _FOLDERS.match(str(value)):
         return public_path(Path(str(value)))

@@ -15,6 +15,7 @@ from textbasket.core.sections import Chart, Findings
 from textbasket.reporting.basket_views import leading_items, pair_heat_map, rules_view
 from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quotes, Ranks, Tab, Table
 from textbasket.reporting.parts import blocks_of
+from textbasket.reporting.privacy import anonymous
 from textbasket.reporting.wording import percent
 from textbasket.writing.display import shown
 from textbasket.writing.frames import to_frame
@@ -30,7 +31,7 @@ _MOST_TOPICS = 60
 def stage_blocks(result: Result) -> list[Block]:
     stage = result.call.stage if result.call else None
     whose = stage.name if stage and stage.built_in else ""
-    tables = {name: result.table(name) for name in result.names}
+    tables = anonymous({name: result.table(name) for name in result.names}, result.personal)
     most = MOST_ROWS if len(tables) <= 3 else MOST_ROWS // 2
     main, *others = (
         Table(name.replace("_", " ").capitalize(), table, whose, most=most, folded=place > 0)
