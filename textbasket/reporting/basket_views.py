@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.notes import counted
 from textbasket.reporting.blocks import Block, Cell, HeatMap, Link, Network, Rules, Table
-from textbasket.reporting.network import legible
+from textbasket.reporting.page.network import legible
 from textbasket.reporting.wording import rule_sentence, times
 
 HEAT_MAP_ITEMS = 16

@@ -14,8 +14,13 @@ from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.core.sections import Findings, Section
 from textbasket.kinds import Kind, settled_kind
-from textbasket.reporting.options import DocumentChoices, ReportOptions, ReportThresholds
-from textbasket.reporting.parts import Part
+from textbasket.reporting.options import (
+    DocumentChoices,
+    ReportOptions,
+    ReportThresholds,
+    least_support,
+)
+from textbasket.reporting.page.shown_sections import ShownSection
 from textbasket.reporting.study import NothingToShow, Study
 
 if TYPE_CHECKING:
@@ -29,16 +34,16 @@ _OWN_OPTIONS: dict[Kind, type] = {"baskets": ReportThresholds, "documents": Docu
 class Report(Result):
     """Its one table has the opening sentences."""
 
-    def __init__(self, title: str, parts: Sequence[Part]) -> None:
+    def __init__(self, title: str, sections: Sequence[ShownSection]) -> None:
         rows = [
-            {"section": part.name, "subject": subject, "finding": "".join(sentence)}
-            for part in parts
-            for subject, sentences in part.headlines.items()
+            {"section": section.name, "subject": subject, "finding": "".join(sentence)}
+            for section in sections
+            for subject, sentences in section.headlines.items()
             for sentence in sentences
         ]
         schema = pa.schema(dict.fromkeys(("section", "subject", "finding"), pa.string()))
         super().__init__({"findings": pa.Table.from_pylist(rows, schema)})
-        self.title, self.parts = title, parts
+        self.title, self.sections = title, sections
 
 
 def make_report(source: Source, options: ReportOptions) -> Report:
@@ -52,12 +57,12 @@ def make_report(source: Source, options: ReportOptions) -> Report:
     flags = {kind: _first_given(group, options) for kind, group in _OWN_OPTIONS.items()}
     with settled_kind(source, options, flags) as (kind, source):
         study = open_study(kind, source, options)
-    parts = [
-        _part(section, study)
+    shown = [
+        _shown(section, study)
         for name, section in sections.items()
         if section.source == kind and name not in skipped
     ]
-    return Report(options["title"] or _TITLES[kind], parts)
+    return Report(options["title"] or _TITLES[kind], shown)
 
 
 def open_study(kind: Kind, source: Source, options: ReportOptions) -> Study[Any]:
@@ -75,7 +80,7 @@ def _baskets(source: Source, options: ReportOptions) -> "Baskets":
     from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
     from textbasket.baskets.thresholds import check_thresholds
 
-    check_thresholds(options)
+    check_thresholds(least_support(options))
     baskets = load_baskets(source, options, EVERY_ROLE)
     note_junk(baskets)
     return baskets
@@ -90,7 +95,7 @@ def _corpus(source: Source, options: ReportOptions) -> "Corpus":
     return corpus
 
 
-def _part(section: Section, study: Study[Any]) -> Part:
+def _shown(section: Section, study: Study[Any]) -> ShownSection:
     """Whatever goes wrong in one section, the others are still worth having."""
     try:
         if not len(study.source):
@@ -101,15 +106,15 @@ def _part(section: Section, study: Study[Any]) -> Part:
         if not isinstance(findings, Findings):
             given = type(findings).__name__
             raise PluginError(f"A section gives Findings or None, not {given}.", public=True)
-        return Part.of(section.name, section.title, findings)
+        return ShownSection.of(section.name, section.title, findings)
     except NothingToShow as why:
-        return Part(section.name, section.title, reason=str(why))
+        return ShownSection(section.name, section.title, reason=str(why))
     except Exception as error:
         cause = str(error) if isinstance(error, TextbasketError) else one_line(error)
         logger.warning("The section %s could not be made. %s", section.name, cause)
         logger.debug("Where it failed:", exc_info=True)
         reason = f"This section could not be made. {_public_cause(error)}"
-        return Part(section.name, section.title, reason=reason)
+        return ShownSection(section.name, section.title, reason=reason)
 
 
 def _public_cause(error: Exception) -> str:

@@ -37,7 +37,8 @@ def report(source: Source, **options: Unpack[ReportOptions]) -> Result:
 
     The page is one HTML file that works offline: NAME-report.html, unless -o names another. A
     sales export gives best sellers, rules and what is bought next; texts give words, topics and
-    names. Any other format holds just the opening sentences.
+    names. Any other format holds just the opening sentences. In Python, the page's path is the
+    second argument: report(source, output).
 
     Example:
       textbasket report shop.csv

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
 
-from textbasket.baskets.options import threshold_option
+from textbasket.baskets.options import Thresholds, threshold_option
 from textbasket.core.options import Option
 from textbasket.core.values import positive_share, share
 from textbasket.kinds import EitherOptions
@@ -49,3 +49,7 @@ class ReportOptions(EitherOptions, ReportThresholds, DocumentChoices, total=Fals
         str | Sequence[str], Option("Leave out this section, such as topics or entities.", "NAME")
     ]
     open_: Annotated[bool, Option("Show the page in a browser.")]
+
+
+def least_support(options: ReportThresholds) -> Thresholds:
+    return {"min_support": options["min_support"], "min_count": options["min_count"]}

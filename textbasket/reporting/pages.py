@@ -9,17 +9,17 @@ from textbasket.core.result import Call, Result
 from textbasket.reading.files import source_paths
 from textbasket.reporting.blocks import Layout, Text
 from textbasket.reporting.building import Report
-from textbasket.reporting.parts import Part
-from textbasket.reporting.rendering import Page, render
+from textbasket.reporting.page.rendering import Page, render
+from textbasket.reporting.page.shown_sections import ShownSection
 from textbasket.reporting.views import stage_blocks
 from textbasket.writing.destination import replacing
 
 
 def result_page(result: Result) -> bytes:
     call = result.call
-    parts = _parts(call.stage.name if call else result.main, result)
-    title = result.title if isinstance(result, Report) else _summary(call) or parts[0].title
-    return _page(title, parts, _public_notes(result), [call] if call else [])
+    sections = _sections(call.stage.name if call else result.main, result)
+    title = result.title if isinstance(result, Report) else _summary(call) or sections[0].title
+    return _page(title, sections, _public_notes(result), [call] if call else [])
 
 
 class RecipePage:
@@ -27,26 +27,28 @@ class RecipePage:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._parts: list[Part] = []
+        self._sections: list[ShownSection] = []
         self._first_said: dict[str, str] = {}
         self._calls: list[Call] = []
 
     def add(self, name: str, result: Result) -> None:
-        self._parts += _parts(name, result, described=True)
+        self._sections += _sections(name, result, described=True)
         for message in _public_notes(result):
             self._first_said.setdefault(message, f"{_capital(name)}: {message}")
         self._calls += [result.call] if result.call else []
 
     def save(self) -> None:
         notes = list(self._first_said.values())
-        page = _page(_capital(self._path.stem), self._parts, notes, self._calls)
+        page = _page(_capital(self._path.stem), self._sections, notes, self._calls)
         with replacing(self._path) as sink:
             sink.write(page)
         note(f"Wrote a page of all the steps to {self._path}.")
 
 
-def _page(title: str, parts: Sequence[Part], notes: Sequence[str], calls: Sequence[Call]) -> bytes:
-    return render(Page(title, _sources(calls), parts, notes, calls))
+def _page(
+    title: str, sections: Sequence[ShownSection], notes: Sequence[str], calls: Sequence[Call]
+) -> bytes:
+    return render(Page(title, _sources(calls), sections, notes, calls))
 
 
 def _public_notes(result: Result) -> list[str]:
@@ -60,13 +62,13 @@ def _public_notes(result: Result) -> list[str]:
     return shown
 
 
-def _parts(name: str, result: Result, described: bool = False) -> Sequence[Part]:
+def _sections(name: str, result: Result, described: bool = False) -> Sequence[ShownSection]:
     """A report's sections, or the one section of any other stage."""
     if isinstance(result, Report):
-        return result.parts
+        return result.sections
     blocks = stage_blocks(result)
     lead = [Text(f"{_summary(result.call)}.", aside=True)] if described else []
-    return [Part.of(name, _capital(name), Layout(blocks=[*lead, *blocks]))]
+    return [ShownSection.of(name, _capital(name), Layout(blocks=[*lead, *blocks]))]
 
 
 def _summary(call: Call | None) -> str:

@@ -14,7 +14,8 @@ from textbasket.core.options import Parameter
 from textbasket.core.result import Call
 from textbasket.core.values import Condition, condition
 from textbasket.reading.files import source_paths
-from textbasket.reading.names import TIME_HEADERS, first_present
+from textbasket.reading.names import first_present
+from textbasket.reading.roles import ROLES
 from textbasket.reading.values.periods import PERIODS
 from textbasket.reporting.categories import is_category
 
@@ -138,7 +139,7 @@ def _is_public(call: Call, test: Condition) -> bool:
         return bool(first_present([test.column], str(call.options.get(option) or "").split(",")))
 
     is_bound = test.operator[0] in "<>" and _FIGURES.fullmatch(test.value)
-    is_time = named("time") or first_present([test.column], [*PERIODS, *TIME_HEADERS])
+    is_time = named("time") or first_present([test.column], [*PERIODS, *ROLES["time"].usual])
     plain = is_bound or is_time or named("item") or is_category(test.column, [test.value])
     return bool(plain) and not named("customer")
 

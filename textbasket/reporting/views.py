@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.pictures import Bars, OnePicture
+from textbasket.core.pictures import Bars, OnePicture, Picture
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting.basket_views import leading_items, pair_heat_map, rules_view
 from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quotes, Ranks, Tab, Table
-from textbasket.reporting.parts import blocks_of
+from textbasket.reporting.page.shown_sections import blocks_of
 from textbasket.reporting.privacy import anonymous
 from textbasket.reporting.wording import percent
 from textbasket.writing.display import shown
@@ -37,11 +37,14 @@ def stage_blocks(result: Result) -> list[Block]:
         Table(name.replace("_", " ").capitalize(), table, whose, most=most, folded=place > 0)
         for place, (name, table) in enumerate(tables.items())
     )
-    declared = stage.picture if stage and stage.picture and len(main.table) else ()
-    several = isinstance(declared, Sequence) and not isinstance(declared, str)
+    pictures = _each(stage.picture) if stage and stage.picture and len(main.table) else ()
     with result.guard():
-        drawn = (_pictured(one, main, tables) for one in (declared if several else [declared]))
+        drawn = (_pictured(one, main, tables) for one in pictures)
         return [*next(filter(None, drawn), [main]), *others]
+
+
+def _each(picture: Picture) -> Sequence[OnePicture]:
+    return [picture] if isinstance(picture, str | Bars) or callable(picture) else picture
 
 
 def _pictured(picture: OnePicture, main: Table, tables: Mapping[str, pa.Table]) -> list[Block]:

@@ -13,6 +13,7 @@ from textbasket.core.errors import LimitError
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.basket_views import HEAT_MAP_ITEMS, pair_heat_map, rules_view
 from textbasket.reporting.blocks import Layout, Table, Text
+from textbasket.reporting.options import least_support
 from textbasket.reporting.sections.sales import only_products, products_sold
 from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, varied
 from textbasket.reporting.study import NothingToShow, Study
@@ -128,7 +129,8 @@ def _simplest_first(table: pa.Table) -> list[dict[str, Any]]:
 def look_up(study: Study[Baskets]) -> Layout:
     _require_company(study)
     total = len(study.source)
-    count = given_count(study.options, total) or max(least_sensible_count(total), total // 1000)
+    given = given_count(least_support(study.options), total)
+    count = given or max(least_sensible_count(total), total // 1000)
     wanted = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
     try:
         found, thresholds = _mined(study, stages.rules, sort="count", **wanted, **_at_count(count))

@@ -64,7 +64,7 @@ def _counts_only(baskets: Baskets, why: str) -> Sales:
     order = np.lexsort((baskets.alphabetical, -counts))[: np.count_nonzero(counts)]
     items = {"item": baskets.labelled(order), "count": counts[order]}
     items["support"] = counts[order] / len(baskets)
-    summary = {"baskets": len(baskets), "items": len(order)}
+    summary: dict[str, object] = {"baskets": len(baskets), "items": len(order)}
     summary["median_size"] = np.median(baskets.contents.lengths)
     if "customer" in baskets.lines.roles:
         summary["customers"] = np.count_nonzero(baskets.lines.roles["customer"].counts())

@@ -12,7 +12,7 @@ from textbasket.core.notes import counted, muted, note
 from textbasket.core.run import current_run
 from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Layout, Link, Network, Sentence, Table, Text
-from textbasket.reporting.network import legible
+from textbasket.reporting.page.network import legible
 from textbasket.reporting.sections.vocabulary import lengths, period, terms
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.views import name_ranks, topic_browser, topic_words

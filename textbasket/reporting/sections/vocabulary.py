@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.values import Condition
-from textbasket.reading.names import TIME_HEADERS, first_present
+from textbasket.reading.names import first_present
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
@@ -118,7 +118,7 @@ def words(study: Study[Corpus]) -> Layout:
 def period(study: Study[Corpus]) -> str | None:
     """The longest period that gives several groups. None if there are no dates to be read."""
     corpus = study.source
-    if not (study.options["time"] or first_present(corpus.columns, TIME_HEADERS)):
+    if not corpus.has_times:
         return None
     sizes = {}
     for name, enough in (("decade", 5), ("year", 3), ("month", 3), ("day", 2)):

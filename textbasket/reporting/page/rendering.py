@@ -1,4 +1,4 @@
-"""Parts as one HTML file that needs nothing else."""
+"""Sections as one HTML file that needs nothing else."""
 
 import base64
 import hashlib
@@ -12,17 +12,17 @@ from typing import Any
 import jinja2
 
 from textbasket.core.result import Call
-from textbasket.reporting.parts import Part
+from textbasket.reporting.page.shown_sections import ShownSection
 from textbasket.reporting.privacy import Discretion, command
 
-_FOLDER = Path(__file__).with_name("page")
+_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     subtitle: str
-    parts: Sequence[Part]
+    sections: Sequence[ShownSection]
     notes: Sequence[str]
     calls: Sequence[Call]
     """What was run: one stage, or the steps of one recipe."""
@@ -30,11 +30,11 @@ class Page:
 
 def render(page: Page) -> bytes:
     discretion = Discretion(page.calls)
-    parts = [
-        discretion.data(vars(part)) | {"reason": discretion.message(part.reason)}
-        for part in page.parts
+    sections = [
+        discretion.data(vars(section)) | {"reason": discretion.message(section.reason)}
+        for section in page.sections
     ]
-    blocks = [block for part in parts for block in _within(part["blocks"])]
+    blocks = [block for section in sections for block in _within(section["blocks"])]
     _explain_once(blocks)
     notes = list(map(discretion.message, page.notes))
     run = command(page.calls[0]) if page.calls else ""
@@ -46,7 +46,7 @@ def render(page: Page) -> bytes:
         scripts = [_plotly(), *scripts, _asset("charts.js")]
     html = _template().render(
         **words,
-        parts=parts,
+        sections=sections,
         notes=list(dict.fromkeys(notes)),
         version=metadata.version("textbasket"),
         style=_asset("style.css"),

@@ -9,13 +9,13 @@ from textbasket.core.errors import PluginError
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting import blocks
 from textbasket.reporting.blocks import Sentence
-from textbasket.reporting.glossary import meaning
-from textbasket.reporting.network import drawing
-from textbasket.reporting.tables import table_data
+from textbasket.reporting.page.glossary import meaning
+from textbasket.reporting.page.network import drawing
+from textbasket.reporting.page.tables import table_data
 
 
 @dataclass
-class Part:
+class ShownSection:
     name: str
     title: str
     blocks: list[dict[str, Any]] = field(default_factory=list)
@@ -24,7 +24,7 @@ class Part:
     """Why it has nothing to show."""
 
     @classmethod
-    def of(cls, name: str, title: str, findings: Findings) -> "Part":
+    def of(cls, name: str, title: str, findings: Findings) -> "ShownSection":
         headlines = findings.headlines if isinstance(findings, blocks.Layout) else {}
         pieces = {topic: _in_pieces(some) for topic, some in headlines.items() if some}
         return cls(name, title, [_plain(block) for block in blocks_of(findings) if block], pieces)

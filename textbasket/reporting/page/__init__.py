@@ -1,0 +1,1 @@
+"""Blocks as HTML: their data, the templates, the style and the scripts."""
