@@ -152,8 +152,10 @@ def _source(value: Any, earlier: Collection[str], folder: Path) -> tuple[Path, .
 
 def _inherited(shared: Mapping[str, object], stage: Stage[...], source: Any) -> dict[str, object]:
     """Options that describe the files do not describe an earlier step's table."""
-    skipped = ("Reading", "Columns") if isinstance(source, EarlierTable) else ()
-    keys = {one.key for one in stage.parameters.values() if one.option.section not in skipped}
+    of_files = not isinstance(source, EarlierTable)
+    keys = {
+        one.key for one in stage.parameters.values() if of_files or not one.option.describes_source
+    }
     return {key: value for key, value in _by_key(shared).items() if key in keys}
 
 
