@@ -1,33 +1,31 @@
 """Documents with their ids and metadata, read a part at a time or held in memory."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, pairwise, repeat
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
+from typing import TYPE_CHECKING, TypeVar, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.core.errors import DataError, UsageError, did_you_mean
-from textbasket.core.notes import counted, listed, muted, note, warn
+from textbasket.core.errors import UsageError
+from textbasket.core.notes import counted, muted, note
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions, Source, check_reading
 from textbasket.core.values import Condition
 from textbasket.execution.shards import map_parts
 from textbasket.reading.names import first_present
-from textbasket.reading.table import note_remarks
-from textbasket.reading.values.column import BLANK, Column, concatenate, encode
+from textbasket.reading.values.column import Column, concatenate, encode
 from textbasket.reading.values.conditions import groups_of, naming_blanks
 from textbasket.reading.values.periods import period_named, periods
-from textbasket.reading.values.shapes import times_by_shape
-from textbasket.reading.values.times import Times, parse_times, time_column
+from textbasket.reading.values.times import Times, time_column
 from textbasket.text.corpus.ids import document_ids
 from textbasket.text.corpus.parts import Batch, Division, DocumentPart, Outline
 from textbasket.text.corpus.records import Records, list_records, open_records
-from textbasket.text.corpus.shapes import meeting_by_shape, one_from_each
+from textbasket.text.corpus.shapes import meeting_by_shape, shape_column, times_of
+from textbasket.text.corpus.summary import note_reading
 from textbasket.text.options import CorpusOptions, WordOptions
 from textbasket.text.words.language_check import check_language, check_markup
 from textbasket.text.words.settings import Words
@@ -38,6 +36,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 R = TypeVar("R")
+_Task = tuple[Batch | DocumentPart, tuple[np.ndarray, ...]]
 
 _READING = [name for name in declare_group(CorpusOptions) if name not in declare_group(RunOptions)]
 _ABOUT_BYTES = ("encoding", "delimiter", "sheet", "input_format")
@@ -161,7 +160,7 @@ class Corpus:
         shares: Iterable[tuple[np.ndarray, ...]] = repeat(())
         if per_document is not None:
             shares = [(per_document[own],) for own in self._ranges()]
-        tasks: Iterable[Any] = zip(self._batches or self._parts(), shares, strict=False)
+        tasks: Iterable[_Task] = zip(self._batches or self._parts(), shares, strict=False)
         outlines = []
         for outline, result in map_parts(
             partial(_work_on, work, columns), list(tasks) if self._batches else tasks, label
@@ -200,15 +199,7 @@ class Corpus:
             return Column("doc", np.arange(len(self), dtype=np.int32), self.ids)
         if period := period_named(name, self.columns):
             return periods(self._times(f"{flag} {name}"), period)
-        return self._columns([self._named(name, flag)])[0]
-
-    def _named(self, name: str, flag: str) -> str:
-        if found := first_present(self.columns, [name]):
-            return found
-        raise DataError(
-            f"{self.name} has no column {name!r} for {flag}.{did_you_mean(name, self.columns)} "
-            f"It has {listed(list(dict.fromkeys(['doc', *self.columns])), 40)}."
-        )
+        return self._columns([self._records.column(name, flag)])[0]
 
     def groups(self, by: str, flag: str = "--by") -> Column:
         """Each document's group. The groups are in order, and no document lacks one."""
@@ -227,26 +218,14 @@ class Corpus:
     @cached_property
     def shapes(self) -> Column | None:
         """Where the files differ in columns or format: the first file of each document's shape."""
-        if len(self._records.shapes) < 2:
-            return None
-        numbers = {file: number for number, file in enumerate(self._records.shapes)}
-        outlines = self._outlined()
-        codes = np.array([numbers.get(one.shape, BLANK) for one in outlines], np.int32)
-        return Column("file", codes.repeat([one.size for one in outlines]), pa.array(list(numbers)))
+        files = list(self._records.shapes)
+        return shape_column(files, self._outlined()) if len(files) > 1 else None
 
     def _times(self, need: str) -> Times:
-        if not self.has_times:
-            raise DataError(
-                f"{need} needs dates, and {self.name} shows no column of them. Name it with --time."
-            )
-        named, date_format = self._options.get("time"), self._options.get("date_format")
-        each = [named.split(",") if named else own for own in self._records.shapes.values() or [[]]]
-        each = [[self._named(name.strip(), "--time") for name in names] for names in each]
+        each = self._records.time_columns(self._options.get("time"), need)
         self._columns(list(dict.fromkeys(chain(*each))))  # In one pass.
         columns = [time_column(self._columns(names)) if names else None for names in each]
-        if self.shapes is not None:
-            return times_by_shape(one_from_each(columns, self.shapes), self.shapes, date_format)
-        return parse_times(next(one for one in columns if one is not None), date_format, self.name)
+        return times_of(columns, self.shapes, self._options.get("date_format"), self.name)
 
     def _columns(self, names: Sequence[str]) -> list[Column]:
         if unread := [name for name in names if name not in self._read_columns]:
@@ -289,23 +268,9 @@ class Corpus:
 
     def _finish(self, outlines: list[Outline]) -> None:
         """After the first whole pass, say what was read."""
-        if self._outlines is not None:
-            return
-        unreadable = [*self._records.unreadable, *(m for one in outlines for m in one.unreadable)]
-        if not any(outline.row_count for outline in outlines):
-            raise DataError("\n".join([f"{self.name} holds no documents.", *unreadable[:5]]))
-        self._outlines = outlines
-        chosen = f": {self._records.chosen}" if self._records.chosen else ""
-        note(f"Read {counted(len(self), 'document')} from {self.name}{chosen}.", public=True)
-        if not len(self) and self._division.where:
-            note("No document is left. Loosen --where.", public=True)
-        note_remarks(sum((outline.remarks for outline in outlines), Counter()))
-        if unreadable:
-            said = f"Left out {counted(len(unreadable), 'file')} that could not be read"
-            warn("\n  ".join([f"{said}:", *unreadable]), public=f"{said}.")
-        for outline in outlines:
-            for warning in outline.warnings:
-                warn(warning, public="Some pages of a PDF hold only a picture, and were not read.")
+        if self._outlines is None:
+            note_reading(self._records, outlines, filtered=bool(self._division.where))
+            self._outlines = outlines
 
     def _reread(self, reading: CorpusOptions, language: str | None) -> "Corpus":
         """With the reading options that were given again, applied to the rows as first read."""
@@ -336,13 +301,13 @@ def _conditions(options: CorpusOptions) -> tuple[Condition, ...]:
     return tuple(cast(Sequence[Condition], options.get("where") or ()))
 
 
-def _work_on(work: Callable[..., R], columns: Sequence[str], task: Any) -> tuple[Outline, R]:
+def _work_on(work: Callable[..., R], columns: Sequence[str], task: _Task) -> tuple[Outline, R]:
     part, share = task
     batch = part(columns)
     return batch.outline, work(batch, *share)
 
 
-def _with_tokens(work: Callable[..., R], words: Words, batch: Batch, *share: Any) -> list[R]:
+def _with_tokens(work: Callable[..., R], words: Words, batch: Batch, *share: np.ndarray) -> list[R]:
     return [work(tokens, *(one[own] for one in share)) for own, tokens in batch.tokens(words)]
 
 

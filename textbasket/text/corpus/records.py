@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.errors import DataError, UnclearColumns, UsageError
+from textbasket.core.errors import DataError, UnclearColumns, UsageError, did_you_mean
 from textbasket.core.notes import listed, warn
 from textbasket.core.run import Source
 from textbasket.reading.cells import strings
@@ -55,6 +55,24 @@ class Records:
     text_columns: tuple[str, ...] = ()
     shapes: Mapping[str, list[str]] = field(default_factory=dict)
     """The first table of each shape, and the columns in which it seems to say when."""
+
+    def column(self, name: str, flag: str) -> str:
+        """The column that a user named with that option, in any letter case."""
+        if found := first_present(self.columns, [name]):
+            return found
+        raise DataError(
+            f"{self.name} has no column {name!r} for {flag}.{did_you_mean(name, self.columns)} "
+            f"It has {listed(list(dict.fromkeys(['doc', *self.columns])), 40)}."
+        )
+
+    def time_columns(self, named: str | None, need: str) -> list[list[str]]:
+        """For each shape, the columns that say when: those of --time, or else its own."""
+        each = [named.split(",") if named else own for own in self.shapes.values() or [[]]]
+        if not any(each):
+            raise DataError(
+                f"{need} needs dates, and {self.name} shows no column of them. Name it with --time."
+            )
+        return [[self.column(name.strip(), "--time") for name in own] for own in each]
 
     def holding(self, held: Sequence[TextRows]) -> "Records":
         """With these rows in place of the source's."""

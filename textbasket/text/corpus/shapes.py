@@ -14,9 +14,28 @@ from textbasket.core.values import Condition
 from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column
 from textbasket.reading.values.conditions import numbers_in, rows_that_meet
+from textbasket.reading.values.shapes import times_by_shape
+from textbasket.reading.values.times import Times, parse_times
+from textbasket.text.corpus.parts import Outline
 
 
-def one_from_each(columns: Sequence[Column | None], shapes: Column) -> Column:
+def shape_column(files: Sequence[str], outlines: Sequence[Outline]) -> Column:
+    """`files` are the first of each shape. A document that is no table's row has none."""
+    numbers = {file: number for number, file in enumerate(files)}
+    codes = np.array([numbers.get(one.shape, BLANK) for one in outlines], np.int32)
+    return Column("file", codes.repeat([one.size for one in outlines]), pa.array(files))
+
+
+def times_of(
+    columns: Sequence[Column | None], shapes: Column | None, date_format: str | None, source: str
+) -> Times:
+    """`columns` has each shape's column of times, where it has one."""
+    if shapes is None:
+        return parse_times(next(one for one in columns if one is not None), date_format, source)
+    return times_by_shape(_one_from_each(columns, shapes), shapes, date_format)
+
+
+def _one_from_each(columns: Sequence[Column | None], shapes: Column) -> Column:
     """A column that has, in the rows of each shape, the values of that shape's own column."""
     present = [(number, column) for number, column in enumerate(columns) if column is not None]
     codes, before = np.full(len(shapes), BLANK, np.int32), 0
