@@ -26,18 +26,24 @@ def _documents_or_share(value: Any) -> int | Fraction:
         raise ValueError("a number of documents, or a share such as 0.5 or 50%") from None
 
 
+def _whole_text(value: object) -> str:
+    if re.search("[\ud800-\udfff]", text := str(value)):
+        raise ValueError("words in valid Unicode")
+    return text
+
+
 def _stop_list(value: Any) -> Path | frozenset[str]:
     if isinstance(value, str | os.PathLike):
         return frozenset() if str(value).lower() == "none" else Path(value)
     if isinstance(value, Iterable):
-        return frozenset(map(str, value))
+        return frozenset(map(_whole_text, value))
     raise ValueError("none, a file, or in Python a list of words")
 
 
 def _file_or_words(value: Any) -> str | Path:
     if isinstance(value, os.PathLike) or os.path.isfile(str(value)):
         return Path(value)
-    return Path(value) if str(value).endswith((".txt", ".csv")) else str(value)
+    return Path(value) if str(value).endswith((".txt", ".csv")) else _whole_text(value)
 
 
 class CorpusOptions(TableOptions, total=False):

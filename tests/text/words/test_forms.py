@@ -3,6 +3,7 @@ import unicodedata
 import pyarrow as pa
 import pytest
 
+import textbasket
 from textbasket.text.words.forms import have_letters, plain_form, plain_forms
 
 
@@ -19,3 +20,9 @@ def test_the_shortcuts_agree_with_python_on_letters_marks_and_digits(language, k
 def test_which_spellings_have_letters():
     spellings = ["да", "1ος", "٣", "½", "€5", "x2", "中"]
     assert list(have_letters(pa.array(spellings))) == [True, True, False, False, False, True, True]
+
+
+@pytest.mark.parametrize("option", ["stopwords", "extra_stopwords"])
+def test_half_a_character_is_refused_as_a_stop_word(option):
+    with pytest.raises(textbasket.UsageError, match="valid Unicode"):
+        textbasket.terms(["tea"], **{option: ["a\ud800"]})
