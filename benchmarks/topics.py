@@ -19,11 +19,12 @@ LIKELIHOOD_NOISE, NMI_NOISE = 0.04, 0.04
 def newsgroups():
     """The counts that `topics` would fit, and each post's group."""
     import textbasket
+    from textbasket.text.counting.pruning import Pruning
     from textbasket.text.topics.methods import take_documents
     from textbasket.text.topics.vocabulary import pruned_for_topics
 
     posts = records("20newsgroups")
-    counts = pruned_for_topics(textbasket.bow_matrix([post["text"] for post in posts]), {})
+    counts = pruned_for_topics(textbasket.bow_matrix([post["text"] for post in posts]), Pruning())
     rows = np.flatnonzero(np.diff(counts.starts))
     return take_documents(counts, rows), [posts[row]["label"] for row in rows]
 

@@ -74,7 +74,7 @@ def _first_flag(kind: Kind, options: EitherOptions) -> str | None:
 
 
 def _recognise(source: Source, options: EitherOptions, label: str | None) -> tuple[Kind, Source]:
-    from textbasket.baskets.loading.known_headers import KNOWN_HEADERS
+    from textbasket.baskets.loading.roles import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
     from textbasket.text.corpus.columns import ID_HEADERS, TEXT_HEADERS
@@ -107,7 +107,8 @@ def _recognise(source: Source, options: EitherOptions, label: str | None) -> tup
 def _kind_of_table(
     table: "Table", options: EitherOptions, label: str | None, surely_table: bool = True
 ) -> Kind:
-    from textbasket.learning.label_column import plan_without
+    from textbasket.baskets.loading.plan import make_plan
+    from textbasket.baskets.sources import Sources
     from textbasket.reading.names import first_present
     from textbasket.text.corpus.columns import TEXT_HEADERS
 
@@ -120,7 +121,7 @@ def _kind_of_table(
     text = first_present(table.columns, TEXT_HEADERS)
     prose = [name for name in table.columns if _is_prose(table, name)]
     try:
-        plan = plan_without([table], options, label)
+        plan = make_plan(Sources([table]).with_side_tables(options), options, label)
     except DataError:
         if text or (prose and surely_table):
             return "documents"

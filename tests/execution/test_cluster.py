@@ -145,6 +145,17 @@ def test_the_same_bytes_as_on_one_machine(client, files, shell, monkeypatch, com
     assert spread.stdout_bytes == local.stdout_bytes
 
 
+def test_reused_receipts_and_money_are_settled_on_all_shards(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 40_000)
+    monkeypatch.setattr(shards, "_PARTS_A_SHARD", 1)
+    lines = pd.read_csv(SHOP)
+    lines["receipt"] = lines.groupby([lines["time"].str[:10], "store"])["receipt"].rank("dense")
+    lines["price"] *= lines["quantity"]
+    lines.to_csv(tmp_path / "tills.csv", index=False)
+    found = tb.items(tmp_path / "tills.csv", by="month", table="summary", scheduler=client)
+    pd.testing.assert_frame_equal(found, tb.items(SHOP, by="month", table="summary"))
+
+
 def test_python_passes_a_client_and_never_reads_the_blocks(client, monkeypatch):
     expected = tb.rules(SHOP)
     frame = pd.read_csv(SHOP)

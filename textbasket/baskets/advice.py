@@ -6,10 +6,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.loading.known_headers import NON_PRODUCTS
 from textbasket.core.notes import counted, note, warn
 
 _SMALLEST_OUTSIZE = 50
+NON_PRODUCTS = (
+    r"(?i)^(none|null|n/?a|unknown|\?+|manual|misc(ellaneous)?|adjust(ment| bad debt)?|discount|"
+    r"coupon|custom amount|tip|gratuity|tax|vat|rounding|samples|packing charge|bank charges|"
+    r"(amazon|service|handling) (fee|charge)|carrier bag|"
+    r"(dotcom |standard |express |next day )?(postage|shipping|delivery|carriage|freight)"
+    r"( (fee|charge|cost)s?)?)$"
+)
 
 
 def likely_non_products(baskets: Baskets) -> list[str]:

@@ -1,5 +1,6 @@
 """Baskets as integer arrays."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,9 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.ragged import Ragged
+from textbasket.baskets.sources import Sources
 from textbasket.core.errors import DataError, did_you_mean
+from textbasket.core.notes import listed, warn
 from textbasket.execution.shards import Shards
 from textbasket.reading.values.column import BLANK, Column
 from textbasket.reading.values.spelling import spelling_keys
@@ -28,15 +31,19 @@ class Baskets:
     """Each basket's item numbers, rising. Common items have low numbers."""
     lines: Lines
     """The purchases. A line's basket code is its row in `contents`."""
-    returns: Lines
+    others: Lines
+    """The lines that count towards revenue and are in no basket: mostly returns. Their items are
+    `items`, followed by those that were never bought."""
     notes: tuple[str, ...] = ()
     """What was read, dropped and merged."""
+    sources: Sources | None = None
+    """To read them in another way. A part of the baskets has none."""
 
     @classmethod
-    def of(cls, lines: Lines, returns: Lines) -> "Baskets":
+    def of(cls, lines: Lines, others: Lines) -> "Baskets":
         basket = lines.roles["basket"].compacted()
         contents = Ragged.of_pairs(basket.codes, lines.roles["item"].codes, len(basket.values))
-        return cls(contents, replace(lines, roles=lines.roles | {"basket": basket}), returns)
+        return cls(contents, lines.with_roles(basket=basket), others)
 
     def __len__(self) -> int:
         return len(self.contents)
@@ -51,11 +58,10 @@ class Baskets:
 
     def holding(self, contents: Ragged) -> "Baskets":
         """Other contents, of the same items, with no lines behind them."""
-        columns = self.lines.outline()
-        return Baskets(contents, columns, columns)
+        return Baskets(contents, self.lines.outline(), self.others.outline())
 
     def of_lines(self, chosen: np.ndarray) -> "Baskets":
-        return Baskets.of(self.lines.take(chosen), self.returns)
+        return Baskets.of(self.lines.take(chosen), self.others)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -89,7 +95,7 @@ class Baskets:
 
     def find(self, name: str, flag: str) -> int:
         """The number of an item that the user named."""
-        exact = self.lines.plan.options.get("case_sensitive", False)
+        exact = self.lines.about.options.get("case_sensitive", False)
         key = spelling_keys(pa.array([name]), exact)[0]
         number = int(pc.index(spelling_keys(self.items, exact), key).as_py())
         if number < 0:
@@ -97,7 +103,7 @@ class Baskets:
             within = next((one for one in names if name.casefold() in one.casefold()), None)
             hint = f" Did you mean {within!r}?" if within else did_you_mean(name, names[:20_000])
             raise DataError(
-                f"No basket of {self.lines.plan.name} holds {name!r}, given as {flag}.{hint} "
+                f"No basket of {self.lines.about.name} holds {name!r}, given as {flag}.{hint} "
                 "The items stage lists them all."
             )
         return number
@@ -120,17 +126,40 @@ class Baskets:
         )
         return list(lists.to_pylist())
 
+    def money_doubt(self) -> DataError | None:
+        """Why the lines' amounts can't be added up, if they can't."""
+        about, currency = self.lines.about, self.lines.roles.get("currency")
+        if currency is None or len(currency.values) < 2:
+            return about.doubts.get("amount")
+        uses = self.shards.gather(
+            lambda shard: shard.lines["currency"].counts() + shard.others["currency"].counts()
+        )
+        names = sorted(currency.values.filter(np.any(uses, axis=0)).to_pylist())
+        if len(names) < 2:
+            return None
+        column = about.roles.get("currency", [""])[0]
+        apart = f"Add --by {shlex.quote(column)}, or" if column else "Convert them to one, or add"
+        return DataError(
+            f"{about.name} has several currencies ({listed(names)}), which can't be added up. "
+            f"{apart} --price none to do without revenue.",
+            public="The source has several currencies, which can't be added up.",
+        )
+
     def to_frame(self, returns: bool = False) -> "pd.DataFrame":
         """A row for each purchase: `basket`, `item` and, where the source has them, `customer`,
-        `time` (as the local clock showed it), `quantity` and `amount`.
+        `time` (as the local clock showed it), `quantity` and `amount`, net of discounts.
 
-        With `returns`, those follow the purchases, with `returned` true and a negative quantity
-        and amount, so that sums are net.
+        With `returns`, the lines that are in no basket follow, so that sums are net. Returns have
+        `returned` true, and a negative quantity and amount.
         """
-        from textbasket.baskets.purchases import purchase_table
+        from textbasket.baskets.purchases import line_table
         from textbasket.writing.frames import to_frame
 
-        return to_frame(purchase_table(self.lines, self.returns if returns else None))
+        if doubt := self.money_doubt():
+            warn(f"The lines have no amounts. {doubt}", public=doubt.public)
+        figures = ["quantity", *["amount"] * (not doubt), *["returned"] * returns]
+        sides = (self.lines, self.others) if returns else (self.lines,)
+        return to_frame(pa.concat_tables(line_table(lines, figures) for lines in sides))
 
     def to_matrix(self) -> Any:
         """A SciPy matrix with a row for each of `ids` and a column for each of `items`."""
@@ -157,7 +186,7 @@ class Baskets:
 class _SpreadBaskets(Baskets):
     """Baskets on a cluster. Here there are no contents, and `lines` has columns but no rows."""
 
-    held: Any = None
+    held: Shards[Baskets] | None = None
 
     def __len__(self) -> int:
         return int(self.sizes.sum())
@@ -170,5 +199,5 @@ class _SpreadBaskets(Baskets):
 def united(shards: Shards[Baskets]) -> Baskets:
     if not shards.spread:
         return shards.first(lambda only: only)
-    columns = shards.first(lambda shard: shard.lines.outline())
-    return _SpreadBaskets(cast(Ragged, None), columns, columns, held=shards)
+    outlines = shards.first(lambda shard: (shard.lines.outline(), shard.others.outline()))
+    return _SpreadBaskets(cast(Ragged, None), *outlines, held=shards)

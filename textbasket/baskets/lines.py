@@ -1,86 +1,102 @@
-"""Purchases and returns, a row a line, with numbers and dates parsed on first use."""
+"""The lines of a source: a row for each item that was bought or brought back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.loading.plan import Plan
+from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError
 from textbasket.reading.values.column import Column
-from textbasket.reading.values.numbers import parse_numbers, settle_decimal
 from textbasket.reading.values.times import Times, parse_times
 
-MONEY = ("quantity", "price", "amount")
+Key = str | tuple[str]
+"""A role, or a tuple of the name of another column."""
+
+
+@dataclass(frozen=True)
+class About:
+    """What is known of the source as a whole."""
+
+    name: str
+    options: BasketOptions
+    layout: str
+    columns: list[str]
+    description: str
+    """The columns with sample values, for an error that asks the user to choose."""
+    roles: Mapping[str, list[str]]
+    """The columns of each role that the source has, whether or not they were read."""
+    item_columns: list[str]
+    in_memory: bool
+    """The source was a Python object, not a file."""
+    date_format: str | None
+    valued: bool = False
+    """The lines have their quantities and amounts, as far as the source gives them."""
+    doubts: Mapping[str, DataError] = field(default_factory=dict)
+    """What to ask if the `time` or the `amount` is needed. Other work goes on without."""
+
+    @property
+    def bare_rows(self) -> bool:
+        """Each row is a list of items, with no column for its time."""
+        return self.layout in ("rows", "slots") and "time" not in self.roles
 
 
 @dataclass(frozen=True)
 class Lines:
-    plan: Plan
+    about: About
     roles: dict[str, Column]
-    """Always `basket` and `item`; where known, `customer`, `time` and those of MONEY."""
+    """Always `basket` and `item`; where known, `customer`, `time` and `currency`."""
     columns: dict[str, Column]
     """Other columns of the source that were asked for."""
+    figures: dict[str, np.ndarray] = field(default_factory=dict)
+    """A value for each line: `returned` and, where known, the net `quantity` and `amount`."""
 
     def __len__(self) -> int:
         return len(self.roles["item"])
 
     def take(self, rows: np.ndarray) -> "Lines":
-        return self.changed(lambda _, column: column.take(rows))
+        figures = {name: values[rows] for name, values in self.figures.items()}
+        return replace(self.changed(lambda _, column: column.take(rows)), figures=figures)
 
     def outline(self) -> "Lines":
         """No rows, and no basket ids; but all the distinct values of the other columns."""
         empty = self.take(np.empty(0, int))
-        own = (
-            {"basket": replace(empty["basket"], values=pa.array([], pa.string()))}
-            if "basket" in self.roles
-            else {}
-        )
-        return replace(empty, roles=empty.roles | own)
+        if "basket" not in self.roles:
+            return empty
+        return empty.with_roles(basket=replace(empty["basket"], values=pa.array([], pa.string())))
 
-    def changed(self, change: Callable[[Any, Column], Column]) -> "Lines":
-        """`change(key, column)` of each column. A key is a role, or a tuple of another's name."""
+    def changed(self, change: Callable[[Key, Column], Column]) -> "Lines":
+        """`change(key, column)` of each column."""
         return replace(
             self,
             roles={role: change(role, one) for role, one in self.roles.items()},
             columns={name: change((name,), one) for name, one in self.columns.items()},
         )
 
-    def __getitem__(self, key: Any) -> Column:
+    def with_roles(self, **columns: Column) -> "Lines":
+        return replace(self, roles=self.roles | columns)
+
+    def with_figures(self, **figures: np.ndarray) -> "Lines":
+        return replace(self, figures=self.figures | figures)
+
+    def doubting(self, what: str, question: DataError) -> "Lines":
+        about = replace(self.about, doubts={**self.about.doubts, what: question})
+        return replace(self, about=about)
+
+    def __getitem__(self, key: Key) -> Column:
         return self.roles[key] if isinstance(key, str) else self.columns[key[0]]
 
     def require(self, role: str, need: str) -> Column:
         if role not in self.roles:
-            columns = "" if self.plan.layout == "rows" else f" {self.plan.view.describe()}"
-            raise DataError(
-                f"{need} needs a {role} column, and {self.plan.name} shows none. Name it with "
-                f"--{role}.{columns}"
-            )
+            lack = f"{need} needs a {role} column, and {self.about.name} shows none."
+            columns = "" if self.about.layout == "rows" else f" {self.about.description}"
+            raise DataError(f"{lack} Name it with --{role}.{columns}", public=lack)
         return self.roles[role]
 
     def parse_times(self, need: str, any_order: bool = False) -> Times:
-        date_format = self.plan.options.get("date_format")
+        """`any_order` is for a caller that only compares days, so need not know which they are."""
         column = self.require("time", need)
-        return parse_times(column, date_format, self.plan.name, any_order=any_order)
-
-    def numbers(self, role: str) -> np.ndarray | None:
-        """A float for each line, NaN where its cell is blank; None with no such column."""
-        if role not in self.roles:
-            return None
-        column = self.roles[role].compacted()
-        return column.spread(parse_numbers(column, self._decimal, self.plan.name), np.nan)
-
-    @cached_property
-    def _decimal(self) -> str | None:
-        columns = [self.roles[role] for role in MONEY if role in self.roles]
-        return settle_decimal(columns, self.plan.options.get("decimal"), self.plan.view.decimal)
-
-    def amounts(self) -> np.ndarray | None:
-        """Each line's money, without regard to whether it was paid or paid back."""
-        if "amount" in self.roles:
-            return self.numbers("amount")
-        price, quantity = self.numbers("price"), self.numbers("quantity")
-        return price if price is None or quantity is None else price * quantity
+        if not any_order and "time" in self.about.doubts:
+            raise self.about.doubts["time"]
+        return parse_times(column, self.about.date_format, self.about.name, any_order=any_order)

@@ -22,7 +22,10 @@ def _window(value: Any) -> str:
 
 class BasketOptions(TableOptions, total=False):
     basket: Annotated[
-        str | None, column_option("The order, receipt or invoice.", metavar="COL[,COL]")
+        str | None,
+        column_option(
+            "The order, receipt or invoice, taken as it is. It may name file.", metavar="COL[,COL]"
+        ),
     ]
     item: Annotated[str | None, column_option("The product.")]
     item_name: Annotated[
@@ -36,6 +39,14 @@ class BasketOptions(TableOptions, total=False):
     ]
     price: Annotated[str | None, column_option("The price of one unit. 'none' ignores it.")]
     amount: Annotated[str | None, column_option("The total of one line. 'none' ignores it.")]
+    discount: Annotated[
+        str | None, column_option("The money off one line. 'none' takes off no discounts.")
+    ]
+    discount_rate: Annotated[str | None, column_option("The share off one line, as 15 or 0.15.")]
+    order_discount: Annotated[str | None, column_option("The money off a whole order.")]
+    refund: Annotated[
+        str | None, column_option("The money paid back on a line or an order. 'none' ignores it.")
+    ]
     layout: Annotated[
         Literal["long", "rows", "onehot", "attributes"] | None,
         reading_option(

@@ -12,8 +12,8 @@ _IMPERSONAL = [
 
 def ids_are_personal(baskets: Baskets) -> bool:
     """True unless they are plainly the numbers of orders or of rows."""
-    plan = baskets.lines.plan
-    columns = plan.roles.columns
-    if plan.options.get("window") or ("basket" not in columns and "customer" in columns):
+    about = baskets.lines.about
+    columns = about.roles
+    if about.options.get("window") or ("basket" not in columns and "customer" in columns):
         return True
     return not all(first_present([name], _IMPERSONAL) for name in columns.get("basket", ()))

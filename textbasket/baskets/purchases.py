@@ -6,26 +6,14 @@ import pyarrow as pa
 from textbasket.baskets.lines import Lines
 
 
-def purchase_table(bought: Lines, returns: Lines | None) -> pa.Table:
-    if returns is None:
-        return pa.table(_columns(bought))
-    came_back = _columns(returns)
-    refunded = came_back.get("quantity", 1) != 0
-    for name in {"quantity", "amount"} & set(came_back):
-        came_back[name] = 0 - np.abs(came_back[name]) * refunded
-    return pa.concat_tables(
-        pa.table(columns | {"returned": np.full(len(lines), lines is returns)})
-        for lines, columns in ((bought, _columns(bought)), (returns, came_back))
-    )
-
-
-def _columns(lines: Lines) -> dict[str, pa.Array | np.ndarray]:
+def line_table(lines: Lines, figures: list[str]) -> pa.Table:
+    """With those of these figures that the lines have."""
     named = [role for role in ("basket", "item", "customer") if role in lines.roles]
-    columns: dict[str, pa.Array | np.ndarray] = {role: lines.roles[role].labels() for role in named}
+    columns: dict[str, pa.Array] = {role: lines.roles[role].labels() for role in named}
     if "time" in lines.roles:
         columns["time"] = _times(lines)
-    numbers = {"quantity": lines.numbers("quantity"), "amount": lines.amounts()}
-    return columns | {name: values for name, values in numbers.items() if values is not None}
+    known = {name: lines.figures[name] for name in figures if name in lines.figures}
+    return pa.table(columns | known)
 
 
 def _times(lines: Lines) -> pa.Array:

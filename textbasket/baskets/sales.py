@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.lines import Lines
@@ -19,67 +20,86 @@ class _Sales:
     sums: dict[str, np.ndarray]
     """Whole units and millionths, for each item. Both add up exactly, in any order."""
     lines: int
-    unpriced: int
+    others: np.ndarray
+    """How many of each item's lines are in no basket."""
+    unpriced: np.ndarray
+    priced: np.ndarray
     customers: np.ndarray | None
     values: tuple[np.ndarray, np.ndarray] | None
     """The distinct values of baskets, and how many have each."""
 
 
 def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
+    if doubt := baskets.money_doubt():
+        raise doubt
     shards = baskets.shards.gather(_sales)
     sums = {name: np.sum([one.sums[name] for one in shards], axis=0) for name in shards[0].sums}
-    totals = {
-        name: np.round(whole + parts / _PARTS, 6) + 0 for name, (whole, parts) in sums.items()
-    }
-    if unpriced := sum(one.unpriced for one in shards):
-        totals["revenue"][totals["priced"] == 0] = np.nan
-        note(
-            f"Revenue leaves out {counted(unpriced, 'line')} with no price or no quantity.",
-            public=True,
-        )
-    order = np.lexsort((baskets.alphabetical, -baskets.counts))[: np.count_nonzero(baskets.counts)]
-    counts = baskets.counts[order]
-    items = {"item": baskets.labelled(order), "count": counts, "support": counts / len(baskets)}
+    totals = {name: _joined(*pieces) for name, pieces in sums.items()}
+    if unpriced := int(np.sum([one.unpriced for one in shards])):
+        totals["revenue"][np.sum([one.priced for one in shards], axis=0) == 0] = np.nan
+        lines = counted(unpriced, "line")
+        note(f"Revenue leaves out {lines} with no price or no quantity.", public=True)
+    names = baskets.others.roles["item"].values
+    counts = np.pad(baskets.counts, (0, len(names) - len(baskets.items)))
+    shown = counts + np.sum([one.others for one in shards], axis=0)
+    order = np.lexsort((pc.rank(names).to_numpy(), -counts))
+    order = order[shown[order] > 0].astype(np.int32)
+    items = {"item": pa.DictionaryArray.from_arrays(order, names), "count": counts[order]}
+    items["support"] = counts[order] / max(len(baskets), 1)
     for name in ("quantity", "revenue", "returned"):
         if name in totals:
             items[name] = pa.array(totals[name][order], from_pandas=True)
-    summary: dict[str, float] = {"baskets": len(baskets), "items": len(order)}
+    summary: dict[str, float] = {"baskets": len(baskets), "items": int(np.count_nonzero(counts))}
     summary["lines"] = sum(one.lines for one in shards)
     summary |= _centre("size", np.arange(len(baskets.sizes)), baskets.sizes)
     summary["max_size"] = len(baskets.sizes) - 1
     if customers := [one.customers for one in shards if one.customers is not None]:
         summary["customers"] = int(np.count_nonzero(np.any(customers, axis=0)))
     if values := [one.values for one in shards if one.values is not None]:
-        summary["revenue"] = round(float(np.nansum(totals["revenue"][order])), 6)
+        summary["revenue"] = float(_joined(*sums["revenue"].sum(axis=1)))
         summary |= _centre("value", *map(np.concatenate, zip(*values, strict=True)))
     figures = {name: pa.array(np.array([one]), from_pandas=True) for name, one in summary.items()}
     return {"items": pa.table(items), "summary": pa.table(figures)}
 
 
+def _joined(wholes: np.ndarray, millionths: np.ndarray) -> np.ndarray:
+    return np.asarray(np.round(wholes + millionths / _PARTS, 6) + 0)
+
+
 def _sales(baskets: Baskets) -> _Sales:
-    bought, returns = baskets.lines, baskets.returns
+    bought, others = baskets.lines, baskets.others
+    size = len(others.roles["item"].values)
 
     def per_item(lines: Lines, values: np.ndarray) -> np.ndarray:
-        fractions, wholes = np.modf(np.nan_to_num(values.astype(float, copy=False)))
-        codes, size = lines.roles["item"].codes, len(baskets.items)
+        fractions, wholes = np.modf(np.nan_to_num(values))
+        codes = lines.roles["item"].codes
         pieces = (wholes, np.rint(fractions * _PARTS))
         return np.array([np.bincount(codes, piece, size) for piece in pieces], float)
 
-    sums, unpriced, values = {}, 0, None
-    quantities, amounts = bought.numbers("quantity"), bought.amounts()
-    came_back, paid_back = returns.numbers("quantity"), returns.amounts()
-    if quantities is not None and came_back is not None:
-        sums["returned"] = per_item(returns, np.abs(came_back))
-        sums["quantity"] = per_item(bought, quantities) - sums["returned"]
-    if amounts is not None and paid_back is not None:
-        refunds = np.abs(paid_back) * (1 if came_back is None else came_back != 0)
-        sums["revenue"] = per_item(bought, amounts) - per_item(returns, refunds)
-        sums["priced"] = per_item(bought, ~np.isnan(amounts))
-        unpriced = int(np.count_nonzero(np.isnan(amounts)))
-        per_basket = np.bincount(bought.roles["basket"].codes, np.nan_to_num(amounts))
+    def net(figure: str) -> np.ndarray:
+        return np.add(*(per_item(lines, lines.figures[figure]) for lines in (bought, others)))
+
+    def lines_with(blank_amount: bool) -> np.ndarray:
+        chosen = (
+            lines.roles["item"].codes[np.isnan(lines.figures["amount"]) == blank_amount]
+            for lines in (bought, others)
+        )
+        return np.add(*(np.bincount(codes, minlength=size) for codes in chosen))
+
+    sums, values, unpriced, priced = {}, None, np.zeros(size, int), np.zeros(size, int)
+    if "quantity" in bought.figures:
+        sums["quantity"] = net("quantity")
+        sums["returned"] = per_item(
+            others, -others.figures["quantity"] * others.figures["returned"]
+        )
+    if "amount" in bought.figures:
+        sums["revenue"], unpriced, priced = net("amount"), lines_with(True), lines_with(False)
+        amounts = np.nan_to_num(bought.figures["amount"])
+        per_basket = np.bincount(bought.roles["basket"].codes, amounts)
         values = np.unique(np.round(per_basket, 6), return_counts=True)
     customers = bought.roles["customer"].counts() > 0 if "customer" in bought.roles else None
-    return _Sales(sums, len(bought), unpriced, customers, values)
+    outside = others.roles["item"].counts()
+    return _Sales(sums, len(bought), outside, unpriced, priced, customers, values)
 
 
 def _centre(name: str, values: np.ndarray, counts: np.ndarray) -> dict[str, float]:

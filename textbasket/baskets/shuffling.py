@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.lines import Lines
+from textbasket.baskets.lines import Key, Lines
 from textbasket.execution.shards import Shards
 from textbasket.reading.values.column import BLANK, Column, concatenate, places_in
 
 # An exchange makes a task for each pair of an old and a new shard.
 MOST_SHARDS = 128
 _NO_VALUES = pa.array([], pa.string())
+_Piece = tuple[dict[Key, Column], dict[str, np.ndarray]]
+"""Some lines' columns and figures."""
 
 
 def agreed(shards: Shards[Lines]) -> Shards[Lines]:
@@ -24,7 +26,7 @@ def agreed(shards: Shards[Lines]) -> Shards[Lines]:
     first, *others = shards.gather(Lines.outline, "Agreeing on ids")
     common = first.changed(lambda key, column: concatenate([column, *(one[key] for one in others)]))
 
-    def recoded(key: Any, column: Column) -> Column:
+    def recoded(key: Key, column: Column) -> Column:
         if key == "basket":
             return column
         values = common[key].values
@@ -55,7 +57,7 @@ def text_hashes(texts: pa.Array, seed: int = 0) -> np.ndarray:
     return np.asarray(hash_array(objects, hash_key=f"{seed:016d}", categorize=False))
 
 
-def _split(role: str, count: int, lines: Lines) -> list[dict[Any, Column]]:
+def _split(role: str, count: int, lines: Lines) -> list[_Piece]:
     key = lines.roles[role]
     hashes = text_hashes(key.values) if role == "basket" else np.arange(len(key.values))
     shard = key.spread((hashes % count).astype(np.int16), 0)
@@ -63,22 +65,21 @@ def _split(role: str, count: int, lines: Lines) -> list[dict[Any, Column]]:
     unkeyed = np.flatnonzero(key.codes == BLANK)
     shard[unkeyed] = unkeyed % count
     ends = np.cumsum(np.bincount(shard, minlength=count))[:-1]
-    keys = [*lines.roles, *((name,) for name in lines.columns)]
-    return [
-        {one: _piece(one, lines[one].take(rows)) for one in keys}
-        for rows in np.split(np.argsort(shard, kind="stable"), ends)
-    ]
+    keys: list[Key] = [*lines.roles, *((name,) for name in lines.columns)]
+    pieces = map(lines.take, np.split(np.argsort(shard, kind="stable"), ends))
+    return [({one: _to_send(one, piece[one]) for one in keys}, piece.figures) for piece in pieces]
 
 
-def _piece(key: Any, column: Column) -> Column:
+def _to_send(key: Key, column: Column) -> Column:
     """Values that every shard has are not sent again."""
     return column.compacted() if key == "basket" else replace(column, values=_NO_VALUES)
 
 
-def _merge(columns: Lines, _: int, *pieces: dict[Any, Column]) -> Lines:
-    def merged(key: Any, column: Column) -> Column:
+def _merge(outline: Lines, _: int, *pieces: _Piece) -> Lines:
+    def merged(key: Key, column: Column) -> Column:
         if key == "basket":
-            return concatenate([piece[key] for piece in pieces])
-        return replace(column, codes=np.concatenate([piece[key].codes for piece in pieces]))
+            return concatenate([columns[key] for columns, _ in pieces])
+        return replace(column, codes=np.concatenate([columns[key].codes for columns, _ in pieces]))
 
-    return columns.changed(merged)
+    figures = {name: np.concatenate([own[name] for _, own in pieces]) for name in outline.figures}
+    return outline.changed(merged).with_figures(**figures)

@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.loading.loading import load_baskets, read_planned
-from textbasket.baskets.loading.plan import origin_of
+from textbasket.baskets.loading.loading import load_baskets
+from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.personal import ids_are_personal
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, note
-from textbasket.learning.label_column import WIDE_LAYOUTS, plan_without
+from textbasket.core.run import Source
+from textbasket.learning.options import MatrixOptions
 from textbasket.learning.rows import Rows, membership, over
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, Column
@@ -21,11 +23,11 @@ from textbasket.reading.values.periods import periods
 from textbasket.reading.values.spelling import spelling_keys
 
 
-def basket_rows(source: Any, options: Any, label: str | None) -> Rows:
+def basket_rows(source: Source, options: MatrixOptions, label: str | None) -> Rows:
     per_customer = options.get("per") == "customer"
     roles = ["customer"] * per_customer
-    baskets = _load_baskets(source, options, roles, label, [label])
-    plan = baskets.lines.plan
+    baskets = load_baskets(source, options, roles, [label], "--label", label=label)
+    about = baskets.lines.about
     ids, owner, counts = _owned_items(baskets, per_customer)
     sold = np.flatnonzero(baskets.counts)
     sold = sold[np.argsort(baskets.alphabetical[sold])]
@@ -33,34 +35,22 @@ def basket_rows(source: Any, options: Any, label: str | None) -> Rows:
     noun = "customer" if per_customer else "basket"
     column = _one_label_each(_line_labels(baskets, label), owner, ids, noun) if label else None
 
-    def others(new: Any) -> Rows:
-        like = {**plan.options, "where": None, "max_basket_size": None, "sheet": None}
+    def others(new: Source) -> Rows:
+        like: BasketOptions = about.options.copy()
+        like["where"] = like["max_basket_size"] = like["sheet"] = None
         if isinstance(new, list | Baskets):
-            like = dict.fromkeys(like) | {key: like[key] for key in ("catalog", "level")}
-        read = _load_baskets(new, like, roles, label, [])
+            like = {"catalog": like["catalog"], "level": like["level"]}
+        read = load_baskets(new, like, roles, label=label)
         its_ids, _, its_counts = _owned_items(read, per_customer)
-        exact = plan.options.get("case_sensitive", False)
+        exact = about.options.get("case_sensitive", False)
         known = over(its_counts, spelling_keys(read.items, exact), spelling_keys(items, exact))
         known.data[:] = 1
-        name = read.lines.plan.name
+        name = read.lines.about.name
         return replace(rows, source=name, ids=its_ids, counts=known, label=None)
 
-    rows = Rows(plan.name, noun, ids, items, items, counts, column, others)
+    personal = ("id", "neighbour", "typical") if per_customer or ids_are_personal(baskets) else ()
+    rows = Rows(about.name, noun, ids, items, items, counts, column, others, personal=personal)
     return rows
-
-
-def _load_baskets(
-    source: Any, options: Any, roles: list[str], label: str | None, columns: list[str | None]
-) -> Baskets:
-    if not label or isinstance(source, Baskets):
-        baskets = load_baskets(source, options, roles, columns, "--label")
-        plan = baskets.lines.plan
-        if not label or plan.layout not in WIDE_LAYOUTS:
-            return baskets
-        return read_planned(
-            plan_without(plan.origin, plan.options, label), roles, columns, "--label"
-        )
-    return read_planned(plan_without(origin_of(source), options, label), roles, columns, "--label")
 
 
 def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.ndarray, Any]:
@@ -87,9 +77,8 @@ def _line_labels(baskets: Baskets, label: str) -> Column:
     name = first_present(list(lines.columns), [label])
     if name is None:
         return periods(lines.parse_times(f"--label {label}"), label.lower())
-    plan, roles = lines.plan, lines.plan.roles.columns
-    item_columns = [*roles.get("item", []), *roles.get("item_name", []), *plan.list_columns]
-    if name in item_columns or first_present([name], [plan.options.get("level") or ""]):
+    level = lines.about.options.get("level") or ""
+    if name in lines.about.item_columns or first_present([name], [level]):
         raise UsageError(
             f"The column {name} is both the label and the items, which would give the answer "
             "away. Choose another --label, or other items."

@@ -11,15 +11,6 @@ def headers(names: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in names.split(","))
 
 
-TIME_HEADERS = headers("""
-    invoice date, order date, transaction date, purchase date, sale date, sales date, created at,
-    date time, timestamp, order purchase timestamp, date, order time, transaction time,
-    purchase time, event time, invoice time, t dat, date created, created, ordered at, paid at,
-    published, published at, publication date, posted, sent, datum, bestelldatum, belegdatum,
-    fecha, time, event id, day, year""")
-CLOCK_HEADERS = headers("time, order time, transaction time, invoice time, uhrzeit, heure, hora")
-
-
 @lru_cache(maxsize=4096)
 def header_key(name: str) -> str:
     """What `Order ID`, `order_id` and `OrderId` have in common."""

@@ -1,15 +1,19 @@
 """Stages over baskets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from textbasket.baskets.options import BasketOptions, ItemOptions, MiningOptions, threshold_option
 from textbasket.core.errors import UsageError
+from textbasket.core.help import listing_options
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
-from textbasket.core.options import Option, check_options, declare_group
-from textbasket.core.run import Source, running
+from textbasket.core.options import Option
+from textbasket.core.pictures import Bars
+from textbasket.core.result import Result
+from textbasket.core.run import Source, check_reading, running
 from textbasket.core.values import as_given, inner_share, share
 from textbasket.stages.stage import Stage, stage
 
@@ -40,13 +44,18 @@ Sort = Annotated[
 ]
 
 
+@listing_options(BasketOptions)
 def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
-    """Read a sales export once, for several stages. It takes their reading options."""
+    """Read a sales export once, for several stages or for your own code.
+
+    The result holds a copy of the source, so later changes to the file don't reach it. Give it to
+    any stage over baskets, or use its `to_frame()`, `to_lists()` and `to_matrix()`.
+    """
     from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
 
-    checked = check_options(declare_group(BasketOptions), options, "read_baskets")
+    checked = check_reading(BasketOptions, options, "read_baskets")
     with running(checked):
-        return load_baskets(source, checked, EVERY_ROLE)
+        return load_baskets(source, checked, EVERY_ROLE, held=True)
 
 
 def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
@@ -60,7 +69,8 @@ def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = (
     note_junk(baskets)
     if baskets is not source and not roles and not options["by"]:
         # The lines take more memory than the contents, and mining has no use for them.
-        return baskets.derived(lambda shard: shard.holding(shard.contents))
+        bare = baskets.derived(lambda shard: shard.holding(shard.contents))
+        return replace(bare, sources=baskets.sources)
     return baskets
 
 
@@ -85,27 +95,29 @@ def _numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
 
 
-@stage(subject="Baskets", tables=["items", "summary"], distributes=True)
+@stage(
+    subject="Baskets", tables=["items", "summary"], picture=Bars("item", "count"), distributes=True
+)
 def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     """What sells: each item's baskets, quantity and revenue.
 
     `count` is the number of baskets that hold the item, and `support` their share. Quantity and
-    revenue are net of returns. The table `summary` gives the size and value of a basket.
+    revenue are net of returns and discounts. The table `summary` gives the size and value of
+    a basket.
 
     Example:
       textbasket items shop.csv
       textbasket items shop.csv --table summary --by month
     """
     from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.lines import MONEY
-    from textbasket.baskets.loading.loading import load_baskets
+    from textbasket.baskets.loading.loading import MONEY, load_baskets
     from textbasket.baskets.sales import sales_tables
 
-    baskets = load_baskets(source, options, ["customer", *MONEY], [options["by"]])
-    return per_group(baskets, options["by"], sales_tables)
+    baskets = load_baskets(source, options, ["customer", MONEY], [options["by"]])
+    return per_group(baskets, options["by"], sales_tables, whole_ledger=True)
 
 
-@stage(subject="Baskets", tables=["cooccur", "thresholds"], distributes=True)
+@stage(subject="Baskets", tables=["cooccur", "thresholds"], picture="pairs", distributes=True)
 def cooccur(
     source: Source,
     *,
@@ -137,7 +149,12 @@ def cooccur(
     )
 
 
-@stage(subject="Baskets", tables=["itemsets", "thresholds"], distributes=True)
+@stage(
+    subject="Baskets",
+    tables=["itemsets", "thresholds"],
+    picture=Bars("items", "count"),
+    distributes=True,
+)
 def itemsets(
     source: Source,
     *,
@@ -168,7 +185,7 @@ def itemsets(
     )
 
 
-@stage(subject="Baskets", tables=["rules", "thresholds"], distributes=True)
+@stage(subject="Baskets", tables=["rules", "thresholds"], picture="rules", distributes=True)
 def rules(
     source: Source,
     *,
@@ -244,7 +261,7 @@ def rules(
     )
 
 
-@stage(subject="Baskets", tables=["recommend", "thresholds"])
+@stage(subject="Baskets", tables=["recommend", "thresholds"], picture=Bars("item", "confidence"))
 def recommend(
     source: Source,
     *,
@@ -271,6 +288,7 @@ def recommend(
     from textbasket.baskets.grouping import per_group
     from textbasket.baskets.loading.loading import load_like
     from textbasket.baskets.offers.by_rules import each_basket_tables, given_tables
+    from textbasket.baskets.personal import ids_are_personal
     from textbasket.baskets.rules.search import RuleSearch
 
     if bool(given) == (for_ is not None):
@@ -282,12 +300,13 @@ def recommend(
     if given:
         chosen = _numbers(baskets, given, "--given")
         tables = partial(given_tables, given=chosen, search=search, options=options)
-    else:
-        others = load_like(for_, baskets)
-        tables = partial(
-            each_basket_tables, others=others, search=search, options=options, most=per_basket
-        )
-    return per_group(baskets, options["by"], tables)
+        return per_group(baskets, options["by"], tables)
+    others = load_like(for_, baskets)
+    tables = partial(
+        each_basket_tables, others=others, search=search, options=options, most=per_basket
+    )
+    personal = ["basket"] * ids_are_personal(others)
+    return Result(per_group(baskets, options["by"], tables), personal=personal)
 
 
 @hookimpl

@@ -7,6 +7,7 @@ from textbasket.baskets.options import MiningOptions, threshold_option
 from textbasket.baskets.sequences.limits import Limits, distance
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note
+from textbasket.core.pictures import Bars
 from textbasket.core.run import Source
 from textbasket.stages.baskets import (
     MIN_CONFIDENCE,
@@ -22,7 +23,12 @@ from textbasket.stages.baskets import (
 from textbasket.stages.stage import Stage, stage
 
 
-@stage(subject="Baskets", tables=["sequences", "rules", "thresholds"], distributes=True)
+@stage(
+    subject="Baskets",
+    tables=["sequences", "rules", "thresholds"],
+    picture=[Bars("pattern", "count"), "rules"],
+    distributes=True,
+)
 def sequences(
     source: Source,
     *,
@@ -51,7 +57,8 @@ def sequences(
 ) -> Any:
     """What customers buy next: sequential patterns and rules.
 
-    A customer's lines with the same time form an event. `count` is the number of customers who
+    A basket is one event; with no basket column, so are a customer's lines with the same time.
+    `count` is the number of customers who
     had a pattern's events in that order, `support` their share, and `length` counts items.
 
     The table `rules` splits off each pattern's last event. Of the customers with the antecedent,

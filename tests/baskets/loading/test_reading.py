@@ -119,12 +119,14 @@ def test_returns_are_netted_and_every_dropped_line_is_counted(save, caplog):
         tables = tb.items.tables(save("a.csv", text + "5,tea,1.5,3\n5,kite,1,2\n"))
     assert tables["items"].values.tolist() == [
         ["kite", 2, 1.0, 3, 6.0, 1],
-        ["tea", 1, 0.5, 1.5, 4.5, 0],
+        ["tea", 1, 0.5, 2.5, 5.5, 0],
+        ["(blank)", 0, 0, 1, 1, 0],
+        ["gone", 0, 0, -1, -9, 1],
     ]
     summary = tables["summary"].iloc[0]
     assert list(summary[["baskets", "items", "lines", "mean_size"]]) == [2, 2, 3, 1.5]
-    assert list(summary[["revenue", "mean_value"]]) == [10.5, 6.25]
-    assert "3 lines with a quantity of zero or less" in caplog.text
+    assert list(summary[["revenue", "mean_value"]]) == [3.5, 6.25]
+    assert "3 lines of returns and refunds" in caplog.text
     assert "1 line with no item; 1 line with no basket" in caplog.text
 
 
@@ -223,7 +225,7 @@ def test_square(save):
 2024-03-01,09:00:00,Bun,1.0,Regular,"$1,003.00","$1,003.00",t1,Payment
 2024-03-02,14:00:00,Latte,-1.0,12 oz,-$4.50,-$4.50,t2,Refund
 """
-    assert by_item(save("items.csv", text), "revenue") == {"Bun": 1003, "Latte": 4.5}
+    assert by_item(save("items.csv", text), "revenue") == {"Bun": 1003, "Latte": 3.5}
     assert set(tb.items("items.csv", by="hour")["hour"]) == {"9"}
 
 

@@ -122,11 +122,6 @@ def test_totals_are_not_counted_twice(save):
     assert "revenue" not in tb.items(save("b.csv", "order,item,total\n1,a,9\n1,b,9\n2,a,4\n"))
 
 
-def test_reused_receipt_numbers_get_a_warning(save, caplog):
-    tb.items(save("a.csv", "Receipt,Store,Item\n1,A,tea\n1,B,jam\n"))
-    assert "--basket Store,Receipt" in caplog.text
-
-
 def test_itemsets_read_back_as_baskets(save, shell):
     basket = ['12" pizza', '"Best" tea', "nuts, salted"]
     source = save("a.csv", pd.DataFrame({"order": 1, "item": basket}).to_csv(index=False))
@@ -181,21 +176,14 @@ def test_a_catalog_may_start_with_its_level():
         ("Store", ["A", "A"], False),
     ],
 )
-def test_receipt_numbers_that_start_again_far_down_the_file(save, caplog, column, values, apart):
+def test_receipt_numbers_that_start_again_far_down_the_file(save, column, values, apart):
     rows = "".join(f"{number},{value},tea\n" for value in values for number in range(300))
-    tb.items(save("a.csv", f"Receipt,{column},Item\n{rows}"))
-    assert (f"--basket {column},Receipt" in caplog.text) == apart
+    assert len(contents(save("a.csv", f"Receipt,{column},Item\n{rows}"))) == 300 + 300 * apart
 
 
 def test_a_catalog_with_no_header_is_refused(save):
     with pytest.raises(tb.DataError, match="no header"):
         tb.items([["tea", "jam"]], catalog=save("c.csv", "Tea,drinks\njam,spreads\n"))
-
-
-def test_where_says_that_it_took_one_spelling_of_a_number(save, caplog):
-    found = tb.items(save("a.csv", "order,item,size\n1,a,1.1\n2,b,1.10\n"), where="size=1.1")
-    assert list(found["item"]) == ["a"]
-    assert "both '1.1' and '1.10'" in caplog.text
 
 
 @pytest.mark.parametrize("zeros", ["", "000", "000000", "000000000"])

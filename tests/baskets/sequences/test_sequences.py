@@ -139,7 +139,12 @@ def test_ctrl_c_ends_the_threads(monkeypatch):
 
     monkeypatch.setattr(search, "mine_tasks", interrupted)
     endless = [[str(number) for number in range(45)]]
-    with pytest.raises(KeyboardInterrupt):
-        textbasket.sequences(endless, min_count=1, min_length=50, jobs=1)
+    # A job that a script started in the background ignores the signal.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            textbasket.sequences(endless, min_count=1, min_length=50, jobs=1)
+    finally:
+        signal.signal(signal.SIGINT, previous)
     workers[0].join(60)
     assert not workers[0].is_alive()

@@ -1,6 +1,5 @@
-"""From lines to baskets: those that are no purchases go, and each loss is counted."""
+"""From a plan to baskets: lines that are no purchases are set apart, and each loss is counted."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -13,54 +12,63 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets, united
 from textbasket.baskets.lines import Lines
-from textbasket.baskets.loading.known_headers import DEAD_STATUSES, NO, NOT_CANCELLED
+from textbasket.baskets.loading.distinct import Distinct
+from textbasket.baskets.loading.fates import Fate, fated, in_ledger, not_cancelled, with_fates
+from textbasket.baskets.loading.layouts import refuse_lists
+from textbasket.baskets.loading.ledger import valued
 from textbasket.baskets.loading.naming import Spellings, name_items
-from textbasket.baskets.loading.orders import read_lines
+from textbasket.baskets.loading.orders import in_windows, read_lines
 from textbasket.baskets.loading.plan import Plan
-from textbasket.baskets.loading.roles import ROLES
+from textbasket.baskets.loading.roles import column_or_file
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, listed, note
 from textbasket.core.values import Condition
+from textbasket.execution.shards import Shards
 from textbasket.reading.values.column import BLANK, Column
-from textbasket.reading.values.conditions import rows_that_meet
-from textbasket.reading.values.numbers import parse_signs
+from textbasket.reading.values.conditions import NO_GROUP, rows_that_meet
+from textbasket.reading.values.numbers import require_numbers
 from textbasket.reading.values.periods import period_named, periods
 
+_KEPT_ROLES = ("basket", "item", "customer", "time", "currency")
 
-def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Baskets:
+
+def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money: bool) -> Baskets:
+    """With these optional roles and other columns and, for `money`, the whole ledger."""
     conditions = cast(Sequence[Condition], plan.options.get("where") or ())
-    on_time = [one for one in conditions if period_named(one.column, plan.view.columns)]
-    tests = [
-        (one, None if one in on_time else plan.view.column(one.column, "--where"))
+    tested = {
+        one: column_or_file(plan.view, one.column, "--where")
         for one in conditions
-    ]
-    tested = [name for _, name in tests if name]
-    flags = [*plan.status_columns, *plan.cancelled_columns]
-    shards = read_lines(
-        plan, [*roles, *["time"] * bool(on_time)], dict.fromkeys([*columns, *tested, *flags])
+        if not period_named(one.column, plan.view.columns)
+    }
+    needed = {*roles, *["time"] * any(one not in tested for one in conditions)}
+    shards = read_lines(plan, needed, [*columns, *tested.values()], money)
+    _note_columns(plan, shards.first(Lines.outline), sum(shards.gather(len)))
+    if plan.layout == "long" and not plan.list_columns:
+        _check_for_lists(plan, shards)
+    shards = shards.map(partial(with_fates, plan.roles))
+    for number, condition in enumerate(reversed(conditions)):
+        shards = _filtered(plan, shards, condition, tested.get(condition), Fate.FILTERED + number)
+    if money:
+        shards = valued(plan, shards, in_ledger, not_cancelled)
+    elif shards.first(lambda lines: "quantity" in lines.roles):
+        quantities = Distinct.of(shards, "quantity", in_ledger)
+        for shape, source in enumerate(quantities.sources):
+            require_numbers(quantities.of_shape(shape), source)
+    if plan.options.get("window"):
+        shards = in_windows(shards).map(_without_basket_fated)
+    fates, bought, spellings = (
+        reduce(add, some) for some in zip(*shards.gather(_summary), strict=True)
     )
-    _note_columns(plan, shards.first(_column_names), sum(shards.gather(len)))
-    sieves = shards.map(partial(_Sieve, tests, columns, "quantity" in roles))
-    del shards
-    reasons, bought, spellings = (
-        reduce(add, some) for some in zip(*sieves.gather(_Sieve.summary), strict=True)
-    )
-    item, excluded = name_items(spellings, plan.options)
-    reasons["of excluded items"] = int(bought[excluded].sum())
-    losses = "; ".join(f"{counted(n, 'line')} {reason}" for reason, n in reasons.items() if n)
-    if losses:
-        note(f"Dropped {losses}.")
-    if not bought.any() and not conditions:
-        raise DataError(f"{plan.name} holds no purchases: {losses or 'no items'}.")
+    item, excluded = name_items(spellings, plan.options, plan.catalog)
+    _note_losses(plan, conditions, fates, int(bought[excluded].sum()))
     item = _by_frequency(replace(item, codes=np.where(excluded, BLANK, item.codes)), bought)
-    baskets = united(sieves.map(partial(_Sieve.baskets, item=item)))
-    del sieves
+    sold = int(np.count_nonzero(item.counts(bought)))
+    baskets = united(shards.map(partial(_as_baskets, item, sold, columns)))
+    del shards
     if largest := plan.options.get("max_basket_size"):
         whole, baskets = len(baskets), baskets.derived(partial(_no_larger_than, largest))
-        note(
-            f"Dropped {counted(whole - len(baskets), 'basket')} of more than {largest:,} items.",
-            public=True,
-        )
+        dropped = counted(whole - len(baskets), "basket")
+        note(f"Dropped {dropped} of more than {largest:,} items.", public=True)
     items = int(np.count_nonzero(baskets.counts))
     note(f"That leaves {counted(len(baskets), 'basket')} of {counted(items, 'item')}.", public=True)
     if conditions and not len(baskets):
@@ -68,109 +76,116 @@ def sifted_baskets(plan: Plan, roles: Collection[str], columns: list[str]) -> Ba
     return baskets
 
 
-class _Sieve:
-    """Which lines are purchases, which are returns, and why the others went."""
-
-    def __init__(
-        self,
-        tests: list[tuple[Condition, str | None]],
-        columns: list[str],
-        keep_quantity: bool,
-        lines: Lines,
-    ) -> None:
-        plan, roles = lines.plan, lines.roles
-        self.lines = replace(lines, columns={name: lines.columns[name] for name in columns})
-        self.kept = np.ones(len(lines), bool)
-        self.reasons: Counter[str] = Counter()
-        for condition, name in tests:
-            if name is None:
-                column = periods(
-                    lines.parse_times(f"--where {condition}"), condition.column.lower()
-                )
-            else:
-                column = lines.columns[name]
-            meets = rows_that_meet(condition, column, plan.options, plan.name)
-            self._drop(~meets, f"outside --where {condition}")
-        self._drop(_cancelled(lines), "of cancelled, voided or refunded orders")
-        no_item, no_basket = roles["item"].codes == BLANK, roles["basket"].codes == BLANK
-        self.returned = np.zeros(len(lines), bool)
-        if (quantity := roles.get("quantity")) is not None:
-            # A row of units under the header has neither, and must not count as a bad number.
-            real = self.kept & ~(no_item & no_basket)
-            signs = parse_signs(quantity if real.all() else quantity.take(real), plan.name)
-            self.returned = quantity.spread(signs <= 0, False) & self.kept
-        self._drop(self.returned, "with a quantity of zero or less (returns)")
-        self._drop(no_item, "with no item")
-        keyed = "basket" in plan.roles.columns and not plan.options.get("window")
-        self._drop(no_basket, "with no basket" if keyed else "with no customer or no time")
-        self.returned &= ~no_item
-        if not keep_quantity:
-            others = {role: column for role, column in roles.items() if role != "quantity"}
-            self.lines = replace(self.lines, roles=others)
-
-    def _drop(self, lines: np.ndarray | None, reason: str) -> None:
-        """A line is counted once, under the first reason."""
-        if lines is not None and lines.any():
-            self.reasons[reason] += int(np.count_nonzero(lines & self.kept))
-            self.kept &= ~lines
-
-    def summary(self) -> tuple[Counter[str], np.ndarray, Spellings]:
-        """The reasons, each spelling's purchases, and the spellings of purchases and returns."""
-        spellings = Spellings.of(self.lines, self.kept | self.returned)
-        returns = self.lines.roles["item"].take(self.returned).counts()
-        return self.reasons, spellings.lines - returns, spellings
-
-    def baskets(self, item: Column) -> Baskets:
-        """`item` has a row for each spelling."""
-        roles = {role: one for role, one in self.lines.roles.items() if role != "item_name"}
-        codes = roles["item"].spread(item.codes, BLANK)
-        roles["item"] = Column(roles["item"].name, codes, item.values)
-        lines, known = replace(self.lines, roles=roles), codes != BLANK
-        returns, kept = lines.take(np.flatnonzero(self.returned & known)), self.kept & known
-        return Baskets.of(lines if kept.all() else lines.take(kept), returns)
+def _check_for_lists(plan: Plan, shards: Shards[Lines]) -> None:
+    """Where each basket has one line, that line may hold them all."""
+    sizes = shards.gather(lambda lines: (len(lines), len(lines["basket"].values)))
+    lines, baskets = map(sum, zip(*sizes, strict=True))
+    if lines <= 1.02 * baskets and not plan.options.get("item_separator"):
+        item = shards.first(Lines.outline)["item"]
+        uses = np.sum(shards.gather(lambda one: one["item"].counts()), axis=0)
+        refuse_lists(plan.name, item.name, item.values, uses)
 
 
-def _cancelled(lines: Lines) -> np.ndarray | None:
-    def marked(column: Column, values: pa.Array) -> np.ndarray:
-        return column.spread(values.to_numpy(zero_copy_only=False), False)
+def _filtered(
+    plan: Plan, shards: Shards[Lines], condition: Condition, name: str | None, fate: int
+) -> Shards[Lines]:
+    """`name` is the column, or None for a period."""
+    if name is None:
+        return shards.map(partial(_filtered_by_period, condition, fate))
+    values = Distinct.of(shards, (name,))
+    meets = values.each(
+        lambda shape, column: rows_that_meet(condition, column, plan.options, values.sources[shape])
+    )
+    return shards.map(lambda lines: fated(lines, fate, ~meets(lines)))
 
-    statuses = [lines.columns[name] for name in lines.plan.status_columns]
-    flags = [lines.columns[name] for name in lines.plan.cancelled_columns]
-    masks = [marked(one, pc.match_substring_regex(one.values, DEAD_STATUSES)) for one in statuses]
-    for flag in flags:
-        no = pc.is_in(pc.utf8_lower(flag.values), pa.array(NO))
-        no = pc.or_(no, pc.match_substring_regex(flag.values, NOT_CANCELLED))
-        masks.append(marked(flag, pc.invert(no)))
-    if voided := lines.plan.roles.export.voided_items:
-        item = lines.roles["item"]
-        masks.append(marked(item, pc.match_substring_regex(item.values, voided)))
-    return np.any(masks, axis=0) if masks else None
+
+def _filtered_by_period(condition: Condition, fate: int, lines: Lines) -> Lines:
+    column = periods(lines.parse_times(f"--where {condition.column}"), condition.column.lower())
+    meets = rows_that_meet(condition, column, lines.about.options, lines.about.name)
+    return fated(lines, fate, ~meets)
+
+
+def _without_basket_fated(lines: Lines) -> Lines:
+    fates = lines.figures["fate"]
+    open_ = lines.with_figures(fate=np.where(fates == Fate.NO_BASKET, np.uint8(Fate.BOUGHT), fates))
+    return fated(open_, Fate.NO_BASKET, lines["basket"].codes == BLANK)
+
+
+def _summary(lines: Lines) -> tuple[np.ndarray, np.ndarray, Spellings]:
+    """The lines of each fate, each spelling's purchases, and the spellings in the ledger."""
+    fates, item = lines.figures["fate"], lines["item"]
+    others = np.flatnonzero(fates)
+    counts = np.bincount(fates[others], minlength=Fate.CANCELLED + 1)
+    counts[Fate.BOUGHT] = len(lines) - len(others)
+    spellings = Spellings.of(lines, in_ledger(lines) & (item.codes != BLANK))
+    unbought = item.take(others[fates[others] <= Fate.RETURNED]).counts()
+    return counts, spellings.lines - unbought, spellings
+
+
+def _note_losses(
+    plan: Plan, conditions: Sequence[Condition], fates: np.ndarray, excluded: int
+) -> None:
+    keyed = "basket" in plan.roles.columns and not plan.options.get("window")
+    filtered = fates[Fate.FILTERED :][: len(conditions)][::-1]
+
+    def losses(shown: Sequence[object]) -> str:
+        reasons = [
+            *((n, f"outside --where {one}") for n, one in zip(filtered, shown, strict=True)),
+            (fates[Fate.CANCELLED], "of cancelled, voided, refunded or unpaid orders"),
+            (fates[Fate.BOOKKEEPING], "of fees and transfers"),
+            (fates[Fate.RETURNED], "of returns and refunds"),
+            (fates[Fate.NO_ITEM] + fates[Fate.NO_LINE], "with no item"),
+            (fates[Fate.NO_BASKET], "with no basket" if keyed else "with no customer or no time"),
+            (excluded, "of excluded items"),
+        ]
+        return "; ".join(f"{counted(int(n), 'line')} {reason}" for n, reason in reasons if n)
+
+    if lost := losses(conditions):
+        public = losses([f"on {one.column}" for one in conditions])
+        note(f"Left out of the baskets: {lost}.", public=f"Left out of the baskets: {public}.")
+    if not fates[Fate.BOUGHT] and not conditions:
+        raise DataError(f"{plan.name} holds no purchases: {lost or 'no items'}.")
 
 
 def _by_frequency(item: Column, bought: np.ndarray) -> Column:
-    """Renumbered from the commonest, which is the order that the miners want."""
-    counts = item.counts(bought)
-    order = np.lexsort((pc.rank(item.values).to_numpy(), -counts))[: np.count_nonzero(counts)]
-    numbers = np.full(len(counts), BLANK, np.int32)
-    numbers[order] = np.arange(len(order))
+    """Renumbered from the commonest, which is the order that the miners want. Items that were
+    never bought come last."""
+    item = item.compacted()
+    order = np.lexsort((pc.rank(item.values).to_numpy(), -item.counts(bought)))
+    numbers = np.argsort(order).astype(np.int32)
     return Column(item.name, item.spread(numbers, BLANK), item.values.take(order))
 
 
+def _as_baskets(item: Column, sold: int, columns: list[str], lines: Lines) -> Baskets:
+    """`item` has a row for each spelling, and the first `sold` of its values were bought."""
+    spelt, fates = lines["item"], lines.figures["fate"]
+    codes = spelt.spread(item.codes, len(item.values))
+    roles = {role: lines[role] for role in _KEPT_ROLES if role in lines.roles}
+    roles["item"] = Column(spelt.name, codes, pa.concat_arrays([item.values, pa.array([NO_GROUP])]))
+    figures = {name: values for name, values in lines.figures.items() if name != "fate"}
+    lines = Lines(lines.about, roles, {name: lines.columns[name] for name in columns}, figures)
+    bought = (fates == Fate.BOUGHT) & (codes != BLANK)
+    others = np.flatnonzero(~bought)
+    others = others[(fates[others] <= Fate.RETURNED) & (codes[others] != BLANK)]
+    # A line with no item matters only for its money.
+    amounts = figures["amount"][others] if "amount" in figures else 0
+    others = others[(codes[others] < len(item.values)) | (np.nan_to_num(amounts) != 0)]
+    purchases = lines if bought.all() else lines.take(bought)
+    purchases = purchases.with_roles(item=replace(purchases["item"], values=item.values[:sold]))
+    return Baskets.of(purchases, lines.take(others))
+
+
 def _no_larger_than(largest: int, baskets: Baskets) -> Baskets:
-    return baskets.of_lines(
-        (baskets.contents.lengths <= largest)[baskets.lines.roles["basket"].codes]
-    )
+    return baskets.of_lines((baskets.contents.lengths <= largest)[baskets.lines["basket"].codes])
 
 
-def _column_names(lines: Lines) -> dict[str, str]:
-    return {role: column.name for role, column in lines.roles.items()}
-
-
-def _note_columns(plan: Plan, names: dict[str, str], lines: int) -> None:
+def _note_columns(plan: Plan, lines: Lines, count: int) -> None:
+    names = {role: column.name for role, column in lines.roles.items()}
     if plan.layout == "long":
         kind = f" (a {plan.roles.export.name} export)" if plan.roles.export.name else ""
-        used = [f"{role.replace('_', ' ')} = {names[role]}" for role in ROLES if role in names]
-        note(f"Read {counted(lines, 'line')} of {plan.name}{kind}: {', '.join(used)}.", public=True)
+        shown = ("basket", "item", "item_name", "customer", "time", "quantity")
+        used = [f"{role.replace('_', ' ')} = {names[role]}" for role in shown if role in names]
+        note(f"Read {counted(count, 'line')} of {plan.name}{kind}: {', '.join(used)}.", public=True)
         return
     how = {
         "rows": "a sequence a row" if "time" in names else "a basket a row, with no header",

@@ -3,9 +3,13 @@
 import re
 import shlex
 
-from textbasket.baskets.loading.known_headers import KNOWN_HEADERS, NO, YES
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.baskets.loading.known_exports import NO, YES
 from textbasket.baskets.loading.part_lines import PRINTED_LIST
-from textbasket.baskets.loading.roles import Roles
+from textbasket.baskets.loading.roles import KNOWN_HEADERS, Roles
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, UnclearColumns
 from textbasket.core.run import current_run
@@ -32,7 +36,7 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
     if options.get("item"):
         return "long"
     # Under the header "item", x and y are names, not marks.
-    lettered = len(roles.columns) > 1 and any(
+    lettered = roles.telling > 1 and any(
         holds_only(table, name, "[A-Za-z]") for name in roles.columns.get("item", [])
     )
     if not lettered and _is_onehot(table, row_roles(table, roles, "onehot", options)):
@@ -41,9 +45,9 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
         "item" not in roles.columns or holds_only(table, roles.columns["item"][0], r"\d+")
     ):
         return "slots"
-    if "item" in roles.columns and (len(roles.columns) > 1 or not _is_rows(table)):
+    if "item" in roles.columns and (roles.telling > 1 or not _is_rows(table)):
         return "long"
-    if len(roles.columns) < 2 and not options.get("basket") and _is_rows(table):
+    if roles.telling < 2 and not options.get("basket") and _is_rows(table):
         return "rows"
     return "long"
 
@@ -95,9 +99,9 @@ def row_roles(table: Table, roles: Roles, layout: str, options: BasketOptions) -
     question "member"."""
 
     def identifies(role: str, name: str) -> bool:
-        cells = table.sample_of(name)
         if options.get(role) or header_key(name).endswith(("id", "no", "number")):
             return True
+        cells = table.sample_of(name)
         if layout == "attributes" and role != "time" and len(set(cells)) < len(cells):
             return False
         return not holds_marks(table, name)
@@ -107,7 +111,7 @@ def row_roles(table: Table, roles: Roles, layout: str, options: BasketOptions) -
         for role, names in roles.columns.items()
         if role in ("basket", "customer", "time") and identifies(role, names[0])
     }
-    return Roles(columns, roles.export)
+    return Roles(columns, roles.export, roles.sure)
 
 
 def holds_marks(table: Table, column: str) -> bool:
@@ -171,7 +175,7 @@ def _is_rows(table: Table) -> bool:
 
 
 def check_long(table: Table, roles: Roles, options: BasketOptions) -> None:
-    """Refuse a long table whose item or basket is open, or whose items look like lists."""
+    """Refuse a long table whose item or basket is open."""
     columns = roles.columns
     if "item" not in columns:
         _refuse_joined_rows(table)
@@ -181,22 +185,27 @@ def check_long(table: Table, roles: Roles, options: BasketOptions) -> None:
         return
     if roles.export.counted_items:
         return
-    keys = columns.get("basket")
-    if not keys and "customer" in columns and "time" in columns:
-        keys = [*columns["customer"], *columns["time"]]
-    baskets = set(zip(*map(table.sample_of, keys or []), strict=False))
+    if "basket" in columns or {"customer", "time"} <= set(columns) or options.get("item_separator"):
+        return
     cells = table.sample_of(name)
-    open_to_lists = not keys or len(baskets) == len(table.sample)
-    for separator in _SEPARATORS if open_to_lists and not options.get("item_separator") else ():
-        lists = [cell for cell in cells if separator in cell]
-        plural = header_key(name) in ("items", "products")
-        if len(cells) > 1 and lists and (plural or 2 * len(lists) >= len(cells)):
+    refuse_lists(table.name, name, pa.array(cells, pa.string()), np.ones(len(cells), int))
+    raise _unsettled(table, roles, "basket")
+
+
+def refuse_lists(source: str, column: str, cells: pa.Array, uses: np.ndarray) -> None:
+    """Ask about an item column whose cells seem to be lists. `uses` counts each one's rows."""
+    plural = header_key(column) in ("items", "products")
+    for separator in _SEPARATORS if uses.sum() > 1 else ():
+        marked = pc.match_substring(cells, separator).to_numpy(zero_copy_only=False)
+        lists = cells.filter(marked)
+        members = pc.utf8_trim(pc.split_pattern(lists, separator).flatten(), " []'\"")
+        also_alone = 2 * pc.is_in(members, cells).true_count >= len(members)
+        if len(lists) and (plural or also_alone or 2 * uses[marked].sum() >= uses.sum()):
             raise DataError(
-                f"{table.name}: the column {name} seems to hold lists, such as {lists[0][:60]!r}. "
-                f"Add --item-separator {separator!r}, or --item-separator none if that is one item."
+                f"{source}: the column {column} seems to hold lists, such as "
+                f"{lists[0].as_py()[:60]!r}. Add --item-separator {separator!r}, or "
+                "--item-separator none if that is one item."
             )
-    if not keys and not options.get("item_separator"):
-        raise _unsettled(table, roles, "basket")
 
 
 def item_separator(table: Table, roles: Roles, options: BasketOptions) -> str | None:
@@ -218,7 +227,8 @@ def _refuse_joined_rows(table: Table) -> None:
 
 
 def _unsettled(table: Table, roles: Roles, role: str) -> DataError:
-    taken = {name for names in roles.columns.values() for name in names}
+    hints = ("product", "kind", "store", "status")
+    taken = {name for one, names in roles.columns.items() if one not in hints for name in names}
     free = [name for name in table.columns if name not in taken] or table.columns
     wordy = [name for name in free if re.search(r"[^\W\d]{3}", "".join(table.sample_of(name)[:1]))]
     item = roles.columns.get("item") or wordy[-1:] or free[-1:]

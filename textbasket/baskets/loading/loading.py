@@ -1,20 +1,25 @@
 """A source as `Baskets`, read no more often and no more widely than a stage needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.lines import MONEY
-from textbasket.baskets.loading.cleaning import sifted_baskets
-from textbasket.baskets.loading.plan import Plan, make_plan, origin_of
+from textbasket.baskets.loading.cleaning import clean_baskets
+from textbasket.baskets.loading.plan import WIDE_LAYOUTS, make_plan
+from textbasket.baskets.loading.roles import column_or_file
 from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.sources import Sources
+from textbasket.core.errors import UsageError
 from textbasket.core.notes import muted, recording
 from textbasket.core.options import declare_group
-from textbasket.core.run import RunOptions, current_run
+from textbasket.core.run import RunOptions, Source, current_run
+from textbasket.reading.names import first_present
 from textbasket.reading.values.periods import period_named
 
-EVERY_ROLE = ("customer", "time", *MONEY)
+MONEY = "money"
+"""In place of a role: each line's quantity and amount, and the lines that are in no basket."""
+EVERY_ROLE = ("customer", "time", MONEY)
 _READING = {
     name: parameter
     for name, parameter in declare_group(BasketOptions).items()
@@ -23,84 +28,108 @@ _READING = {
 
 
 def load_baskets(
-    source: Any,
+    source: Source,
     options: BasketOptions,
     roles: Collection[str] = (),
     columns: Collection[str | None] = (),
     flag: str = "--by",
+    *,
+    label: str | None = None,
+    held: bool = False,
 ) -> Baskets:
     """Read no more than the stage needs: these optional roles, and the columns of `flag`.
 
-    `Baskets` are given back as they are, unless they lack something or an option is new.
+    The column `label` never gives items. With `held`, the source is first copied into memory, so
+    that later needs are met from the same data. `Baskets` are given back as they are, unless they
+    lack something or an option is new.
     """
     given = {
         name: value
         for name, value in options.items()
         if name in _READING and value is not None and not _is_default(name, value)
     }
+    wanted = [name for name in columns if name]
     if not isinstance(source, Baskets):
-        return read_planned(make_plan(origin_of(source), _completed(given)), roles, columns, flag)
-    plan = source.lines.plan
-    earlier = cast(dict[str, Any], plan.options)
-    differs = any(_differs(value, earlier[name]) for name, value in given.items())
-    if differs or current_run().cluster is not None:
+        options = _completed(given)
+        return _read(Sources.of(source, options, held), options, roles, wanted, flag, label)
+    about = source.lines.about
+    earlier: Mapping[str, object] = about.options
+    new = {name: value for name, value in given.items() if _differs(value, earlier[name])}
+    relabelled = label and about.layout in WIDE_LAYOUTS
+    if new or relabelled or current_run().cluster is not None:
         added = {
-            name: earlier[name] + given[name]
-            for name in given
-            if _READING[name].repeats and _differs(given[name], earlier[name])
+            name: (*before, *value)
+            for name, value in new.items()
+            if isinstance(before := earlier[name], tuple) and isinstance(value, tuple)
         }
-        return read_planned(
-            make_plan(plan.origin, _completed(earlier | given | added)), roles, columns, flag
-        )
-    roles, names = _resolved(plan, roles, columns, flag)
-    lacking = {role for role in roles if role in plan.roles.columns} - set(source.lines.roles)
-    if (lacking and not plan.list_columns) or set(names) - set(source.lines.columns):
-        with muted():
-            again = read_planned(
-                plan, {*roles, *source.lines.roles}, [*names, *source.lines.columns], flag
-            )
-        return replace(again, notes=source.notes)
-    return source
+        sources = _sources_of(source).with_side_tables(_completed(new))
+        return _read(sources, _completed({**earlier, **new, **added}), roles, wanted, flag, label)
+    if not _lacks(source, roles, wanted):
+        return source
+    roles = {*roles, *source.lines.roles, *[MONEY] * about.valued}
+    with muted():
+        wanted += source.lines.columns
+        again = _read(_sources_of(source), about.options, roles, wanted, flag, label)
+    return replace(again, notes=source.notes)
 
 
-def load_like(source: Any, model: Baskets) -> Baskets:
+def load_like(source: Source, model: Baskets, roles: Collection[str] = ()) -> Baskets:
     """Other baskets, read so that their items have the same names as the model's."""
     if isinstance(source, Baskets):
         return source
-    options: Any = {**model.lines.plan.options, "where": None, "max_basket_size": None}
-    return load_baskets(source, options)
+    options = _completed({**model.lines.about.options, "where": None, "max_basket_size": None})
+    sources = replace(_sources_of(model), main=Sources.of(source, {}).main)
+    return _read(sources, options, roles, [], "--by", None)
 
 
-def _is_default(name: str, value: Any) -> bool:
+def _sources_of(baskets: Baskets) -> Sources:
+    if baskets.sources is None:
+        raise UsageError(
+            "These baskets are one group of a source, so they can't be read in another way. Give "
+            "the reading options and columns when the whole source is read."
+        )
+    return baskets.sources
+
+
+def _lacks(baskets: Baskets, roles: Collection[str], columns: list[str]) -> bool:
+    lines, about = baskets.lines, baskets.lines.about
+    names = [name for name in columns if not period_named(name, about.columns)]
+    needed = {*roles, *["time"] * (len(names) < len(columns))}
+    return (
+        (MONEY in needed and not about.valued)
+        or any(role in about.roles and role not in lines.roles for role in needed)
+        or not all(first_present(list(lines.columns), [name]) for name in names)
+    )
+
+
+def _is_default(name: str, value: object) -> bool:
     return isinstance(value, bool | tuple) and value == _READING[name].default
 
 
-def _differs(value: Any, earlier: Any) -> bool:
-    if isinstance(value, tuple):
+def _differs(value: object, earlier: object) -> bool:
+    if isinstance(value, tuple) and isinstance(earlier, tuple):
         return len(value) != len(earlier) or any(map(_differs, value, earlier))
-    return value is not earlier and (hasattr(value, "iloc") or value != earlier)
+    tables = hasattr(value, "iloc") or hasattr(earlier, "iloc")
+    return value is not earlier and (tables or value != earlier)
 
 
-def _completed(given: dict[str, Any]) -> Any:
-    return {name: parameter.check(given.get(name)) for name, parameter in _READING.items()}
+def _completed(given: Mapping[str, object]) -> BasketOptions:
+    return cast(BasketOptions, {name: one.check(given.get(name)) for name, one in _READING.items()})
 
 
-def _resolved(
-    plan: Plan, roles: Collection[str], columns: Collection[str | None], flag: str
-) -> tuple[set[str], list[str]]:
-    """Columns under their real names. A period, such as month, is a need for the time."""
-    needed, names = set(roles), []
-    for name in filter(None, columns):
-        if period_named(name, plan.view.columns):
-            needed.add("time")
-        else:
-            names.append(plan.view.column(name, flag))
-    return needed, names
-
-
-def read_planned(
-    plan: Plan, roles: Collection[str], columns: Collection[str | None], flag: str
+def _read(
+    sources: Sources,
+    options: BasketOptions,
+    roles: Collection[str],
+    columns: list[str],
+    flag: str,
+    label: str | None,
 ) -> Baskets:
+    """A period, such as month, among the columns is a need for the time."""
     with recording() as notes:
-        baskets = sifted_baskets(plan, *_resolved(plan, roles, columns, flag))
-    return replace(baskets, notes=tuple(notes))
+        plan = make_plan(sources, options, label)
+        named = [name for name in columns if not period_named(name, plan.view.columns)]
+        needed = {*roles, *["time"] * (len(named) < len(columns))}
+        names = [column_or_file(plan.view, name, flag) for name in named]
+        baskets = clean_baskets(plan, needed, list(dict.fromkeys(names)), MONEY in needed)
+    return replace(baskets, notes=tuple(notes), sources=sources)

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Lines
-from textbasket.baskets.loading.known_headers import USUAL_HEADERS
 from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.sources import Origin, side_tables_of
 from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.notes import counted, listed, note, warn
 from textbasket.reading.lookup import read_columns, values_by_key
 from textbasket.reading.names import first_present
-from textbasket.reading.sources import name_of, open_side_tables
+from textbasket.reading.roles import ROLES
+from textbasket.reading.sources import name_of
 from textbasket.reading.values.column import BLANK, Column, places_in
 from textbasket.reading.values.spelling import merge_spellings, spelling_keys
 
@@ -53,7 +54,9 @@ class Spellings:
         )
 
 
-def name_items(spellings: Spellings, options: BasketOptions) -> tuple[Column, np.ndarray]:
+def name_items(
+    spellings: Spellings, options: BasketOptions, catalog: Origin
+) -> tuple[Column, np.ndarray]:
     """For each spelling: its final name, and whether --exclude matches any of its names."""
     case_sensitive = options.get("case_sensitive", False)
     used = np.where(spellings.lines > 0, np.arange(len(spellings.values)), BLANK).astype(np.int32)
@@ -70,8 +73,8 @@ def name_items(spellings: Spellings, options: BasketOptions) -> tuple[Column, np
         name = Column("name", (spellings.pairs & 0xFFFFFFFF).astype(np.int32), spellings.names)
         name = merge_spellings(name, weights=spellings.pair_lines)
         names.append(_commonest_names(item.take(spellings.pairs >> 32), name, spellings.pair_lines))
-    if options.get("catalog") is not None:
-        names.append(_categories(names, options))
+    if catalog:
+        names.append(_categories(names, catalog, options))
     elif options.get("level"):
         raise UsageError("--level names a column of a catalog. Add --catalog FILE.")
     excluded = _excluded(names, options.get("exclude") or (), case_sensitive)
@@ -106,9 +109,9 @@ def _commonest_names(code: Column, name: Column, lines: np.ndarray) -> pa.Array:
     )
 
 
-def _categories(names: Sequence[pa.Array], options: BasketOptions) -> pa.Array:
+def _categories(names: Sequence[pa.Array], catalog: Origin, options: BasketOptions) -> pa.Array:
     case_sensitive, level = options.get("case_sensitive", False), options.get("level")
-    tables = open_side_tables(options["catalog"], options, [level or "category", "item", "product"])
+    tables = side_tables_of(catalog, options, [level or "category", "item", "product"])
     first, source = tables[0], name_of(tables)
     if not level and len(first.columns) != 2:
         raise UsageError(f"Choose the category column of {source} with --level. {first.describe()}")
@@ -145,7 +148,7 @@ def _refuse_missing_header(
     """Its first item would lose its category."""
     heading = spelling_keys(pa.array([key]), case_sensitive)
     sold = any(pc.is_in(heading, spelling_keys(some, case_sensitive)).true_count for some in names)
-    if sold and not first_present([key, level], [*USUAL_HEADERS["item"], "name", "category"]):
+    if sold and not first_present([key, level], [*ROLES["item"].usual, "name", "category"]):
         raise DataError(
             f"{source} has no header: its first row is {key!r}, {level!r}, and {key!r} is an "
             "item. Put a line above it that names the columns, such as item,category."

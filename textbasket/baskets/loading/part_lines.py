@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.baskets.loading.known_headers import NO, YES
+from textbasket.baskets.loading.known_exports import NO, YES
+from textbasket.baskets.loading.roles import FILE
 from textbasket.core.errors import DataError
 from textbasket.execution.memory import release_unused
 from textbasket.reading.cells import is_blank, texts_of, trimmed
 from textbasket.reading.sources import Selection
 from textbasket.reading.values.column import BLANK, Column, concatenate, encode
-from textbasket.reading.values.numbers import are_numbers, parse_signs
+from textbasket.reading.values.numbers import are_numbers, signs_of
 from textbasket.writing.cells import is_list
 
 _LINES_WORTH_RELEASING = 1 << 23
@@ -25,7 +26,7 @@ PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
 
 
 @dataclass(frozen=True)
-class Shape:
+class RowForm:
     """How a table's rows hold items."""
 
     layout: str
@@ -33,6 +34,7 @@ class Shape:
     other_columns: tuple[str, ...]
     separator: str | None = None
     counted_items: str | None = None
+    with_file: bool = False
 
 
 @dataclass
@@ -48,17 +50,19 @@ class PartLines:
     remarks: Counter[str]
 
 
-def read_part(shape: Shape, selection: Selection) -> PartLines:
+def read_part(form: RowForm, selection: Selection) -> PartLines:
     rows = selection()
-    columns = {name: encode(name, rows.columns[name]) for name in shape.other_columns}
-    if not shape.item_columns:
+    columns = {name: encode(name, rows.columns[name]) for name in form.other_columns}
+    if form.with_file:
+        columns[FILE] = Column("file", np.zeros(len(rows), np.int32), pa.array([selection.file]))
+    if not form.item_columns:
         return PartLines(columns, None, None, None, len(rows), rows.remarks)
-    cells = {name: rows.columns[name] for name in shape.item_columns}
+    cells = {name: rows.columns[name] for name in form.item_columns}
     event = None
-    if shape.layout in ("onehot", "attributes", "slots"):
-        item, row = _from_columns(shape.layout, cells, selection.file)
+    if form.layout in ("onehot", "attributes", "slots"):
+        item, row = _from_columns(form.layout, cells, selection.file)
     else:
-        item, row, event = _from_lists(shape, *cells.popitem())
+        item, row, event = _from_lists(form, *cells.popitem())
     if (item.codes == BLANK).any():
         present = item.codes != BLANK
         item, row, event = item.take(present), row[present], _some(event, present)
@@ -106,24 +110,24 @@ def _members(lists: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def _from_lists(
-    shape: Shape, name: str, cells: pa.Array
+    form: RowForm, name: str, cells: pa.Array
 ) -> tuple[Column, np.ndarray, np.ndarray | None]:
-    lists = cells if is_list(cells.type) else _split(shape, cells)
+    lists = cells if is_list(cells.type) else _split(form, cells)
     members, row = _members(lists)
     if is_list(members.type):
         members, event = _members(members)
         return encode(name, members), row[event], event
-    if shape.layout == "rows" and shape.separator:
-        members, cell = _members(_split(shape, members))
+    if form.layout == "rows" and form.separator:
+        members, cell = _members(_split(form, members))
         row = row[cell]
     return encode(name, members), row, None
 
 
-def _split(shape: Shape, cells: pa.Array) -> pa.Array:
-    if shape.counted_items:
-        marked = pc.replace_substring_regex(cells, f", *({shape.counted_items})", "\x1f\\1")
+def _split(form: RowForm, cells: pa.Array) -> pa.Array:
+    if form.counted_items:
+        marked = pc.replace_substring_regex(cells, f", *({form.counted_items})", "\x1f\\1")
         return pc.split_pattern(marked, "\x1f")
-    separator = shape.separator or "\x1f"
+    separator = form.separator or "\x1f"
     if len(separator) > 1 or not pc.any(pc.match_substring_regex(cells, r'"|^\[')).as_py():
         return pc.split_pattern(cells, separator)
     return texts_of([_quoted_list(cell or "", separator) for cell in cells.to_pylist()])
@@ -175,5 +179,5 @@ def _is_bought(column: Column, file: str) -> np.ndarray:
                 "is not yes, no or a count. If it names the rows, give it as --basket; if it "
                 "groups them, as --by."
             )
-        bought[others] = parse_signs(counts, file) > 0
+        bought[others] = signs_of(counts.values) > 0
     return column.spread(bought, False)

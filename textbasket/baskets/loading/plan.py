@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from operator import attrgetter
-from typing import Any, cast
+from typing import cast
 
-from textbasket.baskets.loading.known_headers import (
-    CANCELLED_HEADERS,
-    KNOWN_HEADERS,
-    STATUS_HEADERS,
-    USUAL_HEADERS,
-)
+from textbasket.baskets.lines import About
 from textbasket.baskets.loading.layouts import (
     check_long,
     holds_marks,
@@ -23,39 +19,38 @@ from textbasket.baskets.loading.layouts import (
     recognise_layout,
     row_roles,
 )
-from textbasket.baskets.loading.part_lines import PartLines, Shape, merge_parts, read_part
-from textbasket.baskets.loading.roles import ROLES, Roles, assign_roles
+from textbasket.baskets.loading.part_lines import PartLines, RowForm, merge_parts, read_part
+from textbasket.baskets.loading.roles import FILE, KNOWN_HEADERS, Roles, assign_roles, named_columns
 from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.sources import Origin, Sources, side_tables_of, tables_of
 from textbasket.core.errors import DataError
+from textbasket.core.values import Condition
 from textbasket.execution.shards import Shards, shards_of
 from textbasket.execution.threads import map_threads
-from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import Join, Lookup
 from textbasket.reading.names import first_present, header_key
+from textbasket.reading.roles import ROLES
 from textbasket.reading.sources import (
     Selection,
-    as_table,
     name_of,
-    open_side_tables,
-    open_table,
     select,
 )
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
 
+WIDE_LAYOUTS = ("onehot", "attributes")
+
 
 @dataclass
 class Plan:
-    origin: Sequence[File | Table]
-    """The source in a form that can be read again, even if it came through a pipe."""
     options: BasketOptions
     tables: list[Table]
     joins: list[Join]
+    catalog: Origin
     view: Table
     """The first table with the joined columns."""
     layout: str
     roles: Roles
-    in_memory: bool = False
-    """The source was a Python object, not a file."""
+    in_memory: bool
     wide_columns: list[str] | None = None
     """The item columns of a wide table, where they were chosen and not recognised."""
 
@@ -63,25 +58,24 @@ class Plan:
     def name(self) -> str:
         return name_of(self.tables)
 
-    def present(self, headers: Sequence[str]) -> list[str]:
-        if self.layout != "long":
-            return []
-        found = (first_present(self.view.columns, [header]) for header in headers)
-        chosen = self.roles.columns.get("item", [])
-        return [name for name in found if name and name not in chosen]
-
-    @property
-    def status_columns(self) -> list[str]:
-        return self.present(STATUS_HEADERS)
-
-    @property
-    def cancelled_columns(self) -> list[str]:
-        return self.present(CANCELLED_HEADERS)
-
-    @property
-    def bare_rows(self) -> bool:
-        """Each row is a list of items, with no column for its time."""
-        return self.layout in ("rows", "slots") and "time" not in self.roles.columns
+    def about(self, spread: bool) -> About:
+        """Workers are not sent the tables that options may hold."""
+        options = self.options.copy()
+        if spread:
+            options["join"], options["catalog"] = (), None
+        roles = self.roles.columns
+        items = [*roles.get("item", []), *roles.get("item_name", []), *self.list_columns]
+        return About(
+            self.name,
+            options,
+            self.layout,
+            self.view.columns,
+            self.view.describe(),
+            roles,
+            items,
+            self.in_memory,
+            options.get("date_format"),
+        )
 
     @property
     def separator(self) -> str | None:
@@ -102,17 +96,10 @@ class Plan:
 
     def _is_item_too(self, name: str) -> bool:
         """Of a one-hot column that rows are grouped or filtered by, such as a store or `tea>1`."""
-        conditions: Any = self.options.get("where") or ()
+        conditions = cast(Sequence[Condition], self.options.get("where") or ())
         filtered = first_present([one.column for one in conditions], [name])
         counts = filtered and holds_only(self.view, name, r"[\d.]+")
         return bool(counts) or holds_marks(self.view, name)
-
-    def outline(self) -> "Plan":
-        """The decisions without the data, to send to workers."""
-        options: Any = {**self.options, "join": (), "catalog": None}
-        tables = [table.outline() for table in self.tables]
-        view = self.view.outline()
-        return replace(self, origin=(), options=options, tables=tables, joins=[], view=view)
 
     def read(self, wanted: Collection[str]) -> tuple[Shards[PartLines], list[int]]:
         """The items and the wanted columns of every line, and the rows before each shard."""
@@ -126,20 +113,21 @@ class Plan:
             items = [name for name in items if name not in own or self._is_item_too(name)]
         if not items and self.layout != "long":
             raise DataError(f"{self.name} has no columns left for items. {self.view.describe()}")
-        shape = Shape(
+        form = RowForm(
             self.layout,
             tuple(items),
             tuple(own),
             self.separator,
             self.roles.export.counted_items,
+            FILE in needed,
         )
         lookups = [
             join.load(added, self.roles.columns.get("item", []))
             for join in self.joins
             if (added := [name for name in join.adds if name in needed])
         ]
-        selections = select(self.tables, list(dict.fromkeys([*shape.item_columns, *own])))
-        shards = shards_of(partial(_read_parts, shape, lookups), selections)
+        selections = select(self.tables, list(dict.fromkeys([*form.item_columns, *own])))
+        shards = shards_of(partial(_read_parts, form, lookups), selections)
         rows, remarks = zip(*shards.gather(attrgetter("rows", "remarks"), "Reading"), strict=True)
         if not sum(rows):
             problem = "is empty" if self.layout == "rows" else "has no data rows"
@@ -148,36 +136,27 @@ class Plan:
         return shards, [0, *accumulate(rows[:-1])]
 
 
-def _read_parts(shape: Shape, lookups: list[Lookup], selections: Iterable[Selection]) -> PartLines:
-    lines = merge_parts(map_threads(partial(read_part, shape), selections, "Reading"))
+def _read_parts(form: RowForm, lookups: list[Lookup], selections: Iterable[Selection]) -> PartLines:
+    lines = merge_parts(map_threads(partial(read_part, form), selections, "Reading"))
     for lookup in lookups if lines.columns else ():
         lookup.add_to(lines.columns, lines.remarks)
     return lines
 
 
-def origin_of(source: Any) -> Sequence[File | Table]:
-    if is_paths(source):
-        return find_files(source)
-    if isinstance(source, list) and source and isinstance(source[0], str):
-        raise DataError(
-            "A list of strings is documents. Baskets are a list of item lists, and several files "
-            "are a list of pathlib.Path or a glob."
-        )
-    return [as_table("the DataFrame" if hasattr(source, "iloc") else "the list", source)]
-
-
-def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
-    named = [name for role in ROLES for name in (cast(Any, options).get(role) or "").split(",")]
-    headers = [*KNOWN_HEADERS, *filter(None, named)]
-    tables = [
-        one if isinstance(one, Table) else open_table(one, options, headers) for one in origin
-    ]
+def make_plan(sources: Sources, options: BasketOptions, label: str | None = None) -> Plan:
+    """The plan can read the column `label`, but never takes items from it."""
+    named = [name for names in named_columns(options).values() for name in names.split(",")]
+    headers = [*KNOWN_HEADERS, *filter(None, [*named, label])]
+    tables = tables_of(sources.main, options, headers)
+    if label and options.get("layout") in (None, *WIDE_LAYOUTS):
+        # Whatever is wrong with the source, the ordinary plan says it with every column shown.
+        with suppress(DataError):
+            if plan := _wide_plan(tables, sources, options, label):
+                return replace(plan, in_memory=isinstance(sources.main[0], Table))
     view = tables[0]
     joins = []
-    for other in options.get("join") or ():
-        joins.append(
-            Join(view.columns, open_side_tables(other, options, [*headers, *view.columns]))
-        )
+    for other in sources.joins:
+        joins.append(Join(view.columns, side_tables_of(other, options, [*headers, *view.columns])))
         view = joins[-1].widen(view)
     roles = assign_roles(view, options)
     layout = recognise_layout(view, roles, options)
@@ -192,15 +171,36 @@ def make_plan(origin: Sequence[File | Table], options: BasketOptions) -> Plan:
     if len(tables) > 1:
         optional = _optional_columns(tables, layout, roles)
         tables, view = [table.padded(optional) for table in tables], view.padded(optional)
-    return Plan(origin, options, tables, joins, view, layout, roles, isinstance(origin[0], Table))
+        roles = assign_roles(view, options) if layout == "long" else roles
+    in_memory = isinstance(sources.main[0], Table)
+    return Plan(options, tables, joins, sources.catalog, view, layout, roles, in_memory)
+
+
+def _wide_plan(
+    tables: list[Table], sources: Sources, options: BasketOptions, label: str
+) -> Plan | None:
+    view = tables[0]
+    name = first_present(view.columns, [label])
+    if name is None or len(view.columns) == 1:
+        return None
+    place = view.columns.index(name)
+    columns, *sample = (row[:place] + row[place + 1 :] for row in [view.columns, *view.sample])
+    without = replace(view, columns=columns, sample=sample)
+    blind = make_plan(replace(sources, main=[without]), options)
+    if blind.layout not in WIDE_LAYOUTS:
+        return None
+    for join in blind.joins:
+        view = join.widen(view)
+    return replace(blind, tables=tables, view=view, wide_columns=blind.list_columns)
 
 
 def _optional_columns(tables: list[Table], layout: str, roles: Roles) -> list[str]:
-    """One month's file may have an item's column, or a status, that another lacks."""
+    """One month's file may have an item's column, a status or a discount that another lacks."""
     names = {header_key(name): name for table in tables[::-1] for name in table.columns}
     if layout == "long":
-        flags = map(header_key, (*STATUS_HEADERS, *CANCELLED_HEADERS))
-        return [names[key] for key in flags if key in names]
+        essential = ("basket", "item", "customer", "time", "quantity", "price", "amount", "product")
+        others = (one for role in ROLES if role not in essential for one in ROLES[role].usual)
+        return [names[key] for key in map(header_key, others) if key in names]
     needed = {name for some in roles.columns.values() for name in some}
     return [name for name in names.values() if name not in needed]
 
@@ -210,7 +210,7 @@ def _check_quantities(tables: list[Table], roles: Roles, options: BasketOptions)
     if "quantity" in roles.columns or options.get("quantity"):
         return
     for table in tables[1:]:
-        if name := first_present(table.columns, USUAL_HEADERS["quantity"]):
+        if name := first_present(table.columns, ROLES["quantity"].usual):
             raise DataError(
                 f"{table.name} has the column {name}, and {tables[0].name} has no quantities. "
                 "Add that column, or --quantity none to count every line as a purchase."

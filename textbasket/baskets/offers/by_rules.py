@@ -84,11 +84,11 @@ def each_basket_tables(
         itemsets.lists.members[itemsets.lists.offsets[rules.sets[:, CONSEQUENT]]]
     ]
     advice = _Advice(rules.sets[:, ANTECEDENT], items, itemsets.counts[rules.sets[:, WHOLE]])
-    exact = baskets.lines.plan.options.get("case_sensitive", False)
+    exact = baskets.lines.about.options.get("case_sensitive", False)
     numbers = places_in(spelling_keys(baskets.items, exact), spelling_keys(others.items, exact))
     if unknown := int(np.count_nonzero(numbers < 0)):
         note(
-            f"{counted(unknown, 'item')} of {others.lines.plan.name} never occur in the source.",
+            f"{counted(unknown, 'item')} of {others.lines.about.name} never occur in the source.",
             public=True,
         )
     contents = Ragged(others.contents.offsets, numbers[others.contents.members])

@@ -144,17 +144,22 @@ def histories_of(alphabetical: np.ndarray, lines: Lines) -> Histories:
 
 def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Times | None]:
     """Each line's customer and its place among the distinct instants, then those instants."""
-    plan = lines.plan
-    if plan.bare_rows and "time" not in lines.roles:
+    about = lines.about
+    if about.bare_rows and "time" not in lines.roles:
         order = np.arange(len(lines))
         return lines.roles["basket"].codes, order, order.astype(float), None
     customer = lines.roles["customer"].codes
-    if plan.layout == "rows" and not plan.options.get("window"):
+    if about.layout == "rows" and not about.options.get("window"):
         steps = lines.roles["time"]
         return customer, steps.codes, np.arange(len(steps.values), dtype=float), None
     times = lines.parse_times("A sequence")
-    if window := plan.options.get("window"):
-        times = parse_times(windows(times, str(window)), None, plan.name)
+    if window := about.options.get("window"):
+        times = parse_times(windows(times, str(window)), None, about.name)
     instants, places = np.unique(times.instant, return_inverse=True)
     moment = times.column.spread(np.where(np.isnan(times.instant), BLANK, places), BLANK)
-    return customer, moment, instants[~np.isnan(instants)], None if plan.layout == "rows" else times
+    return (
+        customer,
+        moment,
+        instants[~np.isnan(instants)],
+        None if about.layout == "rows" else times,
+    )

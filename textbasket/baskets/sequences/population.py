@@ -33,7 +33,7 @@ class Population:
 
 def population_of(baskets: Baskets) -> Population:
     lines = baskets.shards.map(attrgetter("lines"))
-    if not baskets.lines.plan.bare_rows:
+    if not baskets.lines.about.bare_rows:
         lines = regrouped(lines, "customer")
     shards = lines.map(partial(histories_of, baskets.alphabetical))
     figures = shards.gather(lambda one: (len(one), len(one.events), *one.lost))
@@ -53,12 +53,12 @@ def population_of(baskets: Baskets) -> Population:
 
 def require_histories(baskets: Baskets) -> None:
     """Refuse a source that does not say who bought each item and when."""
-    lines, plan = baskets.lines, baskets.lines.plan
-    if plan.bare_rows and "time" not in lines.roles:
-        if plan.options.get("layout") or plan.in_memory:
+    lines, about = baskets.lines, baskets.lines.about
+    if about.bare_rows and "time" not in lines.roles:
+        if about.options.get("layout") or about.in_memory:
             return
         raise DataError(
-            f"{plan.name} has a basket on each line, with no customers or times. Sequences "
+            f"{about.name} has a basket on each line, with no customers or times. Sequences "
             "need a table of customer, time and item, or an .spmf file. If each line is one "
             "customer's items in order, add --layout rows."
         )
@@ -66,7 +66,7 @@ def require_histories(baskets: Baskets) -> None:
         column = lines.require(role, "A sequence")
         if len(baskets) and not any(baskets.shards.gather(partial(_states, role))):
             raise DataError(
-                f"{plan.name} has no {role} on any purchase: the column {column.name} is blank. "
+                f"{about.name} has no {role} on any purchase: the column {column.name} is blank. "
                 f"Name another with --{role}."
             )
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from textbasket.baskets.advice import note_junk
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.grouping import Tables, per_group
+from textbasket.baskets.grouping import per_group
 from textbasket.baskets.measuring import best_first
 from textbasket.baskets.options import MiningOptions
 from textbasket.baskets.sequences.limits import Limits
@@ -28,6 +28,7 @@ from textbasket.baskets.thresholds import (
 )
 from textbasket.core.notes import note
 from textbasket.core.result import Result
+from textbasket.reading.values.stacking import Tables
 
 
 @dataclass(frozen=True)
