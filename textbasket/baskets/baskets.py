@@ -147,7 +147,8 @@ class Baskets:
 
     def to_frame(self, returns: bool = False) -> "pd.DataFrame":
         """A row for each purchase: `basket`, `item` and, where the source has them, `customer`,
-        `time` (as the local clock showed it), `quantity` and `amount`, net of discounts.
+        `time` (as the local clock showed it), `quantity`, `amount` (net of discounts) and,
+        given a cost, `margin`.
 
         With `returns`, the lines that are in no basket follow, so that sums are net. Returns have
         `returned` true, and a negative quantity and amount.
@@ -157,7 +158,7 @@ class Baskets:
 
         if doubt := self.money_doubt():
             warn(f"The lines have no amounts. {doubt}", public=doubt.public)
-        figures = ["quantity", *["amount"] * (not doubt), *["returned"] * returns]
+        figures = ["quantity", *["amount", "margin"] * (not doubt), *["returned"] * returns]
         sides = (self.lines, self.others) if returns else (self.lines,)
         return to_frame(pa.concat_tables(line_table(lines, figures) for lines in sides))
 

@@ -31,6 +31,8 @@ class About:
     in_memory: bool
     """The source was a Python object, not a file."""
     date_format: str | None
+    item_codes: pa.Array | None = None
+    """With --item-name and no catalog: the code of each item."""
     valued: bool = False
     """The lines have their quantities and amounts, as far as the source gives them."""
     doubts: Mapping[str, DataError] = field(default_factory=dict)
@@ -50,7 +52,8 @@ class Lines:
     columns: dict[str, Column]
     """Other columns of the source that were asked for."""
     figures: dict[str, np.ndarray] = field(default_factory=dict)
-    """A value for each line: `returned` and, where known, the net `quantity` and `amount`."""
+    """A value for each line: `returned` and, where known, the net `quantity`, `amount` and
+    `margin`. NaN where a cell is blank."""
 
     def __len__(self) -> int:
         return len(self.roles["item"])

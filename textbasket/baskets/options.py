@@ -47,6 +47,8 @@ class BasketOptions(TableOptions, total=False):
     refund: Annotated[
         str | None, column_option("The money paid back on a line or an order. 'none' ignores it.")
     ]
+    line_cost: Annotated[str | None, column_option("What one line cost you, for margins.")]
+    unit_cost: Annotated[str | None, column_option("What one unit cost you, for margins.")]
     layout: Annotated[
         Literal["long", "rows", "onehot", "attributes"] | None,
         reading_option(

@@ -39,6 +39,10 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
         totals["revenue"][np.sum([one.priced for one in shards], axis=0) == 0] = np.nan
         lines = counted(unpriced, "line")
         note(f"Revenue leaves out {lines} with no price or no quantity.", public=True)
+    if uncosted := int(np.sum(totals.get("uncosted", 0))):
+        totals["margin"][totals["uncosted"] > 0] = np.nan
+        lines = counted(uncosted, "line")
+        note(f"There is no margin for the items of {lines} with no cost.", public=True)
     names = baskets.others.roles["item"].values
     counts = np.pad(baskets.counts, (0, len(names) - len(baskets.items)))
     shown = counts + np.sum([one.others for one in shards], axis=0)
@@ -46,7 +50,7 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     order = order[shown[order] > 0].astype(np.int32)
     items = {"item": pa.DictionaryArray.from_arrays(order, names), "count": counts[order]}
     items["support"] = counts[order] / max(len(baskets), 1)
-    for name in ("quantity", "revenue", "returned"):
+    for name in ("quantity", "revenue", "returned", "margin"):
         if name in totals:
             items[name] = pa.array(totals[name][order], from_pandas=True)
     summary: dict[str, float] = {"baskets": len(baskets), "items": int(np.count_nonzero(counts))}
@@ -58,6 +62,8 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     if values := [one.values for one in shards if one.values is not None]:
         summary["revenue"] = float(_joined(*sums["revenue"].sum(axis=1)))
         summary |= _centre("value", *map(np.concatenate, zip(*values, strict=True)))
+    if "margin" in totals:
+        summary["margin"] = round(float(totals["margin"].sum()), 6)
     figures = {name: pa.array(np.array([one]), from_pandas=True) for name, one in summary.items()}
     return {"items": pa.table(items), "summary": pa.table(figures)}
 
@@ -97,9 +103,18 @@ def _sales(baskets: Baskets) -> _Sales:
         amounts = np.nan_to_num(bought.figures["amount"])
         per_basket = np.bincount(bought.roles["basket"].codes, amounts)
         values = np.unique(np.round(per_basket, 6), return_counts=True)
+    if "margin" in bought.figures:
+        sums["margin"] = net("margin")
+        sums["uncosted"] = np.add(
+            *(per_item(lines, _uncosted(lines)) for lines in (bought, others))
+        )
     customers = bought.roles["customer"].counts() > 0 if "customer" in bought.roles else None
     outside = others.roles["item"].counts()
     return _Sales(sums, len(bought), outside, unpriced, priced, customers, values)
+
+
+def _uncosted(lines: Lines) -> np.ndarray:
+    return (np.isnan(lines.figures["margin"]) & ~np.isnan(lines.figures["amount"])).astype(float)
 
 
 def _centre(name: str, values: np.ndarray, counts: np.ndarray) -> dict[str, float]:

@@ -119,6 +119,8 @@ ROLES = {
     "refund": Role("number", of_money=True, headers=headers("""
         refunded amount, refund amount, order refund amount, amount refunded, total refunded,
         refund total, refunds, refund""")),
+    "line_cost": Role("number", of_money=True),
+    "unit_cost": Role("number", of_money=True),
     # What an order's lines came to after its discounts. Only a known export has one.
     "subtotal": Role("number", of_money=True),
     "currency": Role("name", of_money=True, headers=headers("""

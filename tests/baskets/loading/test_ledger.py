@@ -252,3 +252,11 @@ def test_files_of_different_shapes_settle_their_own_numbers_and_dates(save):
         tb.items(unsettled, by="month", decimal="comma")
     months = tb.items(unsettled, by="month", table="summary", decimal="comma", date_format="dmy")
     assert list(months["revenue"]) == [3.799, 1299]
+
+
+@pytest.mark.parametrize(("option", "margin"), [("line_cost", 17), ("unit_cost", 10)])
+def test_margins(save, option, margin):
+    text = "order,item,qty,unit price,cost\n1,tea,3,5,2\n2,tea,-1,5,2\n3,tea,2,5,3\n3,jam,1,4,\n"
+    tables = tb.items.tables(save("a.csv", text), **{option: "cost"})
+    assert list(tables["items"]["margin"]) == pytest.approx([margin, float("nan")], nan_ok=True)
+    assert tables["summary"]["margin"].isna().all()

@@ -189,6 +189,8 @@ def test_codes_shown_by_name(save):
         "Tea (2)": 1,
         "Tea (3)": 1,
     }
+    baskets = tb.read_baskets(path, item="sku", item_name="name")
+    assert baskets.lines.about.item_codes.to_pylist() == ["1", "4", "2", "3"]
 
 
 def test_catalog(save, caplog):

@@ -16,7 +16,7 @@ from textbasket.baskets.loading.distinct import Distinct
 from textbasket.baskets.loading.fates import Fate, fated, in_ledger, not_cancelled, with_fates
 from textbasket.baskets.loading.layouts import refuse_lists
 from textbasket.baskets.loading.ledger import valued
-from textbasket.baskets.loading.naming import Spellings, name_items
+from textbasket.baskets.loading.naming import Spellings, commonest_spellings, name_items
 from textbasket.baskets.loading.orders import in_windows, read_lines
 from textbasket.baskets.loading.plan import Plan
 from textbasket.baskets.loading.roles import column_or_file
@@ -63,6 +63,8 @@ def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money:
     _note_losses(plan, conditions, fates, int(bought[excluded].sum()))
     item = _by_frequency(replace(item, codes=np.where(excluded, BLANK, item.codes)), bought)
     sold = int(np.count_nonzero(item.counts(bought)))
+    if spellings.names is not None and not plan.catalog:
+        shards = shards.map(partial(_with_codes, commonest_spellings(item, spellings)[:sold]))
     baskets = united(shards.map(partial(_as_baskets, item, sold, columns)))
     del shards
     if largest := plan.options.get("max_basket_size"):
@@ -154,6 +156,10 @@ def _by_frequency(item: Column, bought: np.ndarray) -> Column:
     order = np.lexsort((pc.rank(item.values).to_numpy(), -item.counts(bought)))
     numbers = np.argsort(order).astype(np.int32)
     return Column(item.name, item.spread(numbers, BLANK), item.values.take(order))
+
+
+def _with_codes(codes: pa.Array, lines: Lines) -> Lines:
+    return replace(lines, about=replace(lines.about, item_codes=codes))
 
 
 def _as_baskets(item: Column, sold: int, columns: list[str], lines: Lines) -> Baskets:

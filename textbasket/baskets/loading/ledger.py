@@ -124,6 +124,9 @@ def _with_values(found: Meanings, stands: Choice, lines: Lines) -> Lines:
     values[paid_back] = 0 - values[paid_back]
     if {"order_discount", "order_refund"} & set(found):
         _share_out(found, lines, values, stands(lines) & ~returned)
+    if cost := found.get("line_cost") or found.get("unit_cost"):
+        costs = np.abs(cost(lines)) * (units != 0 if "line_cost" in found else units)
+        lines = lines.with_figures(margin=values - np.where(returned, -costs, costs))
     if "currency" not in lines.roles:
         lines = lines.with_roles(currency=replace(lines[money.key], name="currency"))
     currency = lines["currency"]

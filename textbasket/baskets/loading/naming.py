@@ -81,6 +81,14 @@ def name_items(
     return item.renamed(names[-1]), item.spread(excluded, False)
 
 
+def commonest_spellings(item: Column, spellings: Spellings) -> pa.Array:
+    """How the source most often writes each item. `item` has a row for each spelling."""
+    order = np.lexsort((-np.arange(len(item)), spellings.lines))
+    best = np.zeros(len(item.values) + 1, int)
+    best[item.codes[order]] = order  # The last of each item wins.
+    return spellings.values.take(best[:-1])
+
+
 def _note_full_stops(names: pa.Array) -> None:
     bare = pc.utf8_rtrim(names.filter(pc.ends_with(names, ".")), ".")
     if twins := bare.filter(pc.is_in(bare, names)).to_pylist() if len(bare) else []:

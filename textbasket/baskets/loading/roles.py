@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from textbasket.baskets.loading.known_exports import EXPORTS, Export
 from textbasket.baskets.options import BasketOptions
+from textbasket.core.errors import UsageError
 from textbasket.core.options import flag_of
 from textbasket.reading.names import first_present, header_key
 from textbasket.reading.roles import ROLES, mostly, time_columns
@@ -51,6 +52,8 @@ def assign_roles(table: Table, options: BasketOptions) -> Roles:
     """The user's choices first, then a known export's, then usual headers."""
     export = next((one for one in EXPORTS if _is_export(table, one)), Export())
     given = named_columns(options)
+    if {"line_cost", "unit_cost"} <= set(given):
+        raise UsageError("Give --line-cost or --unit-cost, not both.")
     roles = Roles({}, export, set(given))
     for role, name in given.items():
         if first_present(table.columns, [name]) or name.lower() != "none":
