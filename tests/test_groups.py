@@ -57,3 +57,13 @@ def test_an_error_names_its_group():
 
     with pytest.raises(tb.DataError, match=r"label \w+: Too few"):
         tb.per_group(tb.read_corpus(NEWS), "label", refuse)
+
+
+def test_the_groups_revenue_adds_up_where_one_has_only_a_refund(save):
+    rows = "order,item,quantity,price,date\n1,tea,2,3,2025-01-05\n2,tea,-1,3,2025-02-05\n"
+
+    def revenue(group):
+        return [{"revenue": group.to_frame(returns=True)["amount"].sum()}]
+
+    table = tb.per_group(tb.read_baskets(save("in.csv", rows)), "month", revenue)
+    assert table.to_pydict() == {"month": ["2025-01", "2025-02"], "revenue": [6, -3]}

@@ -23,13 +23,15 @@ def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any
     or documents, and returns a table or a dict of tables. With no `by`, this is `work(read)`.
 
     A stage can return the result as it is. Notes made inside `work` would repeat for each group,
-    so they are dropped: make them before or after. An error there names its group.
+    so they are dropped: make them before or after. An error there names its group. A group may
+    have returns and no baskets, so that the groups' revenue adds up to the total.
 
     Example:
       textbasket.per_group(baskets, "store", lambda store: [{"baskets": len(store)}])
     """
     from textbasket.baskets import grouping
     from textbasket.baskets.baskets import Baskets
+    from textbasket.baskets.loading.loading import load_baskets
     from textbasket.reading.values.stacking import stacked
 
     if by is None:
@@ -41,7 +43,8 @@ def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any
         return {name: as_arrow(table) for name, table in named.items()}
 
     if isinstance(read, Baskets):
-        tables = grouping.per_group(read, by, tables_of)
+        baskets = load_baskets(read, {}, columns=[by])
+        tables = grouping.per_group(baskets, by, tables_of, whole_ledger=True)
     else:
         groups = read.groups(by)
         tables = stacked(groups, lambda number: tables_of(read.subset(groups.codes == number)))

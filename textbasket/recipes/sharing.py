@@ -10,7 +10,7 @@ from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, TextbasketError
 from textbasket.core.notes import muted
 from textbasket.core.options import declare_group
-from textbasket.core.run import RunOptions
+from textbasket.core.run import RunOptions, Source
 from textbasket.kinds import EitherOptions, settled_kind
 from textbasket.recipes.steps import Step
 from textbasket.stages.stage import Stage
@@ -34,9 +34,9 @@ def reading_names(kind: str) -> list[str]:
 
 @dataclass(frozen=True)
 class _Reading:
-    source: Any
+    source: Source
     kind: str
-    options: dict[str, Any]
+    options: dict[str, object]
 
     @property
     def whole(self) -> "_Reading":
@@ -50,7 +50,7 @@ class SharedSources:
         self._waiting = [(step, reading) for step in steps if (reading := _reading(step))]
         self._held: list[tuple[_Reading, Any]] = []
 
-    def source_for(self, step: Step, unread: Any) -> Any:
+    def source_for(self, step: Step, unread: Source) -> Source:
         """What only this step needs stays unread, so that the stage can stream it."""
         reading = next((reading for one, reading in self._waiting if one is step), None)
         if reading is None:
@@ -67,29 +67,29 @@ class SharedSources:
     def _find(self, reading: _Reading) -> Any:
         return next((held for one, held in self._held if one == reading), None)
 
-    def _read(self, reading: _Reading, source: Any, sharers: Sequence[Step]) -> Any:
-        from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
+    def _read(self, reading: _Reading, source: Source, sharers: Sequence[Step]) -> Any:
         from textbasket.text.corpus.corpus import open_corpus
 
         if (held := self._find(reading)) is None:
-            options: Any = reading.options
             if reading.kind == "documents":
-                held = open_corpus(source, options).held()
+                held = open_corpus(source, cast(CorpusOptions, reading.options)).held()
             else:
-                groups = [str(one.options["by"]) for one in sharers if _groups_baskets(one)]
-                try:
-                    held = load_baskets(source, options, EVERY_ROLE, groups)
-                except DataError:
-                    if not groups or Path("-") in (source if isinstance(source, list) else ()):
-                        raise
-                    # A column that is missing should stop only the step that wants it.
-                    held = load_baskets(source, options, EVERY_ROLE)
+                held = _shared_baskets(source, cast(BasketOptions, reading.options), sharers)
             self._held.append((reading, held))
         return held
 
 
-def _groups_baskets(step: Step) -> bool:
-    return "by" in step.options and step.stage.plugin is None
+def _shared_baskets(source: Source, options: BasketOptions, sharers: Sequence[Step]) -> Source:
+    """With the columns that the steps group by, each of which would cost another parse later."""
+    from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
+
+    groups = [str(one.options["by"]) for one in sharers if "by" in one.options]
+    piped = isinstance(source, list) and Path("-") in source
+    if groups and not piped:
+        # A column that is missing should stop only the step that wants it.
+        with suppress(DataError):
+            return load_baskets(source, options, EVERY_ROLE, groups, held=True)
+    return load_baskets(source, options, EVERY_ROLE, held=True)
 
 
 def _kind(step: Step) -> str | None:
