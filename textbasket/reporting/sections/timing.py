@@ -23,6 +23,7 @@ from textbasket.reporting.wording import date_advice, money
 
 _PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
 """NumPy's unit for each, and the most days that it suits."""
+_MOST_BARS = 400
 
 
 def purchase_times(study: Study[Baskets]) -> Times:
@@ -52,8 +53,10 @@ def over_time(study: Study[Baskets]) -> Layout:
     table = whole.filter(pc.not_equal(whole[0], NO_GROUP))
     unit = f"datetime64[{_PERIODS[period][0]}]"
     one_day = np.timedelta64(1, "D")
-    spanned = np.unique(np.arange(first, last + one_day, one_day).astype(unit))
-    every = sorted({*map(str, spanned), *table[0].to_pylist()})  # A refund may come later.
+    # A refund may come before the first purchase or after the last.
+    known = np.array(table[0].to_pylist(), unit)
+    steps = np.arange(known.min(), known.max() + 1)
+    every = list(map(str, steps if len(steps) <= _MOST_BARS else known))
     ends = {"first": (first, -one_day), "last": (last, one_day)}.items()
     partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
     span = f"The purchases run from {_spelt(str(first))} to {_spelt(str(last))}"
@@ -80,7 +83,7 @@ def over_time(study: Study[Baskets]) -> Layout:
 
 def _sales_by(study: Study[Baskets], period: str) -> pa.Table:
     with muted():
-        return per_group(study.source, period, sales_tables)["summary"]
+        return per_group(study.source, period, sales_tables, whole_ledger=True)["summary"]
 
 
 def _undated(row: dict[str, Any]) -> Text:
