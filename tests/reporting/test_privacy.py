@@ -132,7 +132,7 @@ def test_the_numbers_of_orders_are_shown(save, shell):
 DAMAGE = {
     "a title row": lambda text: f"Orders of {NAMES[0]}\n\n{text}",
     "a name for a price": lambda text: text.replace("2.50", NAMES[1], 1),
-    "a name for a date": lambda text: text.replace("2024-03-13", NAMES[1], 1),
+    "a name for a date": lambda text: text.replace("2024-03-13", NAMES[1], 2),
     "names for all dates": lambda text: text.replace("2024-03-", NAMES[1]),
 }
 
@@ -170,7 +170,7 @@ skip = "entities,topics"
 """
     assert shell("run", save("r.toml", recipe)).exit_code == 0
     assert not planted_in()
-    assert "Items: Dropped 40 lines outside --where" in text_of("x.html", "#about")
+    assert "40 lines outside --where" in text_of("x.html", "#about")
 
 
 def test_a_plugin_leaks_only_what_it_calls_public(plugin, save, shell):

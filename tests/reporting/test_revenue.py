@@ -9,8 +9,9 @@ import textbasket as tb
 LEDGER = """order,customer,date,item,quantity,unit price
 1,a,2024-01-15,tea,2,10
 1,a,2024-01-15,milk,1,3
+1,a,2024-01-15,POSTAGE,1,25
 2,b,2024-03-20,tea,1,10
-2,b,2024-03-20,POSTAGE,1,50
+2,b,2024-03-20,POSTAGE,1,25
 3,a,2024-06-14,gin,1,25
 4,a,2024-02-20,tea,-1,10
 5,b,2024-08-21,vase,-1,7
@@ -40,7 +41,7 @@ def test_refunds_count_in_their_own_period_and_everything_adds_up(save):
     found = shown(save("s.csv", LEDGER))
     assert found["revenue, less refunds"] == "97.00"
     assert found["different items"] == "4"
-    assert list(found["Revenue by month"].values()) == [23, -10, 60, 0, 0, 25, 0, -7]
+    assert list(found["Revenue by month"].values()) == [48, -10, 35, 0, 0, 25, 0, -7]
     assert sum(found["Figures for each month"]["revenue"]) == 97
     items = dict(zip(found["All items"]["item"], found["All items"]["revenue"], strict=True))
     assert items == {"tea": 20, "milk": 9, "POSTAGE": 50, "gin": 25, "vase": -7}
@@ -50,6 +51,7 @@ def test_the_page_says_what_its_charts_leave_out(save):
     tb.report(save("s.csv", LEDGER), output="x.html")
     assert "no date: 1 basket and a revenue of 6.00" in section("x.html", "time")
     assert "gin brings the most revenue: 25.00" in text_of("x.html", "#findings")
+    assert "busiest month" not in text_of("x.html")  # Three have a basket each.
     assert "could not be made" not in text_of("x.html")
 
 

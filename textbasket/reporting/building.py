@@ -81,7 +81,7 @@ def _baskets(source: Source, options: ReportOptions) -> "Baskets":
     from textbasket.baskets.thresholds import check_thresholds
 
     check_thresholds(least_support(options))
-    baskets = load_baskets(source, options, EVERY_ROLE)
+    baskets = load_baskets(source, options, EVERY_ROLE, held=True)
     note_junk(baskets)
     return baskets
 

@@ -67,7 +67,7 @@ def over_time(study: Study[Baskets]) -> Layout:
     cycles = [_baskets_by(study, "weekday")] if days >= 7 else []
     if len(np.unique(clock % DAY // 3600)) > 1:
         cycles.append(_baskets_by(study, "hour"))
-    busiest = [_busiest(one) for one in (table, *cycles) if len(one) > 1]
+    busiest = [_busiest(one) for one in (table, *cycles) if _has_one_peak(one)]
     headings = {"median_size": "typical size", "median_value": "typical value"}
     wanted = (period, "baskets", "customers", "revenue", *headings)
     brief = whole.select([name for name in wanted if name in whole.column_names])
@@ -106,6 +106,11 @@ def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Cha
     labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in steps]
     series = {measure: [values.get(one) or 0 for one in steps]}
     return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
+
+
+def _has_one_peak(table: pa.Table) -> bool:
+    counts = table["baskets"].to_numpy()
+    return len(counts) > 1 and int(np.count_nonzero(counts == counts.max())) == 1
 
 
 def _busiest(table: pa.Table) -> tuple[str, str]:
