@@ -58,7 +58,7 @@ def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
         return load_baskets(source, checked, EVERY_ROLE, held=True)
 
 
-def _for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
+def for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()) -> "Baskets":
     from textbasket.baskets.advice import note_junk, note_single_items
     from textbasket.baskets.loading.loading import load_baskets
     from textbasket.baskets.thresholds import check_thresholds
@@ -91,7 +91,7 @@ def measures_and_sort(
     return list(dict.fromkeys([*usual, *names])), sort
 
 
-def _numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
+def item_numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
 
 
@@ -140,7 +140,7 @@ def cooccur(
     from textbasket.baskets.itemsets.tables import pair_tables
 
     measures, sort = measures_and_sort(["lift", "leverage", "jaccard"], measure, sort)
-    baskets = _for_mining(source, options)
+    baskets = for_mining(source, options)
     partner = None if with_ is None else baskets.find(with_, "--with")
     return per_group(
         baskets,
@@ -179,7 +179,7 @@ def itemsets(
     check_lengths(min_length, max_length)
     kind = "maximal" if maximal else "closed" if closed else "all"
     return per_group(
-        _for_mining(source, options),
+        for_mining(source, options),
         options["by"],
         lambda group: itemset_tables(group, options, kind, (min_length, max_length), engine),
     )
@@ -236,7 +236,7 @@ def rules(
     check_lengths(min_length, max_length)
     usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
     measures, sort = measures_and_sort(usual, measure, sort)
-    baskets = _for_mining(source, options, ["time"] if holdout else [])
+    baskets = for_mining(source, options, ["time"] if holdout else [])
     search = RuleSearch(
         float(min_confidence),
         min_lift,
@@ -244,8 +244,8 @@ def rules(
         min_length,
         max_length,
         max_consequent,
-        _numbers(baskets, antecedent, "--antecedent"),
-        _numbers(baskets, consequent, "--consequent"),
+        item_numbers(baskets, antecedent, "--antecedent"),
+        item_numbers(baskets, consequent, "--consequent"),
         non_redundant,
         significant,
         unlike,
@@ -296,9 +296,9 @@ def recommend(
     if given and per_basket:
         note_unused("--per-basket", "it is for --for. With --given, use --top")
     search = RuleSearch(float(min_confidence), min_lift, max_length=max_length)
-    baskets = _for_mining(source, options)
+    baskets = for_mining(source, options)
     if given:
-        chosen = _numbers(baskets, given, "--given")
+        chosen = item_numbers(baskets, given, "--given")
         tables = partial(given_tables, given=chosen, search=search, options=options)
         return per_group(baskets, options["by"], tables)
     others = load_like(for_, baskets)
