@@ -234,3 +234,9 @@ def test_a_read_corpus_is_tokenized_once_and_takes_reading_options(monkeypatch):
     assert textbasket.bow(corpus, where="n=9").empty
     with pytest.raises(textbasket.UsageError, match="read_corpus"):
         textbasket.bow(corpus, encoding="cp1252")
+
+
+@pytest.mark.parametrize("text", ['[["a"], ["big", "dog"]]', '["a", null, "big dog"]'])
+def test_a_text_may_be_lists_of_tokens(save, text):
+    [found] = documents(save("in.jsonl", f'{{"text": {text}}}\n')).values()
+    assert found.split() == ["a", "big", "dog"]

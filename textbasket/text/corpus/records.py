@@ -38,7 +38,7 @@ from textbasket.text.corpus.columns import (
 from textbasket.text.corpus.file_parts import FILE_COLUMNS, file_parts, is_fatal
 from textbasket.text.corpus.parts import ID, TEXT, RowPart, TextRows, joined, list_runs
 from textbasket.text.options import CorpusOptions
-from textbasket.writing.cells import is_list
+from textbasket.writing.cells import is_list, map_lists
 
 _HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].headers, "label", "title", "author")
 _BLANK_ROWS = "Dropped {rows} with nothing in any column."
@@ -247,4 +247,8 @@ class _TablePart:
 
 
 def _flat(array: pa.Array, separator: str) -> pa.Array:
-    return pc.binary_join(array, separator) if is_list(array.type) else array
+    """Lists, and lists of lists, as text. A null in a list must not blank the whole."""
+    if not is_list(array.type):
+        return array
+    joined_within = map_lists(array, lambda inner: _flat(inner, separator).fill_null(""))
+    return pc.binary_join(joined_within, separator)
