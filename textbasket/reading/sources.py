@@ -73,12 +73,6 @@ def open_tables(source: object, options: TableOptions, headers: Iterable[str] = 
     return [as_table(f"the {kind}", source)]
 
 
-def open_side_tables(source: object, options: TableOptions, headers: Iterable[str]) -> list[Table]:
-    """A table that goes with the source. It need not share the source's kind of file."""
-    own: TableOptions = {**options, "sheet": None, "delimiter": None, "input_format": None}
-    return open_tables(source, own, headers)
-
-
 def as_table(name: str, data: object) -> Table:
     if isinstance(data, Table):
         return data

@@ -49,7 +49,11 @@ def test_keys_that_come_late(save, monkeypatch, form):
 
 
 values = st.recursive(
-    st.none() | st.booleans() | st.integers(-9, 9) | st.just(1.5) | st.text('a"\\:,{[', max_size=3),
+    st.none()
+    | st.booleans()
+    | st.integers(-9, 9)
+    | st.just(1.5)
+    | st.text('a"\\:,{[', max_size=3).map(lambda end: "a" * 33 * len(end) + end),
     lambda inner: st.dictionaries(st.text('ab" \\', max_size=2), inner, max_size=3),
     max_leaves=4,
 )
@@ -123,12 +127,26 @@ def test_stray_quotes_in_a_basket_a_row(save):
 
 @pytest.mark.parametrize(
     "text",
-    ["Hello\nGreat, thanks", "High St 1\nLondon,UK", "a\n\nb, c\nd, e\nf, g", 'Say "a\n2,b\n3,c"'],
+    [
+        "Hello\nGreat, thanks",
+        "Scores,1,2\n3,4,5,6\n7,8,9,0",
+        "High St 1\nLondon,UK",
+        "a\n\nb, c\nd, e\nf, g",
+        'Say "a\n2,b\n3,c"',
+    ],
 )
 def test_real_cells_of_several_lines_are_kept(save, text):
     written = io.StringIO()
     csv.writer(written).writerows([["id", "text"], [1, text], [2, "Fine"]])
     assert list(tb.read_corpus(save("in.csv", written.getvalue())).texts()) == [text, "Fine"]
+
+
+def test_stray_quotes_among_real_cells_of_several_lines(save):
+    real = "id,text\n" + "".join(f'{n},"Dear all,\nthanks"\n' for n in range(9))
+    code = '9,"Begin:\n\tMOV AX,6\n\tMOV BH,7\n\tMOV DH,25"\n'
+    assert len(tb.read_corpus(save("in.csv", real + code))) == 10
+    with pytest.raises(tb.DataError, match="line 20: a quote opens"):
+        tb.terms(save("in.csv", real + '9,"Good\n10,Bad\n11,Fine\n12,Only 9"\n'))
 
 
 def test_rows_with_another_delimiter_are_refused(save):
@@ -156,3 +174,12 @@ def test_a_long_cell_needs_no_change_to_the_csv_module(save):
     )
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.stdout == "50000 True\n"
+
+
+def test_a_cluster_finds_late_keys(save):
+    distributed = pytest.importorskip("distributed")
+    source = save("in.jsonl", lines([*EARLY, {"order": "b", "item": "tea", "status": "void"}]))
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, dashboard_address=None, protocol="tcp", host="127.0.0.1"
+    ) as cluster:
+        assert counts(source, scheduler=cluster.scheduler_address) == {"tea": 1200}

@@ -117,7 +117,7 @@ def test_several_files(save):
     save("parts/b.tsv", FRAME[1:].iloc[:, ::-1].rename(columns=str.upper).to_csv(sep="\t"))
     save("parts/.hidden.csv", "junk")
     for source in ("parts", "parts/*", [Path("parts/a.csv"), Path("parts")]):
-        assert sales(source) == EXPECTED
+        assert sales(source, basket="order") == EXPECTED
     save("parts/c.csv", "order,thing\n1,tea\n")
     with pytest.raises(tb.DataError, match=r"c\.csv has no column"):
         sales("parts")

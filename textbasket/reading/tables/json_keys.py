@@ -14,11 +14,12 @@ _NULL, _TRUE, _FALSE, _POINT, _ZERO = b"ntf.0"
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS = 1 << 16
 _DEEPEST = 64
+_RUN = 32
 
 
 def telling_lines(text: bytes) -> np.ndarray:
     """The start and the end of each such line."""
-    lines = np.empty((text.count(b"\n") + text.count(b"\r") + 1, 2), np.int64)
+    lines = np.empty((len(text) // 2 + 1, 2), np.int32)  # Only the rows in use take memory.
     paths, in_list = np.zeros(_DEEPEST + 1, np.uint64), np.zeros(_DEEPEST + 1, np.bool_)
     seen = np.zeros(_SLOTS, np.uint64)
     return lines[: _scan(np.frombuffer(text, np.uint8), seen, paths, in_list, lines)]
@@ -44,12 +45,35 @@ def _is_new(seen: np.ndarray, digest: np.uint64) -> bool:
 @lean_helper
 def _string_end(text: np.ndarray, position: int) -> int:
     """The closing quote of a string whose content starts here, or else the line's end."""
+    first = position
     while position < len(text):
         byte = text[np.uint64(position)]
-        if (byte == _QUOTE) | (byte == _NEWLINE):
+        if byte == _NEWLINE or (byte == _QUOTE and not _is_escaped(text, position)):
             return position
-        position += 2 if byte == _BACKSLASH else 1
-    return len(text)
+        position += 1
+        while (position - first) % _RUN == 0 and _is_plain_run(text, position):
+            position += _RUN
+    return position
+
+
+@lean_helper
+def _is_plain_run(text: np.ndarray, position: int) -> bool:
+    """A document is mostly one long string, so a run of bytes is tested at once."""
+    if position + _RUN > len(text):
+        return False
+    found = False
+    for step in range(_RUN):
+        byte = text[np.uint64(position + step)]
+        found |= (byte == _QUOTE) | (byte == _NEWLINE)
+    return not found
+
+
+@lean_helper
+def _is_escaped(text: np.ndarray, quote: int) -> bool:
+    before = quote - 1
+    while text[before] == _BACKSLASH:
+        before -= 1
+    return (quote - before) % 2 == 0
 
 
 @lean_kernel
