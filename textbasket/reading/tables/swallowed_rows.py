@@ -55,11 +55,12 @@ def _line_likeness(
     lines = [line for line in (before + inside + after).splitlines() if line.strip()]
     del lines[_MOST_LINES:-1]
     rows, own = [line.split(delimiter) for line in lines], before.count(delimiter)
+    # Quotes in two columns leave the record too short, so its neighbours are asked too.
     end = rest.end() if rest else closing
     around = text[max(record - _NEARBY, 0) : record].rstrip(b"\r\n").splitlines()[-1:]
     around += text[end : end + _NEARBY].lstrip(b"\r\n").splitlines()[:1]
-    widths = [_QUOTED.sub(b"", line).count(delimiter) + 1 for line in around]
-    if not rows or (widths and len(rows[0]) not in widths):
+    widths = [_QUOTED.sub(b"", line).count(delimiter) + 1 for line in (before + after, *around)]
+    if not rows or len(rows[0]) not in widths:
         return []  # A table inside a text has a width of its own.
     # Code and tables inside a text are indented, and rows are not.
     indented = [line[:1].isspace() and not before[:1].isspace() for line in lines]
