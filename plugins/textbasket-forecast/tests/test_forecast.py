@@ -44,6 +44,25 @@ def test_weeks_are_whole_net_of_returns_and_zero_when_nothing_sold():
     assert history["period"][0] == datetime.date(2025, 1, 6)
 
 
+def test_amounts_add_up_to_the_revenue_of_each_item():
+    lines = sales([3] * 12).assign(price=2.5, discount=0.5)
+    refunds = lines[:2].assign(order_id=[90, 91], item=["tea", "jam"], quantity=-1, discount=0)
+    lines = pd.concat([lines, refunds])
+    history = textbasket.forecast(lines, period="day", demand="amount", table="history")
+    revenue = textbasket.items(lines).set_index("item")["revenue"].to_dict()
+    assert history.groupby("item")["demand"].sum().to_dict() == revenue
+    assert revenue == {"tea": 12 * 7 - 2.5, "jam": -2.5}
+
+
+@pytest.mark.parametrize(("last_hour", "days"), [(11, 27), (17, 28)])
+def test_a_last_day_that_was_cut_short_is_left_out(last_hour, days):
+    lines = sales([1] * (27 * 24 + last_hour + 1), freq="h")
+    lines = lines[lines["date"].dt.hour.between(9, 17)]
+    assert (
+        textbasket.forecast(lines, period="day", table="history")["demand"].tolist() == [9] * days
+    )
+
+
 def test_monthly_totals_keep_their_last_month():
     history = textbasket.forecast(
         sales(range(1, 13), "2025-01-01", "MS"), period="month", table="history"

@@ -23,7 +23,8 @@ def chosen_items(lines: pd.DataFrame, demand: str, named: list[str], best: int) 
     ranked = _total(lines, ["item"], demand).sort_values(ascending=False, kind="stable")
     if 0 < best < len(ranked):
         textbasket.note(
-            f"Took the best-selling {best:,} of {len(ranked):,} items; --best 0 takes all."
+            f"Took the best-selling {best:,} of {len(ranked):,} items; --best 0 takes all.",
+            public=True,
         )
     return list(ranked.index[: best or None])
 
@@ -37,7 +38,7 @@ def demand_per_period(
             "--date-format excel or unix."
         )
     if undated := lines["time"].isna().sum():
-        textbasket.note(f"Lines left out for having no date: {undated:,}.")
+        textbasket.note(f"Lines left out for having no date: {undated:,}.", public=True)
     sold = lines.loc[~lines["returned"], "time"].dropna()
     if sold.empty:
         raise textbasket.DataError("No dated purchase is left. Loosen --where or --exclude.")
@@ -45,7 +46,9 @@ def demand_per_period(
     lines = lines[lines["item"].isin(items)]
     lines = lines.assign(period=lines["time"].dt.to_period(periods.freq))
     totals = _total(lines, ["period", "item"], demand).unstack(fill_value=0)
-    textbasket.note(f"Demand is {demand} a {period}. Whole {period}s: {len(periods):,}.")
+    textbasket.note(
+        f"Demand is {demand} a {period}. Whole {period}s: {len(periods):,}.", public=True
+    )
     return totals.reindex(index=periods, columns=items, fill_value=0).astype(float)
 
 
@@ -59,16 +62,26 @@ def _whole_periods(times: pd.Series, period: str) -> pd.PeriodIndex:
             f"{period}s. Drop stray dates with --where, or use a longer --period."
         )
     days = times.dt.normalize().drop_duplicates()
-    if days.dt.to_period(periods.freq).is_unique:
+    if period != "day" and days.dt.to_period(periods.freq).is_unique:
         return periods  # One date a period: the source holds totals.
     # A shop that never opens on Sunday has a whole week by Saturday.
     open_days = set(days.dt.day_of_week)
     unseen = [
         *pd.date_range(periods[0].start_time, first)[:-1],
-        *pd.date_range(last, periods[-1].end_time)[1:],
+        *pd.date_range(last, periods[-1].end_time)[0 if _ends_early(times) else 1 :],
     ]
     partial = {day.to_period(periods.freq) for day in unseen if day.day_of_week in open_days}
     if partial:
         starts = " and ".join(str(one.start_time.date()) for one in sorted(partial))
-        textbasket.note(f"Left out the {period} of {starts}, which the data covers only in part.")
+        textbasket.note(
+            f"Left out the {period} of {starts}, which the data covers only in part.", public=True
+        )
     return periods.drop(list(partial))
+
+
+def _ends_early(times: pd.Series) -> bool:
+    """Was the export made during its last day? Then sales stop sooner than on any such weekday."""
+    alike = times[times.dt.day_of_week == times.max().day_of_week]
+    ends = alike.groupby(alike.dt.normalize()).max()
+    *earlier, last = ends - ends.index
+    return len(earlier) >= 3 and last < min(earlier) - pd.Timedelta(hours=1)

@@ -23,23 +23,28 @@ def forecast_tables(
         )
     # The model that is tested must have the same choices as the one that forecasts.
     if cycle > 1 and len(demand) - holdout < 2 * cycle:
-        textbasket.note(f"No season: that takes {2 * cycle} periods before the held-out ones.")
+        textbasket.note(
+            f"No season: that takes {2 * cycle} periods before the held-out ones.", public=True
+        )
         cycle = 1
     past = demand.index.start_time.date
     future = pd.period_range(demand.index[-1] + 1, periods=horizon).start_time.date
     forecasts, accuracy, history = [], [], []
-    for item, column in demand.items():
-        values = column.to_numpy()
-        model, fit = _best_fit(values, cycle)
-        ahead = {"forecast": _ahead(fit, horizon), "naive": max(values[-1], 0)}
-        forecasts.append(pd.DataFrame({"item": item, "period": future} | ahead))
-        parts = {"trend": fit.level.round(4), "season": fit.season.round(4) + 0}
-        history.append(pd.DataFrame({"item": item, "period": past, "demand": values} | parts))
-        accuracy.append({"item": item, "model": model} | _tested(values, holdout, cycle))
+    with textbasket.progress("Forecasting", len(demand.columns)) as step:
+        for item, column in demand.items():
+            values = column.to_numpy()
+            model, fit = _best_fit(values, cycle)
+            ahead = {"forecast": _ahead(fit, horizon), "naive": max(values[-1], 0)}
+            forecasts.append(pd.DataFrame({"item": item, "period": future} | ahead))
+            parts = {"trend": fit.level.round(4), "season": fit.season.round(4) + 0}
+            history.append(pd.DataFrame({"item": item, "period": past, "demand": values} | parts))
+            accuracy.append({"item": item, "model": model} | _tested(values, holdout, cycle))
+            step.done += 1
     wins = sum(row["mae"] < row["naive_mae"] for row in accuracy)
     textbasket.note(
         f"Tested on the last {holdout} of the periods, the forecast had a lower MAE than the naive "
-        f"one for {wins:,} of the items, out of {len(accuracy):,}. See --table accuracy."
+        f"one for {wins:,} of the items, out of {len(accuracy):,}. See --table accuracy.",
+        public=True,
     )
     return {
         "forecast": pd.concat(forecasts, ignore_index=True),
