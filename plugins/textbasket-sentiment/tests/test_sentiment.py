@@ -59,3 +59,10 @@ def test_the_section():
     assert findings.tables["The most negative"]["opening"].tolist() == ["Not good at all."]
     assert sum(findings.charts[0].series["documents"]) == 4
     assert check_section(SECTION, ["It is a table."]) is None
+
+
+def test_the_section_counts_terms_by_the_reports_word_options():
+    texts = ["Lovely cakes, lovely cake and tea.", "Awful queues."]
+    tables = check_section(SECTION, texts, stem=True, extra_stopwords="tea").tables
+    terms = tables["The commonest terms of the positive documents"]
+    assert dict(zip(terms["term"], terms["count"], strict=True)) == {"cake": 2, "love": 2}

@@ -35,13 +35,13 @@ def sentiment(
     return dict(reversed(tables.items())) if by else tables
 
 
-def _findings(corpus: Any) -> textbasket.Findings | None:
+def _findings(study: "textbasket.Study[textbasket.Corpus]") -> textbasket.Findings | None:
     from textbasket_sentiment.section import findings
 
-    return findings(corpus, sentiment(corpus))
+    return findings(study, sentiment(study.source))
 
 
-SECTION = textbasket.Section("sentiment", "Sentiment", "documents", _findings)
+SECTION = textbasket.Section("sentiment", "Sentiment", "documents", _findings, takes="study")
 
 
 @textbasket.hookimpl

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+import textbasket
+
 VERDICTS = ("positive", "neutral", "negative")
 PASSAGE_WORDS = 100
 _SCORES = {"compound": "compound", "positive": "pos", "neutral": "neu", "negative": "neg"}
@@ -36,7 +38,7 @@ def _score(analyzer: SentimentIntensityAnalyzer, text: str) -> list[float]:
     ]
 
 
-def score_table(corpus: Any, threshold: float) -> pd.DataFrame:
+def score_table(corpus: "textbasket.Corpus", threshold: float) -> pd.DataFrame:
     analyzer = SentimentIntensityAnalyzer()
     rows = [_score(analyzer, text) for text in corpus.texts()]
     table = pd.DataFrame(rows, columns=list(_SCORES), dtype=float)

@@ -1,7 +1,6 @@
 """What a report says about sentiment."""
 
 import textwrap
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +8,12 @@ import pandas as pd
 import textbasket
 
 _EXAMPLES = 5
+_TERMS = 8
 
 
-def findings(corpus: Any, scores: pd.DataFrame) -> textbasket.Findings | None:
+def findings(
+    study: "textbasket.Study[textbasket.Corpus]", scores: pd.DataFrame
+) -> textbasket.Findings | None:
     if not scores["compound"].any():
         return None
     shares = scores["sentiment"].value_counts(normalize=True)
@@ -27,7 +29,7 @@ def findings(corpus: Any, scores: pd.DataFrame) -> textbasket.Findings | None:
     shown = {row for table in extremes.values() for row in table.index}
     openings = {
         row: textwrap.shorten(text[:400], 160, placeholder="…")
-        for row, text in enumerate(corpus.texts())
+        for row, text in enumerate(study.source.texts())
         if row in shown
     }
     return textbasket.Findings(
@@ -38,10 +40,11 @@ def findings(corpus: Any, scores: pd.DataFrame) -> textbasket.Findings | None:
             "Scores come from VADER's list of English words, which misses irony and jargon.",
         ],
         tables={
-            caption: table[["doc", "compound"]].assign(opening=table.index.map(openings))
+            caption: table[["compound"]].assign(opening=table.index.map(openings))
             for caption, table in extremes.items()
             if len(table)
-        },
+        }
+        | _commonest_terms(study, scores),
         charts=[
             textbasket.Chart(
                 "bar",
@@ -53,3 +56,17 @@ def findings(corpus: Any, scores: pd.DataFrame) -> textbasket.Findings | None:
             )
         ],
     )
+
+
+def _commonest_terms(
+    study: "textbasket.Study[textbasket.Corpus]", scores: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """The study adds the report's word options, so these terms match the rest of the page."""
+    tables = {}
+    for verdict in ("positive", "negative"):
+        kept = (scores["sentiment"] == verdict).to_numpy()
+        if kept.any():
+            terms = study.tables(textbasket.terms, study.source.subset(kept))["terms"]
+            caption = f"The commonest terms of the {verdict} documents"
+            tables[caption] = terms[["term", "count", "documents"]].head(_TERMS)
+    return tables
