@@ -6,7 +6,7 @@ Stage declarations import this module, so the readers are imported on use.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from statistics import mean
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError, UnclearColumns, UsageError
@@ -42,7 +42,6 @@ def settled_kind(
     from textbasket.baskets.baskets import Baskets
     from textbasket.text.corpus.corpus import Corpus
 
-    label = label or cast(str | None, options.get("label"))
     reasons: dict[Kind, str] = {}
     if isinstance(source, Corpus | Baskets):
         kind: Kind = "documents" if isinstance(source, Corpus) else "baskets"
@@ -74,7 +73,7 @@ def _first_flag(kind: Kind, options: EitherOptions) -> str | None:
 
 
 def _recognise(source: Source, options: EitherOptions, label: str | None) -> tuple[Kind, Source]:
-    from textbasket.baskets.loading.roles import KNOWN_HEADERS
+    from textbasket.baskets.planning.roles import KNOWN_HEADERS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
     from textbasket.text.corpus.columns import ID_HEADERS, TEXT_HEADERS
@@ -107,7 +106,7 @@ def _recognise(source: Source, options: EitherOptions, label: str | None) -> tup
 def _kind_of_table(
     table: "Table", options: EitherOptions, label: str | None, surely_table: bool = True
 ) -> Kind:
-    from textbasket.baskets.loading.plan import make_plan
+    from textbasket.baskets.planning.plan import make_plan
     from textbasket.baskets.sources import Sources
     from textbasket.reading.names import first_present
     from textbasket.text.corpus.columns import TEXT_HEADERS

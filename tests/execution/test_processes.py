@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -42,9 +43,10 @@ def test_an_error_in_a_worker_is_raised_here_and_the_work_goes_on(workers):
     assert [workers.run("2 + 2") for _ in range(3)] == [4] * 3
 
 
-def test_abandoning_the_run_ends_the_workers(workers):
+def test_abandoning_the_run_ends_the_workers(monkeypatch, workers):
     workers.expect(1)
     other_process(workers)
+    monkeypatch.setattr("textbasket.execution.cleanup._abandoned", threading.Event())
     abandon()
     assert workers._started[0].poll() is not None
     with pytest.raises(InterruptedError):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import textbasket as tb
-from textbasket.baskets.loading.plan import Plan
+from textbasket.baskets.planning.plan import Plan
 from textbasket.samples import SAMPLES
 from textbasket.text.words import tokens
 

@@ -70,4 +70,5 @@ def side_tables_of(origin: Origin, options: TableOptions, headers: Sequence[str]
     """A table that goes with the source need not share its kind of file."""
     own = options.copy()
     own["sheet"] = own["delimiter"] = own["input_format"] = None
+    own["no_header"] = False
     return tables_of(origin, own, headers)

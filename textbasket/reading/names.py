@@ -38,3 +38,8 @@ def distinct_names(cells: Iterable[object]) -> list[str]:
             name = f"{name} {number}"
         names[name] = None
     return list(names)
+
+
+def numbered_names(count: int) -> list[str]:
+    """For a table with no header."""
+    return [str(number) for number in range(1, count + 1)]

@@ -67,6 +67,7 @@ class TableOptions(RunOptions, total=False):
         str | None,
         reading_option("Between cells; recognised by default.", "CHAR", parse=_delimiter),
     ]
+    no_header: Annotated[bool, reading_option("The first row is data. Columns are named 1, 2...")]
     sheet: Annotated[str | None, reading_option("The workbook's sheet, by name or from 1.", "NAME")]
     input_format: Annotated[
         str | None,

@@ -149,7 +149,7 @@ def time_columns(columns: Sequence[str], sample_of: SampleOf, first: str = "") -
     date = first_present(columns, [first, *ROLES["time"].headers])
     if date is None:
         own = [name for name in columns if not _OF_SOMETHING_ELSE.search(header_key(name))]
-        dated = [name for name in own if _all_dates(sample_of(name))]
+        dated = [name for name in own if are_dates(sample_of(name))]
         if len(dated) != 1:
             return []
         [date] = dated
@@ -160,7 +160,7 @@ def time_columns(columns: Sequence[str], sample_of: SampleOf, first: str = "") -
     return [date]
 
 
-def _all_dates(cells: Sequence[str]) -> bool:
+def are_dates(cells: Sequence[str]) -> bool:
     return bool(cells) and all(map(_DATE.fullmatch, cells))
 
 

@@ -22,6 +22,7 @@ LIST_COLUMN = "items"
 _TOTAL = re.compile(
     r"((grand|sub) ?)?(totals?|sum|summe|gesamt(summe)?|totaal|totale)\b.{0,12}", re.IGNORECASE
 )
+_PIVOT_TOTALS = ("all", "gesamtergebnis", "total général", "total general")
 _AMOUNT = re.compile(r"\D{0,4}\d[\d.,'\s]*\D{0,6}")
 
 
@@ -167,6 +168,8 @@ def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> int:
 def is_total(row: Sequence[str]) -> bool:
     """A word for total, then only numbers."""
     first, *others = [cell.strip(SPACES) for cell in row if cell.strip(SPACES)] or [""]
+    if first.lower() in _PIVOT_TOTALS and len(others) > 2:
+        return all(map(_AMOUNT.fullmatch, others))
     label = _TOTAL.fullmatch(first)
     # Other words after it make it a name, such as "Total yoghurt".
     bare = label and not re.search(r"[^\W\d]", first[label.end(3) :])

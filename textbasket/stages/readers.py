@@ -15,13 +15,31 @@ if TYPE_CHECKING:
 def _delimited(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.delimited import delimited_table
 
-    return delimited_table(file, options["encoding"], options["delimiter"], options["headers"])
+    return delimited_table(
+        file,
+        options["encoding"],
+        options["delimiter"],
+        options["headers"],
+        not options.get("no_header"),
+    )
 
 
 def _lists(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.lists import list_table
 
     return list_table(file, options["encoding"], options["delimiter"])
+
+
+def _orange(file: File, options: ReaderOptions) -> Table:
+    from textbasket.reading.tables.lists import orange_table
+
+    return orange_table(file, options["encoding"])
+
+
+def _arff(file: File, options: ReaderOptions) -> Table:
+    from textbasket.reading.tables.arff import arff_table
+
+    return arff_table(file, options["encoding"])
 
 
 def _json(file: File, options: ReaderOptions) -> Table:
@@ -45,7 +63,7 @@ def _parquet(file: File, options: ReaderOptions) -> Table:
 def _workbook(file: File, options: ReaderOptions) -> Table:
     from textbasket.reading.tables.workbooks import workbook_table
 
-    return workbook_table(file, options["sheet"], options["headers"])
+    return workbook_table(file, options["sheet"], options["headers"], not options.get("no_header"))
 
 
 @hookimpl
@@ -53,6 +71,8 @@ def textbasket_readers() -> list[Reader]:
     return [
         Reader("csv", ["csv", "tsv", "tab", "psv"], _delimited),
         Reader("fimi", ["dat", "spmf"], _lists),
+        Reader("orange", ["basket", "bsk"], _orange),
+        Reader("arff", ["arff"], _arff),
         Reader("json", ["json"], _json),
         Reader("jsonl", ["jsonl", "ndjson"], _json_lines),
         Reader("parquet", ["parquet", "pq"], _parquet),

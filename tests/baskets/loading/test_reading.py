@@ -228,7 +228,7 @@ def test_square(save):
 2024-03-02,14:00:00,Latte,-1.0,12 oz,-$4.50,-$4.50,t2,Refund
 """
     assert by_item(save("items.csv", text), "revenue") == {"Bun": 1003, "Latte": 3.5}
-    assert set(tb.items("items.csv", by="hour")["hour"]) == {"9"}
+    assert set(tb.items("items.csv", by="hour")["hour"]) == {"9", "14"}
 
 
 def test_woocommerce(save):

@@ -1,1 +1,1 @@
-"""A sales export as lines and baskets."""
+"""A planned source as lines, their values and their baskets."""

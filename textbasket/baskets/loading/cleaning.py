@@ -14,12 +14,12 @@ from textbasket.baskets.baskets import Baskets, united
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.loading.distinct import Distinct
 from textbasket.baskets.loading.fates import Fate, fated, in_ledger, not_cancelled, with_fates
-from textbasket.baskets.loading.layouts import refuse_lists
 from textbasket.baskets.loading.ledger import valued
 from textbasket.baskets.loading.naming import Spellings, commonest_spellings, name_items
 from textbasket.baskets.loading.orders import in_windows, read_lines
-from textbasket.baskets.loading.plan import Plan
-from textbasket.baskets.loading.roles import column_or_file
+from textbasket.baskets.planning.plan import Plan
+from textbasket.baskets.planning.questions import refuse_lists
+from textbasket.baskets.planning.roles import column_or_file
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, listed, note
 from textbasket.core.values import Condition
@@ -43,7 +43,7 @@ def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money:
     needed = {*roles, *["time"] * any(one not in tested for one in conditions)}
     shards = read_lines(plan, needed, [*columns, *tested.values()], money)
     _note_columns(plan, shards.first(Lines.outline), sum(shards.gather(len)))
-    if plan.layout == "long" and not plan.list_columns:
+    if plan.layout == "rows" or not plan.list_columns:
         _check_for_lists(plan, shards)
     shards = shards.map(partial(with_fates, plan.roles))
     for number, condition in enumerate(reversed(conditions)):
@@ -82,10 +82,13 @@ def _check_for_lists(plan: Plan, shards: Shards[Lines]) -> None:
     """Where each basket has one line, that line may hold them all."""
     sizes = shards.gather(lambda lines: (len(lines), len(lines["basket"].values)))
     lines, baskets = map(sum, zip(*sizes, strict=True))
-    if lines <= 1.02 * baskets and not plan.options.get("item_separator"):
+    settled = plan.options.get("item_separator") or (
+        plan.layout == "rows" and (plan.in_memory or plan.options.get("layout"))
+    )
+    if lines <= 1.02 * baskets and not settled:
         item = shards.first(Lines.outline)["item"]
         uses = np.sum(shards.gather(lambda one: one["item"].counts()), axis=0)
-        refuse_lists(plan.name, item.name, item.values, uses)
+        refuse_lists(plan.name, item.name if plan.layout == "long" else None, item.values, uses)
 
 
 def _filtered(

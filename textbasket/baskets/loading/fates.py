@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Lines
-from textbasket.baskets.loading import known_exports as known
-from textbasket.baskets.loading.roles import Roles
+from textbasket.baskets.planning import known_exports as known
+from textbasket.baskets.planning.roles import Roles
 from textbasket.reading.names import header_key
 from textbasket.reading.values.column import BLANK, Column
 from textbasket.reading.values.numbers import signs_of

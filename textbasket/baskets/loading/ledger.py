@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.loading.distinct import Distinct
 from textbasket.baskets.loading.money_columns import Meanings, MoneyColumns, as_shares
-from textbasket.baskets.loading.plan import Plan
+from textbasket.baskets.planning.plan import Plan
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
 from textbasket.execution.shards import Shards

@@ -6,9 +6,9 @@ from typing import cast
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.loading.cleaning import clean_baskets
-from textbasket.baskets.loading.plan import WIDE_LAYOUTS, make_plan
-from textbasket.baskets.loading.roles import column_or_file
 from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.planning.plan import WIDE_LAYOUTS, make_plan
+from textbasket.baskets.planning.roles import column_or_file
 from textbasket.baskets.sources import Sources
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import muted, recording

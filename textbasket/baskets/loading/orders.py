@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 from textbasket.baskets.lines import About, Lines
 from textbasket.baskets.loading.distinct import SHAPE, with_times_alike
 from textbasket.baskets.loading.fates import sign_roles, with_returns_marked
-from textbasket.baskets.loading.known_exports import NOBODY, Export
-from textbasket.baskets.loading.part_lines import PartLines
-from textbasket.baskets.loading.plan import Plan
-from textbasket.baskets.loading.roles import FILE
+from textbasket.baskets.loading.padding import without_padding
 from textbasket.baskets.loading.visits import as_visits
 from textbasket.baskets.loading.windows import days, windows
+from textbasket.baskets.planning.known_exports import NOBODY, Export
+from textbasket.baskets.planning.part_lines import PartLines
+from textbasket.baskets.planning.plan import WIDE_LAYOUTS, Plan
+from textbasket.baskets.planning.roles import FILE
 from textbasket.baskets.shuffling import agreed, regrouped
 from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, note
@@ -50,6 +51,8 @@ def read_lines(
     if len(set((shapes := {one.name: first.name for one, first in firsts}).values())) > 1:
         shards = shards.map(partial(_with_shapes, shapes))
         shards = with_times_alike(shards) if "time" in names else shards
+    if plan.list_columns and plan.layout not in WIDE_LAYOUTS:
+        shards = without_padding(shards)
     if "customer" in names:
         shards = _without_nobody(shards)
     shards = shards.map(partial(with_returns_marked, plan.roles))

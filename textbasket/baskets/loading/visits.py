@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Lines
-from textbasket.baskets.loading.roles import FILE
+from textbasket.baskets.planning.roles import FILE
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
 from textbasket.execution.shards import Shards
@@ -92,8 +92,8 @@ def _visits(store_names: list[str], chosen: bool, lines: Lines) -> _Visits:
         if chosen:
             return _Visits(lines)  # A stage that needs the times will say so.
         raise DataError(
-            f"{error} The times show whether a {basket.name} is used again; to do without, add "
-            f"--basket {shlex.quote(basket.name)}."
+            f"{error} The times show whether the values of {basket.name} are used again. "
+            f"To do without, add --basket {shlex.quote(basket.name)}."
         ) from error
     places = [ids, *(store.codes for store in stores)]
     # Of two ways to read the dates, the right one does not cut a visit at midnight.

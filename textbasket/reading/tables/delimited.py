@@ -15,7 +15,7 @@ import pyarrow.csv as arrow_csv
 from textbasket.core.errors import DataError
 from textbasket.reading.decoding import count_lines, utf8_chunks
 from textbasket.reading.files import File
-from textbasket.reading.names import distinct_names, header_key
+from textbasket.reading.names import distinct_names, header_key, numbered_names
 from textbasket.reading.table import (
     SAMPLE_ROWS,
     SHORT_ROWS,
@@ -27,6 +27,7 @@ from textbasket.reading.table import (
     find_header,
     is_total,
 )
+from textbasket.reading.tables.arff import arff_table
 from textbasket.reading.tables.blocks import (
     LONGEST_RECORD,
     Block,
@@ -36,6 +37,7 @@ from textbasket.reading.tables.blocks import (
 )
 from textbasket.reading.tables.csv_records import split_records
 from textbasket.reading.tables.lists import list_table
+from textbasket.reading.tables.spmf import is_spmf
 
 _DELIMITERS = ("\t", ";", ",", "|")
 _SAMPLE_BYTES = 1 << 18
@@ -43,16 +45,21 @@ _RECOGNISED_BY = 1 << 22
 _EVIDENCE_ROWS = 60
 _ONE_COLUMN = "\x1f"
 _FENCE = "```"
-# FIMI and SPMF files often come as .txt, or through a pipe.
-_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s+)*+[\d\s]{0,200}?\d -?\d")
-_ONLY_NUMBER_LISTS = re.compile(r"(?:[#%@].*\s*)*+[\d\s<>-]*")
+_ARFF = re.compile(r"(?i)(?:\s*+%.*+)*+\s*+@relation\s")
 
 
 def delimited_table(
-    file: File, encoding: str | None, delimiter: str | None, expected: frozenset[str]
+    file: File,
+    encoding: str | None,
+    delimiter: str | None,
+    expected: frozenset[str],
+    headed: bool = True,
 ) -> Table:
     head, whole = _first_lines(file, encoding)
-    if not delimiter and _NUMBER_LISTS.match(head) and _ONLY_NUMBER_LISTS.fullmatch(head[:4096]):
+    # These often come as .txt, or through a pipe.
+    if not delimiter and _ARFF.match(head):
+        return arff_table(file, encoding)
+    if not delimiter and headed and is_spmf(head):
         return list_table(file, encoding, None)
     # Excel's own hint, or the opening of a block copied from Markdown.
     opening = re.match(rf'(?:"?sep=(.)"?|{_FENCE}\w*)(?:\r\n?|\n)', head)
@@ -66,11 +73,13 @@ def delimited_table(
     if any(re.search(r"[\r\n]", cell) for row in rows for cell in row):
         # A stray quote would spoil the sample. Reading a block reports it before that misleads.
         next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
-    header = find_header(rows, expected)
+    header = find_header(rows, expected) if headed else -1
     while len(rows) > header + 1 and is_total(rows[-1]):
         rows.pop()
-    names = distinct_names(rows[header])
-    first_byte = len(head[: start + records[header][1]].encode())
+    names = (
+        distinct_names(rows[header]) if headed else numbered_names(max(map(len, rows), default=1))
+    )
+    first_byte = len(head[: start + records[header][1] * headed].encode())
 
     def parts() -> Iterator[Part]:
         for block in part_blocks(file, encoding, delimiter, first_byte):
@@ -88,7 +97,7 @@ def delimited_table(
         rows[header + 1 :],
         parts,
         decimal=None if delimiter == ";" else "point",
-        preamble=rows[:header],
+        preamble=rows[: max(header, 0)],
         as_lists=as_lists,
     )
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text, strings, texts_of, whole_characters
-from textbasket.reading.names import distinct_names
+from textbasket.reading.names import distinct_names, numbered_names
 from textbasket.reading.table import (
     LIST_COLUMN,
     PART_ROWS,
@@ -147,12 +147,17 @@ def lists_table(name: str, lists: Sequence[object]) -> Table:
     return arrow_table(name, pa.table({LIST_COLUMN: array}))
 
 
-def cells_table(name: str, cells: Iterable[list[str]], expected: frozenset[str]) -> Table:
+def cells_table(
+    name: str, cells: Iterable[list[str]], expected: frozenset[str], headed: bool = True
+) -> Table:
     """Rows of equal length as a sheet has them, with titles above and totals below."""
     rows = [row for row in cells if filled(row)]
     if not rows:
         raise DataError(f"{name} is empty.")
-    header = find_header(rows[:SAMPLE_ROWS], expected)
+    lists = rows
+    if not headed:
+        rows = [numbered_names(len(rows[0])), *rows]
+    header = find_header(rows[:SAMPLE_ROWS], expected) if headed else 0
     end = len(rows)
     while end > header + 1 and is_total(rows[end - 1]):
         end -= 1
@@ -161,4 +166,4 @@ def cells_table(name: str, cells: Iterable[list[str]], expected: frozenset[str])
     table = arrow_table(
         name, pa.table(arrays, names=rows[header]), Counter({TOTALS: len(rows) - end})
     )
-    return replace(table, preamble=rows[:header], as_lists=lambda: lists_table(name, rows))
+    return replace(table, preamble=rows[:header], as_lists=lambda: lists_table(name, lists))

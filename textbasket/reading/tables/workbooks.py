@@ -27,7 +27,9 @@ _ONCE_AN_ORDER = re.compile(
 )
 
 
-def workbook_table(file: File, sheet: str | None, expected: frozenset[str]) -> Table:
+def workbook_table(
+    file: File, sheet: str | None, expected: frozenset[str], headed: bool = True
+) -> Table:
     content = file.read_bytes()
     members = zip_members(file.name, content) if content.startswith(b"PK") else []
     parts = {member.filename for member in members}
@@ -64,7 +66,7 @@ def workbook_table(file: File, sheet: str | None, expected: frozenset[str]) -> T
             rows[row][column] = digits
     rounded = _rounded_columns(rows, long_numbers, shown)
     _repeat_merged_cells(rows, shown.merged if is_ods else cells.merged_cell_ranges, expected)
-    table = cells_table(file.name, rows, expected)
+    table = cells_table(file.name, rows, expected, headed)
     return replace(table, rounded_columns=frozenset(table.columns[one] for one in rounded))
 
 

@@ -10,20 +10,28 @@ from operator import attrgetter
 from typing import cast
 
 from textbasket.baskets.lines import About
-from textbasket.baskets.loading.layouts import (
+from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.planning.layouts import (
     check_long,
     holds_marks,
     holds_only,
     item_columns,
     item_separator,
+    marked_columns,
     recognise_layout,
     row_roles,
 )
-from textbasket.baskets.loading.part_lines import PartLines, RowForm, merge_parts, read_part
-from textbasket.baskets.loading.roles import FILE, KNOWN_HEADERS, Roles, assign_roles, named_columns
-from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.planning.part_lines import PartLines, RowForm, merge_parts, read_part
+from textbasket.baskets.planning.roles import (
+    FILE,
+    KNOWN_HEADERS,
+    Roles,
+    assign_roles,
+    named_columns,
+)
 from textbasket.baskets.sources import Origin, Sources, side_tables_of, tables_of
 from textbasket.core.errors import DataError
+from textbasket.core.notes import listed, note
 from textbasket.core.values import Condition
 from textbasket.execution.shards import Shards, shards_of
 from textbasket.execution.threads import map_threads
@@ -36,6 +44,7 @@ from textbasket.reading.sources import (
     select,
 )
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
+from textbasket.reading.tables.lists import keyed_lists
 
 WIDE_LAYOUTS = ("onehot", "attributes")
 
@@ -53,6 +62,8 @@ class Plan:
     in_memory: bool
     wide_columns: list[str] | None = None
     """The item columns of a wide table, where they were chosen and not recognised."""
+    other_columns: Sequence[str] = ()
+    """Those of a one-hot table that hold no marks."""
 
     @property
     def name(self) -> str:
@@ -113,6 +124,9 @@ class Plan:
             items = [name for name in items if name not in own or self._is_item_too(name)]
         if not items and self.layout != "long":
             raise DataError(f"{self.name} has no columns left for items. {self.view.describe()}")
+        if self.other_columns:
+            others = listed(self.other_columns)
+            note(f"Took no items from {others}, which hold more than yes and no.", public=True)
         form = RowForm(
             self.layout,
             tuple(items),
@@ -163,6 +177,11 @@ def make_plan(sources: Sources, options: BasketOptions, label: str | None = None
     if layout == "rows":
         tables = [_as_lists(table) for table in tables]
         view, roles.columns = tables[0], {}
+    elif layout == "keyed":
+        headed = not options.get("no_header")
+        key = "row" if headed else "1"
+        tables = [keyed_lists(_as_lists(table), key, headed) for table in tables]
+        view, layout, roles = tables[0], "long", Roles({"basket": [key], "item": [LIST_COLUMN]})
     elif layout == "long":
         check_long(view, roles, options)
         _check_quantities(tables, roles, options)
@@ -173,7 +192,12 @@ def make_plan(sources: Sources, options: BasketOptions, label: str | None = None
         tables, view = [table.padded(optional) for table in tables], view.padded(optional)
         roles = assign_roles(view, options) if layout == "long" else roles
     in_memory = isinstance(sources.main[0], Table)
-    return Plan(options, tables, joins, sources.catalog, view, layout, roles, in_memory)
+    plan = Plan(options, tables, joins, sources.catalog, view, layout, roles, in_memory)
+    if layout == "onehot" and not options.get("layout"):
+        marked = marked_columns(tables[0], roles)
+        plan.other_columns = sorted(set(plan.list_columns) - set(marked))
+        plan.wide_columns = marked
+    return plan
 
 
 def _wide_plan(

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.baskets.loading.known_exports import NO, YES
-from textbasket.baskets.loading.roles import FILE
+from textbasket.baskets.planning.known_exports import NO, YES
+from textbasket.baskets.planning.roles import FILE
 from textbasket.core.errors import DataError
 from textbasket.execution.memory import release_unused
 from textbasket.reading.cells import is_blank, texts_of, trimmed

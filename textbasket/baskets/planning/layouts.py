@@ -1,38 +1,58 @@
 """Which layout a table has. Where the file does not settle that, the user is asked."""
 
 import re
-import shlex
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from textbasket.baskets.loading.known_exports import NO, YES
-from textbasket.baskets.loading.part_lines import PRINTED_LIST
-from textbasket.baskets.loading.roles import KNOWN_HEADERS, Roles
 from textbasket.baskets.options import BasketOptions
-from textbasket.core.errors import DataError, UnclearColumns
-from textbasket.core.run import current_run
+from textbasket.baskets.planning.contents import (
+    Row,
+    ids_open_lists,
+    items_move,
+    keeps_to_columns,
+    kind_of,
+    members,
+)
+from textbasket.baskets.planning.known_exports import NO, YES
+from textbasket.baskets.planning.part_lines import PRINTED_LIST
+from textbasket.baskets.planning.questions import no_header, refuse_lists, unsettled
+from textbasket.baskets.planning.roles import KNOWN_HEADERS, Roles
+from textbasket.core.errors import DataError
 from textbasket.reading.names import header_key
 from textbasket.reading.table import Table, filled
 
-_SEPARATORS = (";", "|", ",")
 _ROW_NAMES = ("column1", "unnamed0", "id", "index")
+_PIVOT_LABELS = ("rowlabels", "zeilenbeschriftungen", "étiquettesdelignes", "etiquetasdefila")
+_PIVOT_TOTALS = ("grandtotal", "gesamtergebnis", "totalgénéral", "totalgeneral", "blank")
 _MARKS = {*YES, *NO}
-_ID = re.compile(r"\D{0,4}\d+")
+_COUNT = r"-?\d+([.,]\d+)?"
 _SLOT = re.compile(r"(?:item|product|)(\d+)")
+_FEWEST_BESIDE_OTHERS = 10
+"""So many columns of marks make a one-hot table, even with a few other columns beside them."""
 
 
 def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
-    """As --layout, or `slots`: a basket a row under a header, as in Item 1, Item 2."""
+    """As --layout; or `slots`, a basket a row under a header such as Item 1, Item 2; or `keyed`,
+    a basket a row after its id."""
     layout = options.get("layout")
     if table.headerless:
         return layout or "rows"
+    if options.get("no_header") and table.as_lists and layout in (None, "rows"):
+        if options.get("item"):
+            return "long"
+        if options.get("basket") == "1":
+            return "keyed"
+        return "long" if not layout and keeps_to_columns(table.sample) else "rows"
     if layout == "rows" and (table.as_lists is None or _slot_columns(table)):
         return "slots"
     if layout:
         return layout
-    _refuse_missing_header(table)
+    if table.as_lists and not options.get("item"):
+        if _has_row_names(table):
+            return "keyed"
+        _refuse_missing_header(table, options)
     if options.get("item"):
         return "long"
     # Under the header "item", x and y are names, not marks.
@@ -52,22 +72,40 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
     return "long"
 
 
-def _refuse_missing_header(table: Table) -> None:
-    """Its ids would pass for items, and its first row for names."""
-    rows = [row for row in (*table.preamble, table.columns, *table.sample) if len(row) > 1]
-    if table.as_lists is None or len(rows) < 2 or len(table.columns) < 2:
+def _all_rows(table: Table) -> list[Row]:
+    """As they would be if the file had no header. A repeated header was given a number."""
+    header: list[str] = []
+    for number, name in enumerate(table.columns, 1):
+        bare = name.removesuffix(f" {number}")
+        header.append("" if bare == "column" else bare if bare in header else name)
+    return [*table.preamble, header, *table.sample]
+
+
+def _has_row_names(table: Table) -> bool:
+    """As R writes lists: a short header, and then an id before each row's items."""
+    header, *rows = _all_rows(table)
+    listing = header_key(header[-1]) in ("itemlist", "items", "products") or not header[0]
+    too_narrow = len(header) == 2 < max(map(len, rows), default=0)
+    return listing and too_narrow and ids_open_lists(rows)
+
+
+def _refuse_missing_header(table: Table, options: BasketOptions) -> None:
+    rows = [row for row in _all_rows(table) if len(row) > 1]
+    if len(rows) < 2 or len(table.columns) < 2 or _slot_columns(table):
         return
-    if all(_ID.fullmatch(row[0].strip()) and not _ID.fullmatch(row[1].strip()) for row in rows):
-        raise DataError(
-            f"{table.name} has no header, and each row starts with what seems an id, such as "
-            f"{rows[0][0]!r}. Put a line above it that names the columns, such as "
-            "basket,item,quantity or basket,item1,item2. If those are items too, add --layout rows."
-        )
-    if len(rows[0]) > 2 and all(re.fullmatch(r"[01]( \d+)?", one) for row in rows for one in row):
+    if len(rows[0]) > 2 and all(one in ("0", "1") for row in rows for one in row):
         raise DataError(
             f"{table.name} holds only 1 and 0, and no header. Put a line above it that names the "
-            "items."
+            "items, or add --no-header --layout onehot to number them."
         )
+    names = set(map(header_key, KNOWN_HEADERS))
+    if any(header_key(name) in names for name in table.columns) or not keeps_to_columns(rows):
+        return
+    # A header's words stand above ids and dates, and don't come back below.
+    first, later = rows[0], [set(cells) for cells in zip(*rows[1:], strict=False)]
+    recurs = any(cell in cells for cell, cells in zip(first, later, strict=False))
+    if recurs or any(kind_of([cell]) in ("ids", "dates") for cell in first[:2]):
+        raise no_header(table, rows, options)
 
 
 def holds_only(table: Table, column: str, pattern: str) -> bool:
@@ -125,6 +163,8 @@ def item_columns(table: Table, roles: Roles, layout: str) -> list[str]:
     naming = ("basket", "customer") if layout == "attributes" else ("basket", "customer", "time")
     others = {name for role in naming for name in roles.columns.get(role, [])}
     others.update(name for name in table.columns if header_key(name) in _ROW_NAMES)
+    if layout == "onehot":
+        others.update(_pivot_margins(table))
     return [
         name
         for name in table.columns
@@ -132,54 +172,74 @@ def item_columns(table: Table, roles: Roles, layout: str) -> list[str]:
     ]
 
 
-def _is_onehot(table: Table, roles: Roles) -> bool:
+def _pivot_margins(table: Table) -> list[str]:
+    """A pivot's row labels, and its totals: by Excel's names, or as the sum of the others."""
+    margins = [name for name in table.columns if header_key(name) in _PIVOT_LABELS + _PIVOT_TOTALS]
+    if header_key(table.columns[-1]) in ("all", "total", "sum") and len(table.columns) > 3:
+        numbers = [
+            [float(c) if re.fullmatch(r"[\d.]+", c) else 0 for c in row] for row in table.sample
+        ]
+        if all(row[-1] in (sum(row[1:-1]), sum(row[:-1])) for row in numbers):
+            margins += table.columns[-1:]
+    return margins
+
+
+def marked_columns(table: Table, roles: Roles) -> list[str]:
+    """The item columns of a one-hot table that was recognised, not named with --layout."""
     names = item_columns(table, roles, "onehot")
-    if len(names) < 2 or not table.sample:
-        return False
+    if _pivot_margins(table):
+        return [name for name in names if holds_only(table, name, _COUNT)]
     # A column may be marked with its own name, but so are baskets that all start alike.
     own_names = table.as_lists is None or len(names) < len(table.columns) or _has_gaps(table.sample)
-    cells = (
-        cell.lower() in _MARKS or (own_names and cell == name)
-        for name in names
-        for cell in table.sample_of(name)
+
+    def is_marked(name: str) -> bool:
+        return all(c.lower() in _MARKS or (own_names and c == name) for c in table.sample_of(name))
+
+    return list(filter(is_marked, names))
+
+
+def _is_onehot(table: Table, roles: Roles) -> bool:
+    marked = marked_columns(table, roles)
+    others = len(item_columns(table, roles, "onehot")) - len(marked)
+    # Columns that are blank in the first rows may only be the tail of ragged lists.
+    used = sum(1 for name in marked if table.sample_of(name))
+    return (
+        len(marked) > 1
+        and used > 0
+        and (not others or used >= max(_FEWEST_BESIDE_OTHERS, 5 * others))
     )
-    return all(cells) and any(map(table.sample_of, names))
 
 
-def _has_gaps(rows: list[list[str]]) -> bool:
+def _has_gaps(rows: Sequence[Row]) -> bool:
     return any(filled(row[: filled(row)]) < filled(row) for row in rows)
 
 
 def _is_rows(table: Table) -> bool:
-    """In a table, values keep to their columns and the header's words do not come back."""
-    if table.as_lists is None:
+    """Lists must show that they are: the first comes back in later ones, or their lengths vary."""
+    rows = _all_rows(table)
+    if table.as_lists is None or _has_gaps(rows[:20]) or keeps_to_columns(rows):
         return False
-    header = [name for name in table.columns if not re.fullmatch(r"column \d+", name)]
-    rows = [*table.preamble, header, *table.sample]
-    if _has_gaps(rows[:20]):
-        return False  # A basket has no gaps.
-    places: dict[str, set[int]] = {}
-    for row in rows:
-        for place, cell in enumerate(row):
-            if cell.strip():
-                places.setdefault(cell.strip().casefold(), set()).add(place)
-    later = {cell.strip().casefold() for row in table.sample for cell in row}
-    header_recurs = any(name.casefold() in later for name in header)
-    items_move = any(len(seen) > 1 and not cell[0].isdigit() for cell, seen in places.items())
+    if kind_of([cell for row in rows for cell in members(row)]) == "prose":
+        return False
+    header = rows[len(table.preamble)]
+    later = {cell for row in table.sample for cell in members(row)}
+    header_recurs = any(name in later for name in members(header))
     known = set(map(header_key, KNOWN_HEADERS))
     if not header_recurs and any(header_key(name) in known for name in header):
         return False
     ragged = len({len(row) for row in [header, *table.sample]}) > 1
-    uneven = len(set(map(filled, rows))) > 1
-    return header_recurs or ragged or (uneven and (items_move or len(table.sample) < 2))
+    uneven = len({len(members(row)) for row in rows}) > 1
+    return header_recurs or ragged or (uneven and (items_move(rows) or len(table.sample) < 2))
 
 
 def check_long(table: Table, roles: Roles, options: BasketOptions) -> None:
     """Refuse a long table whose item or basket is open."""
     columns = roles.columns
     if "item" not in columns:
-        _refuse_joined_rows(table)
-        raise _unsettled(table, roles, "item")
+        cells = [table.columns[0], *table.sample_of(table.columns[0])]
+        if len(table.columns) == 1 and table.as_lists and kind_of(cells) != "prose":
+            _refuse_lists(table, None, cells)
+        raise unsettled(table, roles, "item", options)
     name = columns["item"][0]
     if name in table.list_columns or item_separator(table, roles, options):
         return
@@ -187,25 +247,12 @@ def check_long(table: Table, roles: Roles, options: BasketOptions) -> None:
         return
     if "basket" in columns or {"customer", "time"} <= set(columns) or options.get("item_separator"):
         return
-    cells = table.sample_of(name)
-    refuse_lists(table.name, name, pa.array(cells, pa.string()), np.ones(len(cells), int))
-    raise _unsettled(table, roles, "basket")
+    _refuse_lists(table, name, table.sample_of(name))
+    raise unsettled(table, roles, "basket", options)
 
 
-def refuse_lists(source: str, column: str, cells: pa.Array, uses: np.ndarray) -> None:
-    """Ask about an item column whose cells seem to be lists. `uses` counts each one's rows."""
-    plural = header_key(column) in ("items", "products")
-    for separator in _SEPARATORS if uses.sum() > 1 else ():
-        marked = pc.match_substring(cells, separator).to_numpy(zero_copy_only=False)
-        lists = cells.filter(marked)
-        members = pc.utf8_trim(pc.split_pattern(lists, separator).flatten(), " []'\"")
-        also_alone = 2 * pc.is_in(members, cells).true_count >= len(members)
-        if len(lists) and (plural or also_alone or 2 * uses[marked].sum() >= uses.sum()):
-            raise DataError(
-                f"{source}: the column {column} seems to hold lists, such as "
-                f"{lists[0].as_py()[:60]!r}. Add --item-separator {separator!r}, or "
-                "--item-separator none if that is one item."
-            )
+def _refuse_lists(table: Table, column: str | None, cells: list[str]) -> None:
+    refuse_lists(table.name, column, pa.array(cells, pa.string()), np.ones(len(cells), int))
 
 
 def item_separator(table: Table, roles: Roles, options: BasketOptions) -> str | None:
@@ -214,33 +261,3 @@ def item_separator(table: Table, roles: Roles, options: BasketOptions) -> str | 
         return None if given == "none" else given
     cells = table.sample_of(roles.columns["item"][0]) if "item" in roles.columns else []
     return "," if cells and all(map(PRINTED_LIST.fullmatch, cells)) else None
-
-
-def _refuse_joined_rows(table: Table) -> None:
-    cells = [table.columns[0], *table.sample_of(table.columns[0])]
-    for separator in (*_SEPARATORS, " ") if len(table.columns) == 1 and table.as_lists else ():
-        if lists := [cell for cell in cells if separator in cell][len(cells) // 2 :]:
-            raise DataError(
-                f"{table.name} seems to hold a basket on each line, such as {lists[0][:60]!r}. "
-                f"If so, add --layout rows --item-separator {separator!r}."
-            )
-
-
-def _unsettled(table: Table, roles: Roles, role: str) -> DataError:
-    hints = ("product", "kind", "store", "status")
-    taken = {name for one, names in roles.columns.items() if one not in hints for name in names}
-    free = [name for name in table.columns if name not in taken] or table.columns
-    wordy = [name for name in free if re.search(r"[^\W\d]{3}", "".join(table.sample_of(name)[:1]))]
-    item = roles.columns.get("item") or wordy[-1:] or free[-1:]
-    basket = roles.columns.get("basket") or roles.columns.get("customer") or free[:1]
-    if not wordy and role == "item" and len(free) > 3:
-        choice = ["--layout", "onehot"]
-    else:
-        choice = ["--basket", ",".join(basket), "--item", item[0]]
-    command = ["textbasket", current_run().stage, table.name, *choice]
-    return UnclearColumns(
-        f"{table.name}: can't tell which column is the {role}. {table.describe()}\n"
-        f"Say how to read it, for example:\n  {shlex.join(command)}\n"
-        "With a basket on each line and no header, add --layout rows; with a column for each "
-        "item, --layout onehot; for column=value items, --layout attributes."
-    )

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from textbasket.baskets.loading.known_exports import EXPORTS, Export
 from textbasket.baskets.options import BasketOptions
+from textbasket.baskets.planning.known_exports import EXPORTS, Export
 from textbasket.core.errors import UsageError
 from textbasket.core.options import flag_of
 from textbasket.reading.names import first_present, header_key

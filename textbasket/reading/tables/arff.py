@@ -1,0 +1,24 @@
+"""Weka's ARFF, dense or sparse."""
+
+import arff
+import pyarrow as pa
+
+from textbasket.core.errors import DataError
+from textbasket.reading.cells import texts_of
+from textbasket.reading.decoding import utf8_chunks
+from textbasket.reading.files import File
+from textbasket.reading.table import Table
+from textbasket.reading.tables.in_memory import arrow_table
+
+
+def arff_table(file: File, encoding: str | None) -> Table:
+    try:
+        found = arff.loads(b"".join(utf8_chunks(file, encoding)).decode())
+    except (arff.ArffException, ValueError, IndexError) as error:
+        raise DataError(
+            f"{file.name} is not ARFF that can be read: {str(error)[:200]} Date and relational "
+            "attributes are not read; Weka can save such a file as CSV."
+        ) from error
+    columns = [texts_of(column) for column in zip(*found["data"], strict=True)]
+    names = [name for name, _ in found["attributes"]]
+    return arrow_table(file.name, pa.table(columns, names=names if columns else []))
