@@ -15,7 +15,7 @@ LINES = [(number, item) for number, basket in enumerate(BASKETS, 1) for item in 
 LONG = pd.DataFrame(LINES, columns=["order", "item"])
 NAMES = "@CONVERTED_FROM_TEXT\n@ITEM=1=jam\n@ITEM=2=rye\n@ITEM=3=tea\n@ITEM=-1=|\n% A note\n"
 ARFF = "% Shop\n@relation s\n@attribute jam {0,1}\n@attribute rye {0,1}\n"
-ARFF += "@attribute 'tea' {0,1}\n@data\n"
+ARFF += "@attribute 'tea' {0,1} % Green\n@data\n"
 
 
 def lines(form):
@@ -41,8 +41,9 @@ def lines(form):
         ("a.txt", NAMES + "1 3:7:3 4\n2:1:1\n1 2 3:3:1 1 1\n2 3:2:1 1\n"),
         ("a.csv", NAMES + "1 3|1\n2|2\n1 2 3|5\n2 3|9\n"),
         ("a", NAMES + "1[2] 3[1] -1 2[4] -1 -2 SUtility:7\n<0> 1 2 3 -1 <4> 2 3 -1 -2\n"),
+        ("a.csv", "itemList,,\njam,tea,\nrye,,\njam,rye,tea\nrye,tea,\n"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_read_with_no_flags(save, name, text):
     assert tb.items(save(name, text)).set_index("item")["count"].to_dict() == COUNTS

@@ -26,6 +26,7 @@ from textbasket.reading.table import Table, filled
 _ROW_NAMES = ("column1", "unnamed0", "id", "index")
 _PIVOT_LABELS = ("rowlabels", "zeilenbeschriftungen", "étiquettesdelignes", "etiquetasdefila")
 _PIVOT_TOTALS = ("grandtotal", "gesamtergebnis", "totalgénéral", "totalgeneral", "blank")
+_LIST_HEADERS = ("itemlist", "items", "products", "productlist", "transactions", "baskets", "v1")
 _MARKS = {*YES, *NO}
 _COUNT = r"-?\d+([.,]\d+)?"
 _SLOT = re.compile(r"(?:item|product|)(\d+)")
@@ -50,6 +51,8 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
     if layout:
         return layout
     if table.as_lists and not options.get("item"):
+        if has_list_header(table):
+            return "rows"
         if _has_row_names(table):
             return "keyed"
         _refuse_missing_header(table, options)
@@ -81,10 +84,17 @@ def _all_rows(table: Table) -> list[Row]:
     return [*table.preamble, header, *table.sample]
 
 
+def has_list_header(table: Table) -> bool:
+    """One word, such as itemList, stands above rows of items."""
+    header, *rows = _all_rows(table)
+    is_heading = filled(header) == 1 and header_key(header[0]) in _LIST_HEADERS
+    return is_heading and any(filled(row) > 1 for row in rows) and not keeps_to_columns(rows)
+
+
 def _has_row_names(table: Table) -> bool:
     """As R writes lists: a short header, and then an id before each row's items."""
     header, *rows = _all_rows(table)
-    listing = header_key(header[-1]) in ("itemlist", "items", "products") or not header[0]
+    listing = header_key(header[-1]) in _LIST_HEADERS or not header[0]
     too_narrow = len(header) == 2 < max(map(len, rows), default=0)
     return listing and too_narrow and ids_open_lists(rows)
 

@@ -1,5 +1,7 @@
 """Weka's ARFF, dense or sparse."""
 
+import re
+
 import arff
 import pyarrow as pa
 
@@ -10,10 +12,14 @@ from textbasket.reading.files import File
 from textbasket.reading.table import Table
 from textbasket.reading.tables.in_memory import arrow_table
 
+# Weka allows a comment after an attribute, as its own supermarket has, and the library does not.
+_END_REMARK = re.compile(r"(?im)^(@attribute.*(?:\}|numeric|real|integer|string))[ \t]+%.*")
+
 
 def arff_table(file: File, encoding: str | None) -> Table:
+    text = b"".join(utf8_chunks(file, encoding)).decode()
     try:
-        found = arff.loads(b"".join(utf8_chunks(file, encoding)).decode())
+        found = arff.loads(_END_REMARK.sub(r"\1", text))
     except (arff.ArffException, ValueError, IndexError) as error:
         raise DataError(
             f"{file.name} is not ARFF that can be read: {str(error)[:200]} Date and relational "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -63,25 +64,39 @@ class _Uncounted:
         return Rows({LIST_COLUMN: map_lists(self.part(columns).columns[LIST_COLUMN], bare)})
 
 
+def after_first_list(lists: Table) -> Table:
+    """Without the row that heads the lists."""
+    return replace(lists, parts=lambda: map(_Filled, lists.parts(), chain([1], repeat(0))))
+
+
+@dataclass(frozen=True)
+class _Filled:
+    part: Part
+    skipped: int = 0
+
+    def __call__(self, columns: Sequence[str]) -> Rows:
+        lists = self.part(columns).columns[LIST_COLUMN]
+        filled = lists.filter(pc.not_equal(pc.binary_join(lists, ""), ""))
+        return Rows({LIST_COLUMN: filled[self.skipped :]})
+
+
 def keyed_lists(lists: Table, key: str, headed: bool) -> Table:
-    """Each list's first member as a column of its own. With `headed`, the first list goes."""
-
-    def parts() -> Iterator[Part]:
-        for number, part in enumerate(lists.parts()):
-            yield _Keyed(part, key, headed and not number)
-
-    return replace(lists, columns=[key, LIST_COLUMN], parts=parts)
+    """Each list's first member as a column of its own."""
+    lists = after_first_list(lists) if headed else lists
+    return replace(
+        lists,
+        columns=[key, LIST_COLUMN],
+        parts=lambda: (_Keyed(_Filled(part), key) for part in lists.parts()),
+    )
 
 
 @dataclass(frozen=True)
 class _Keyed:
     part: Part
     key: str
-    headed: bool
 
     def __call__(self, columns: Sequence[str]) -> Rows:
         lists = self.part([LIST_COLUMN]).columns[LIST_COLUMN]
-        lists = lists.filter(pc.not_equal(pc.binary_join(lists, ""), ""))[int(self.headed) :]
         found = {self.key: pc.list_element(lists, 0), LIST_COLUMN: pc.list_slice(lists, 1)}
         return Rows({name: found[name] for name in columns})
 
