@@ -24,9 +24,9 @@ def stopwords(**options: object) -> None:
       textbasket stopwords --language de
       textbasket stopwords --extra-stopwords said,mr
     """
-    from textbasket.text.words.stop_lists import stop_words
+    from textbasket.text.words.settings import Words
 
     show_notes(quiet=False)
     checked = check_options(_PARAMETERS, options, "stopwords")
-    words = sorted(stop_words(checked["language"] or "en", checked))
+    words = sorted(Words.of(checked).stop)
     click.echo("".join(f"{harmless(word)}\n" for word in words).encode(), nl=False)

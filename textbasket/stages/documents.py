@@ -1,5 +1,6 @@
 """Reading documents, and their matrices: read_corpus, bow and tfidf."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from textbasket.core.help import listing_options
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from textbasket.text.counting.matrix import TermMatrix
     from textbasket.text.counting.pruning import Pruning
     from textbasket.text.words.settings import Words
+    from textbasket.text.words.stop_lists import Keep
 
 SUBJECT = "Documents"
 
@@ -47,21 +49,29 @@ def read_corpus(source: Source, **options: Unpack[CorpusOptions]) -> "Corpus":
         return open_corpus(source, checked).held()
 
 
-def corpus_and_words(source: Source, options: TokenOptions) -> "tuple[Corpus, Words]":
-    """What a stage with checked word options starts from. The options' faults come first."""
+def corpus_and_words(
+    source: Source, options: TokenOptions, *, drop: Sequence[str] = (), keep: "Keep" = None
+) -> "tuple[Corpus, Words]":
+    """What a stage with checked word options starts from. The options' faults come first.
+
+    `drop` and `keep` are the stage's own defaults, as for `Words.of`.
+    """
     from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.words.settings import Words
 
-    words = Words.of(options)
-    return open_corpus(source, options, options.get("language")), words
+    words = Words.of(options, drop=drop, keep=keep)
+    corpus = open_corpus(source, options, options.get("language"))
+    return corpus, corpus.settled(words)
 
 
-def counting_from(source: Source, options: WordOptions) -> "tuple[Corpus, Words, Pruning]":
+def counting_from(
+    source: Source, options: WordOptions, *, drop: Sequence[str] = (), keep: "Keep" = None
+) -> "tuple[Corpus, Words, Pruning]":
     """As `corpus_and_words`, for a stage that takes --min-df and --max-df too."""
     from textbasket.text.counting.pruning import Pruning
 
     pruning = Pruning.of(options)
-    return *corpus_and_words(source, options), pruning
+    return *corpus_and_words(source, options, drop=drop, keep=keep), pruning
 
 
 @stage(subject=SUBJECT, distributes=True, matrix=True)

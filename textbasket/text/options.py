@@ -15,6 +15,8 @@ from textbasket.reading.options import TableOptions, column_option, reading_opti
 from textbasket.text.languages import language_code
 
 LONGEST_NGRAM = 10
+DROPPABLE = ("mentions", "urls", "emails", "hashtags")
+BUILT_IN = "built-in"
 word_option = partial(Option, section="Words")
 
 
@@ -32,12 +34,23 @@ def _whole_text(value: object) -> str:
     return text
 
 
-def _stop_list(value: Any) -> Path | frozenset[str]:
+def _stop_list(value: Any) -> Path | frozenset[str] | str:
+    if isinstance(value, str) and value.lower() == BUILT_IN:
+        return BUILT_IN
     if isinstance(value, str | os.PathLike):
         return frozenset() if str(value).lower() == "none" else Path(value)
     if isinstance(value, Iterable):
         return frozenset(map(_whole_text, value))
-    raise ValueError("none, a file, or in Python a list of words")
+    raise ValueError("none, built-in, a file, or in Python a list of words")
+
+
+def _token_kinds(value: object) -> tuple[str, ...]:
+    listed = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    named = {name for one in listed for name in re.findall(r"[^,\s]+", str(one).lower())}
+    kinds = {name.removesuffix("s") + "s" for name in named}
+    if named != {"none"} and not kinds <= set(DROPPABLE):
+        raise ValueError(f"none, or some of {','.join(DROPPABLE)}")
+    return tuple(sorted(kinds.intersection(DROPPABLE)))
 
 
 def _file_or_words(value: Any) -> str | Path:
@@ -67,8 +80,8 @@ class TokenOptions(CorpusOptions, total=False):
     stopwords: Annotated[
         Any,
         word_option(
-            "The words to leave out; by default the language's function words.",
-            "none|FILE",
+            "The words to leave out; built-in is the language's function words.",
+            "built-in|none|FILE",
             parse=_stop_list,
             reads=True,
         ),
@@ -76,9 +89,17 @@ class TokenOptions(CorpusOptions, total=False):
     extra_stopwords: Annotated[
         str | Path | Sequence[str | Path] | None,
         word_option(
-            "More words to leave out, with commas between them, or a file of them.",
+            "More words or globs to leave out, with commas between them, or a file of them.",
             "WORDS|FILE",
             parse=_file_or_words,
+        ),
+    ]
+    drop: Annotated[
+        Any,
+        word_option(
+            "Leave out mentions, urls, emails or hashtags; or none of them.",
+            "KIND[,KIND]",
+            parse=_token_kinds,
         ),
     ]
     stem: Annotated[bool, word_option("Cut words to their Snowball stems.")]

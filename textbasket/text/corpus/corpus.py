@@ -27,7 +27,7 @@ from textbasket.text.corpus.records import Records, list_records, open_records
 from textbasket.text.corpus.shapes import meeting_by_shape, shape_column, times_of
 from textbasket.text.corpus.summary import note_reading
 from textbasket.text.options import CorpusOptions, WordOptions
-from textbasket.text.words.language_check import check_language, check_markup
+from textbasket.text.words.language_check import check_language
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
@@ -188,7 +188,10 @@ class Corpus:
             filled = [outline.sample for outline in self._outlined() if outline.sample]
             sample = "\n".join(filled[:: len(filled) // _SAMPLED_PARTS + 1])
             check_language(sample, words)
-            check_markup(sample, words)
+
+    def settled(self, words: Words) -> Words:
+        """With the corpus's language in them, if none was named."""
+        return words
 
     def column(self, name: str, flag: str) -> Column:
         """A value for each document: a column's, or its `doc`, or a period such as `year`.

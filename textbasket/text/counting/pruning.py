@@ -56,5 +56,6 @@ def note_no_words(words: Words, documents: int, phrase_length: int = 1) -> None:
     if not documents:
         return  # Reading has said why.
     loosen = ["--keep-numbers"] * (not words.keep_numbers) + ["--stopwords none"] * bool(words.stop)
+    loosen += ["--drop none"] * bool(words.drop)
     found = "No words" if phrase_length == 1 else f"No run of {phrase_length} words"
     note(f"{found} to count." + (f" Try {' or '.join(loosen)}." if loosen else ""), public=True)

@@ -12,20 +12,6 @@ from textbasket.text.words.stop_lists import OWN_LISTS, function_words
 _FEWEST_LETTERS = 8
 _WORDS_TO_NAME_A_LANGUAGE = 12
 _WORDS_TO_RULE_ONE_OUT = 100
-_MARKUP = re.compile(r"<(br|p|div|span|li) ?/?>|&(amp|quot|lt|gt|nbsp|apos);")
-_FEWEST_TAGS = 3
-
-
-def check_markup(sample: str, words: Words) -> None:
-    """Reviews and tweets often come with scraps of HTML, which would pass for common words."""
-    found = [tag for tag in _MARKUP.finditer(sample) if (tag[1] or tag[2]) not in words.stop]
-    if len(found) >= _FEWEST_TAGS and words.tokenizer == "words":
-        names = ",".join(sorted({tag[1] or tag[2] for tag in found}))
-        warn(
-            f"The text has HTML such as {found[0][0]}, whose letters count as words. To leave "
-            f"them out, add --extra-stopwords {names}.",
-            public=True,
-        )
 
 
 def check_language(sample: str, words: Words) -> None:

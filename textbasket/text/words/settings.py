@@ -1,8 +1,9 @@
 """The word options, settled: one value that says what a word is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +11,26 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError, did_you_mean
 from textbasket.core.registry import provided
-from textbasket.text.options import TokenOptions
-from textbasket.text.words.forms import changed_where, plain_forms
+from textbasket.text.options import BUILT_IN, TokenOptions
+from textbasket.text.words.forms import changed_where, flags, plain_forms
 from textbasket.text.words.interning import Vocabulary
 from textbasket.text.words.stemming import Stems, snowball
-from textbasket.text.words.stop_lists import function_words, stop_words
+from textbasket.text.words.stop_lists import (
+    Keep,
+    function_words,
+    glob_pattern,
+    listed_words,
+    stop_words,
+    warn_of_no_list,
+)
+
+EDITION = 2
+_DROPPED = {
+    "mentions": r"@\pL",
+    "hashtags": r"#\pL",
+    "urls": r"(?i:www\.|[\pL\pN+_-]+://)",
+    "emails": r"[^@/]+@[^@/]+\.",
+}
 
 
 @dataclass(frozen=True)
@@ -30,10 +46,23 @@ class Words:
     keep_case: bool = False
     keep_numbers: bool = False
     tokenizer: str = "words"
+    drop: tuple[str, ...] = ()
+    """The kinds of token that are no words."""
+    recognition: Literal["off", "pending", "on"] = "off"
+    """Whether each document has its own language. `language` is then the corpus's, which is
+    pending until `Corpus.settled` has looked."""
+    keep: Keep = None
+    listed: tuple[str, ...] = ()
+    """The user's own stop words. With `keep`, they give `stop` for any other language."""
+    edition: int = EDITION
+    """Of the rules. A model saved by 0.2.0 has 1: no markup, and no signs in words."""
 
     @classmethod
-    def of(cls, options: TokenOptions) -> "Words":
-        """From checked options. Their faults are found here, before anything is read."""
+    def of(cls, options: TokenOptions, *, drop: Sequence[str] = (), keep: Keep = None) -> "Words":
+        """From checked options. Their faults are found here, before anything is read.
+
+        `drop` and `keep` are a stage's defaults, which --drop and --stopwords overrule.
+        """
         language = options.get("language") or "en"
         tokenizer = options.get("tokenizer") or "words"
         if tokenizer not in (known := provided("tokenizers")):
@@ -50,9 +79,24 @@ class Words:
             from textbasket.text.spacy_pipelines import default_pipeline
 
             lemma = default_pipeline(language)
-        keep_case, keep_numbers = bool(options.get("keep_case")), bool(options.get("keep_numbers"))
-        stop = stop_words(language, options)
-        return cls(language, stop, stem, lemma, keep_case, keep_numbers, tokenizer)
+        if (chosen := options.get("stopwords")) is not None:
+            keep = None if chosen == BUILT_IN else "stopwords"
+        if keep != "stopwords":
+            warn_of_no_list(language)
+        listed, dropped = listed_words(options), options.get("drop")
+        return cls(
+            language,
+            stop_words(language, keep, listed),
+            stem,
+            lemma,
+            bool(options.get("keep_case")),
+            bool(options.get("keep_numbers")),
+            tokenizer,
+            tuple(sorted(drop if dropped is None else dropped)),
+            "off",
+            keep,
+            listed,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -70,9 +114,19 @@ class Words:
         endings = pc.ends_with(pc.ascii_lower(forms) if self.keep_case else forms, "'s")
         return changed_where(forms, endings, without_possessive)
 
-    def are_stop_words(self, forms: pa.Array) -> pa.Array:
+    def are_stop_words(self, forms: pa.Array) -> np.ndarray:
         small = plain_forms(forms, self.language) if self.keep_case else forms
-        return pc.is_in(small, self._stop_array)
+        found = flags(pc.is_in(small, self._stop_array))
+        if self.language == "de" and self.edition > 1:  # As in ein:e and jede*r.
+            plain = pc.replace_substring_regex(small, r"[:*]|/-", "")
+            found |= flags(pc.is_in(plain, self._stop_array))
+        if self._globs:
+            found |= flags(pc.match_substring_regex(small, self._globs))
+        return found
+
+    def are_dropped(self, forms: pa.Array) -> np.ndarray:
+        kinds = "|".join(_DROPPED[kind] for kind in self.drop)
+        return flags(pc.match_substring_regex(forms, f"^(?:{kinds})"))
 
     def terms(self, forms: pa.Array) -> tuple[np.ndarray, pa.Array]:
         """Each form's place among the distinct terms, and those."""
@@ -82,6 +136,11 @@ class Words:
     @cached_property
     def _stop_array(self) -> pa.Array:
         return pa.array(self.stop, pa.string())
+
+    @cached_property
+    def _globs(self) -> str:
+        # Only the user's own words can be globs.
+        return glob_pattern(stop_words(self.language, "stopwords", self.listed))
 
     @cached_property
     def _stems(self) -> Stems:

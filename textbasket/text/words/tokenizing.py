@@ -12,6 +12,7 @@ from textbasket.text.words.characters import Utf8
 from textbasket.text.words.interning import intern
 from textbasket.text.words.scanning import Spans, find_spans
 from textbasket.text.words.segmenting import hold_several, segment
+from textbasket.text.words.signs import with_signs
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,15 @@ class Spelt:
     spellings: pa.Array
 
 
-def tokenize(text: Utf8, tokenizer: Tokenizer, language: str) -> Spelt:
+def tokenize(text: Utf8, tokenizer: Tokenizer, language: str, *, signs: bool = True) -> Spelt:
     if tokenizer.within == "text":
         numbers = np.arange(len(text.bounds))
         spans = Spans(text.bounds[:-1], text.bounds[1:], numbers)
         spelt = Spelt(spans, numbers[:-1].astype(np.int32), text.cut_at(text.bounds))
     else:
         spans = find_spans(text, chunks=tokenizer.within == "chunk")
+        if signs and tokenizer.within == "word":
+            spans = with_signs(text, spans, language)
         spelt = Spelt(spans, *intern(text, spans))
     if tokenizer.within == "word":
         several = hold_several(spelt.spellings, language)

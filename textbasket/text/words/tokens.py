@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from textbasket.core.registry import provided
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.forms import flags, have_letters, plain_forms
+from textbasket.text.words.markup import without_markup
 from textbasket.text.words.scanning import Spans, find_gaps
 from textbasket.text.words.sentences import sentence_starts
 from textbasket.text.words.settings import Words
@@ -28,6 +29,7 @@ class Tokens:
 
     words: Words
     text: Utf8
+    """Without its markup."""
     spans: Spans
     ids: np.ndarray
     """Each token's place in `spellings`, `forms`, `term_of` and `is_stop`."""
@@ -80,8 +82,12 @@ class Tokens:
 
 
 def tokens_of(texts: pa.Array, words: Words) -> Tokens:
+    tokenizer = provided("tokenizers")[words.tokenizer]
+    # Text that is already tokenized, and a plugin's own view of it, stay as they are.
+    if words.edition > 1 and (tokenizer.within == "word" or words.tokenizer == "spacy"):
+        texts = without_markup(texts)
     text = Utf8.of(texts)
-    spelt = tokenize(text, provided("tokenizers")[words.tokenizer], words.language)
+    spelt = tokenize(text, tokenizer, words.language, signs=words.edition > 1)
     ids, spellings = spelt.ids, spelt.spellings
     forms = counted = words.forms(spellings)
     if words.lemma:
@@ -93,10 +99,12 @@ def tokens_of(texts: pa.Array, words: Words) -> Tokens:
     is_word = have_letters(forms)
     if words.keep_numbers:
         is_word[~is_word] = flags(pc.match_substring_regex(forms.filter(~is_word), r"\pN"))
+    if words.drop:
+        is_word &= ~words.are_dropped(forms)
     places, terms = words.terms(counted.filter(is_word))
     term_of = np.full(len(forms), NONE, np.int32)
     term_of[is_word] = places
-    is_stop = flags(words.are_stop_words(forms))
+    is_stop = words.are_stop_words(forms)
     if words.lemma:
-        is_stop |= flags(words.are_stop_words(counted))
+        is_stop |= words.are_stop_words(counted)
     return Tokens(words, text, spelt.spans, ids, spellings, forms, terms, term_of, is_stop)
