@@ -18,7 +18,7 @@ class _Sales:
     """One shard's figures."""
 
     sums: dict[str, np.ndarray]
-    """Whole units and millionths, for each item. Both add up exactly, in any order."""
+    """The `exact_parts` of each item."""
     lines: int
     others: np.ndarray
     """How many of each item's lines are in no basket."""
@@ -34,14 +34,14 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
         raise doubt
     shards = baskets.shards.gather(_sales)
     sums = {name: np.sum([one.sums[name] for one in shards], axis=0) for name in shards[0].sums}
-    totals = {name: _joined(*pieces) for name, pieces in sums.items()}
+    totals = {name: joined_parts(*pieces) for name, pieces in sums.items()}
     if unpriced := int(np.sum([one.unpriced for one in shards])):
         totals["revenue"][np.sum([one.priced for one in shards], axis=0) == 0] = np.nan
         lines = counted(unpriced, "line")
         note(f"Revenue leaves out {lines} with no price or no quantity.", public=True)
-    if uncosted := int(np.sum(totals.get("uncosted", 0))):
+    if costless := int(np.sum(totals.get("uncosted", 0))):
         totals["margin"][totals["uncosted"] > 0] = np.nan
-        lines = counted(uncosted, "line")
+        lines = counted(costless, "line")
         note(f"There is no margin for the items of {lines} with no cost.", public=True)
     names = baskets.others.roles["item"].values
     counts = np.pad(baskets.counts, (0, len(names) - len(baskets.items)))
@@ -60,7 +60,7 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     if customers := [one.customers for one in shards if one.customers is not None]:
         summary["customers"] = int(np.count_nonzero(np.any(customers, axis=0)))
     if values := [one.values for one in shards if one.values is not None]:
-        summary["revenue"] = float(_joined(*sums["revenue"].sum(axis=1)))
+        summary["revenue"] = float(joined_parts(*sums["revenue"].sum(axis=1)))
         summary |= _centre("value", *map(np.concatenate, zip(*values, strict=True)))
     if "margin" in totals:
         summary["margin"] = round(float(totals["margin"].sum()), 6)
@@ -68,7 +68,13 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     return {"items": pa.table(items), "summary": pa.table(figures)}
 
 
-def _joined(wholes: np.ndarray, millionths: np.ndarray) -> np.ndarray:
+def exact_parts(values: np.ndarray) -> list[np.ndarray]:
+    """Whole units and millionths, with a blank as 0. Both add up exactly, in any order."""
+    fractions, wholes = np.modf(np.nan_to_num(values))
+    return [wholes, np.rint(fractions * _PARTS)]
+
+
+def joined_parts(wholes: np.ndarray, millionths: np.ndarray) -> np.ndarray:
     return np.asarray(np.round(wholes + millionths / _PARTS, 6) + 0)
 
 
@@ -77,10 +83,8 @@ def _sales(baskets: Baskets) -> _Sales:
     size = len(others.roles["item"].values)
 
     def per_item(lines: Lines, values: np.ndarray) -> np.ndarray:
-        fractions, wholes = np.modf(np.nan_to_num(values))
         codes = lines.roles["item"].codes
-        pieces = (wholes, np.rint(fractions * _PARTS))
-        return np.array([np.bincount(codes, piece, size) for piece in pieces], float)
+        return np.array([np.bincount(codes, piece, size) for piece in exact_parts(values)], float)
 
     def net(figure: str) -> np.ndarray:
         return np.add(*(per_item(lines, lines.figures[figure]) for lines in (bought, others)))
@@ -105,15 +109,13 @@ def _sales(baskets: Baskets) -> _Sales:
         values = np.unique(np.round(per_basket, 6), return_counts=True)
     if "margin" in bought.figures:
         sums["margin"] = net("margin")
-        sums["uncosted"] = np.add(
-            *(per_item(lines, _uncosted(lines)) for lines in (bought, others))
-        )
+        sums["uncosted"] = np.add(*(per_item(lines, uncosted(lines)) for lines in (bought, others)))
     customers = bought.roles["customer"].counts() > 0 if "customer" in bought.roles else None
     outside = others.roles["item"].counts()
     return _Sales(sums, len(bought), outside, unpriced, priced, customers, values)
 
 
-def _uncosted(lines: Lines) -> np.ndarray:
+def uncosted(lines: Lines) -> np.ndarray:
     return (np.isnan(lines.figures["margin"]) & ~np.isnan(lines.figures["amount"])).astype(float)
 
 

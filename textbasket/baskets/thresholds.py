@@ -14,7 +14,11 @@ from textbasket.core.notes import counted, note
 READABLE_PATTERNS = 2000
 READABLE_RULES = 10_000
 ABOVE_CHANCE = math.nextafter(1, 2)
-_TRIAL_LIMIT = 20 * READABLE_PATTERNS
+TRIAL_LIMIT = 20 * READABLE_PATTERNS
+SET_ASIDE = (
+    "They count in every figure, but patterns were sought in the other baskets. With --min-support "
+    "or --min-count, all are searched."
+)
 
 
 class TooManyResults(Exception):
@@ -53,21 +57,21 @@ def least_sensible_count(total: int, *, about_one_item: bool = False) -> int:
 
 
 def readable_count(
-    trial: Callable[[int, int], np.ndarray],
+    trial: Callable[[int], np.ndarray],
     floor: int,
     ceiling: int,
     first_guess: int | None = None,
 ) -> int:
     """The count of the 2,000th commonest pattern, but no less than `floor`.
 
-    `trial(min_count, limit)` gives the counts of the patterns of two or more items, or raises
-    TooManyResults. No pattern is commoner than `ceiling`.
+    `trial(min_count)` gives the counts of the patterns of two or more items, or raises
+    TooManyResults past TRIAL_LIMIT. No pattern is commoner than `ceiling`.
     """
     low, high = floor, max(ceiling, floor)
     guess = math.isqrt(low * high) if first_guess is None else max(low, first_guess)
     while low < high:
         try:
-            counts = trial(guess, _TRIAL_LIMIT)
+            counts = trial(guess)
         except TooManyResults:
             low = guess + 1
             guess = math.isqrt(low * high)
@@ -95,6 +99,14 @@ def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket
         )
 
 
+def note_shortened(max_length: int) -> None:
+    note(
+        f"Chose a maximum length of {max_length}, since one large order comes so often that its "
+        "longer patterns are countless; --min-support or --min-count lifts that.",
+        public=True,
+    )
+
+
 def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> None:
     """`also` names the other options that limited the result."""
     if not total:
@@ -113,10 +125,20 @@ def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> Non
     )
 
 
-def thresholds_table(total: int, min_count: int, results: int, unit: str = "baskets") -> pa.Table:
-    """One row that says what a result was mined with."""
+def thresholds_table(
+    total: int, min_count: int, results: int, unit: str = "baskets", set_aside: int = 0
+) -> pa.Table:
+    """One row that says what a result was mined with. `set_aside` counts standing orders."""
     row = {unit: total, "min_count": min_count, "min_support": min_count / max(total, 1)}
-    return pa.Table.from_pylist([row | {"results": results}])
+    row["results"] = results
+    return pa.Table.from_pylist([row | {"set_aside": set_aside} if set_aside else row])
+
+
+def note_set_aside(thresholds: pa.Table) -> None:
+    """For groups and reports, which keep the miners' own notes quiet."""
+    if "set_aside" in thresholds.column_names:
+        repeats = counted(thresholds["set_aside"].drop_null().to_numpy().sum(), "basket")
+        note(f"{repeats} repeat a large order. {SET_ASIDE}", public=True)
 
 
 def support_text(count: int, total: int) -> str:

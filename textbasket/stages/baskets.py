@@ -1,6 +1,6 @@
 """Stages over baskets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
@@ -12,6 +12,7 @@ from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
+from textbasket.core.registry import provided
 from textbasket.core.result import Result
 from textbasket.core.run import Source, check_reading, running
 from textbasket.core.values import as_given, inner_share, share
@@ -19,6 +20,7 @@ from textbasket.stages.stage import Stage, stage
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
+    from textbasket.reading.values.stacking import Tables
 
 _filter = partial(Option, section="Filters")
 
@@ -31,14 +33,12 @@ MinConfidence = Annotated[
 MinLift = Annotated[float | None, threshold_option("The least lift.", minimum=0)]
 MinLength = Annotated[int | None, threshold_option("The fewest items in all.", minimum=1)]
 MaxLength = Annotated[int | None, threshold_option("The most items in all.", minimum=1)]
-Measures = Annotated[
-    Items,
-    Option(
-        "Add a column: jaccard, cosine, kulczynski, imbalance, zhang, odds_ratio, phi, "
-        "certainty, all_confidence, laplace, or a plugin's.",
-        "NAME",
-    ),
-]
+RULE_MEASURES = (
+    "missed, jaccard, cosine, kulczynski, imbalance, zhang, odds_ratio, phi, certainty, "
+    "all_confidence, laplace, or a plugin's."
+)
+_Measures = Annotated[Items, Option(f"Add a column: revenue, margin, {RULE_MEASURES}", "NAME")]
+_WORTH = ("revenue", "margin")
 Sort = Annotated[
     str | None, Option("Put the best by count, support or this measure first.", "NAME")
 ]
@@ -74,19 +74,45 @@ def for_mining(source: Source, options: MiningOptions, roles: Sequence[str] = ()
     return baskets
 
 
+def _for_measures(
+    source: Source, options: MiningOptions, measures: list[str], roles: Sequence[str] = ()
+) -> "Baskets":
+    from textbasket.baskets.itemsets.worth import require_money
+    from textbasket.baskets.loading.loading import MONEY
+
+    if not set(_WORTH) & set(measures):
+        return for_mining(source, options, roles)
+    baskets = for_mining(source, options, [*roles, MONEY])
+    require_money(baskets, measures)
+    return baskets
+
+
+def _mined_groups(
+    baskets: "Baskets", by: str | None, tables_of: "Callable[[Baskets], Tables]"
+) -> "Tables":
+    from textbasket.baskets.grouping import per_group
+    from textbasket.baskets.thresholds import note_set_aside
+
+    tables = per_group(baskets, by, tables_of)
+    if by:
+        note_set_aside(tables["thresholds"])
+    return tables
+
+
 def check_lengths(min_length: int | None, max_length: int | None) -> None:
     if min_length and max_length and min_length > max_length:
         raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
 
 
 def measures_and_sort(
-    usual: list[str], added: Items, sort: str | None
+    usual: list[str], added: Items, sort: str | None, own: Sequence[str], registered: bool = True
 ) -> tuple[list[str], str | None]:
-    """The measure columns, and the column to sort by."""
+    """The measure columns, and the column to sort by. The stage works out its `own` itself."""
     from textbasket.baskets.measuring import measure_name
 
-    names = [measure_name(name, "--measure") for some in added for name in some.split(",")]
-    sort = sort and measure_name(sort, "--sort", ["count", "support"])
+    known = [*own, *(provided("measures") if registered else ())]
+    names = [measure_name(name, "--measure", known) for some in added for name in some.split(",")]
+    sort = sort and measure_name(sort, "--sort", ["count", "support", *known])
     names += [sort] if sort and sort not in ("count", "support") else []
     return list(dict.fromkeys([*usual, *names])), sort
 
@@ -123,26 +149,27 @@ def cooccur(
     *,
     with_: Annotated[str | None, Option("Only the pairs that hold this item.", "ITEM")] = None,
     min_lift: MinLift = None,
-    measure: Measures = (),
+    measure: _Measures = (),
     sort: Sort = "count",
     **options: Unpack[MiningOptions],
 ) -> Any:
     """Pairs of items that share baskets.
 
-    `lift` is how many times more often a pair occurs than chance would have it. A measure
-    that has a direction, such as confidence, runs from the --with item, or else from item_a.
+    `lift` is how many times more often a pair occurs than if its items were unrelated.
+    `adjusted_lift` also allows for large baskets, which hold everything. A measure that has a
+    direction, such as confidence, runs from the --with item, or else from item_a.
 
     Example:
-      textbasket cooccur shop.csv --sort lift
+      textbasket cooccur shop.csv --sort adjusted_lift
       textbasket cooccur shop.csv --with flour
     """
-    from textbasket.baskets.grouping import per_group
     from textbasket.baskets.itemsets.tables import pair_tables
 
-    measures, sort = measures_and_sort(["lift", "leverage", "jaccard"], measure, sort)
-    baskets = for_mining(source, options)
+    usual = ["lift", "adjusted_lift", "leverage", "jaccard"]
+    measures, sort = measures_and_sort(usual, measure, sort, ["adjusted_lift", *_WORTH])
+    baskets = _for_measures(source, options, measures)
     partner = None if with_ is None else baskets.find(with_, "--with")
-    return per_group(
+    return _mined_groups(
         baskets,
         options["by"],
         lambda group: pair_tables(group, options, partner, min_lift or 0, measures, str(sort)),
@@ -161,6 +188,8 @@ def itemsets(
     closed: Annotated[bool, "Only itemsets with no superset of the same count."] = False,
     maximal: Annotated[bool, "Only itemsets with no frequent superset."] = False,
     engine: Annotated[Literal["native", "mlxtend"], "Both give the same table."] = "native",
+    measure: Annotated[Items, Option("Add a column: revenue or margin.", "NAME")] = (),
+    sort: Sort = None,
     min_length: MinLength = None,
     max_length: MaxLength = None,
     **options: Unpack[MiningOptions],
@@ -172,16 +201,19 @@ def itemsets(
     Example:
       textbasket itemsets shop.csv --min-length 3
       textbasket itemsets shop.csv --min-support 2% --maximal
+      textbasket itemsets shop.csv --min-length 2 --sort revenue
     """
-    from textbasket.baskets.grouping import per_group
     from textbasket.baskets.itemsets.tables import itemset_tables
 
     check_lengths(min_length, max_length)
     kind = "maximal" if maximal else "closed" if closed else "all"
-    return per_group(
-        for_mining(source, options),
+    measures, sort = measures_and_sort([], measure, sort, _WORTH, registered=False)
+    return _mined_groups(
+        _for_measures(source, options, measures),
         options["by"],
-        lambda group: itemset_tables(group, options, kind, (min_length, max_length), engine),
+        lambda group: itemset_tables(
+            group, options, kind, (min_length, max_length), engine, measures, sort
+        ),
     )
 
 
@@ -189,7 +221,7 @@ def itemsets(
 def rules(
     source: Source,
     *,
-    measure: Measures = (),
+    measure: _Measures = (),
     sort: Sort = None,
     holdout: Annotated[
         float | str | None,
@@ -214,29 +246,32 @@ def rules(
     non_redundant: Annotated[
         bool, _filter("Drop a rule if part of its antecedent is at least as confident.")
     ] = False,
-    significant: Annotated[bool, _filter("Keep only rules that chance can't explain.")] = False,
+    significant: Annotated[
+        bool, _filter("Keep only rules that chance and basket size can't explain.")
+    ] = False,
     unlike: Annotated[bool, _filter("Keep only rules whose sides share no word.")] = False,
     **options: Unpack[MiningOptions],
 ) -> Any:
     """Association rules: baskets with these also hold those.
 
     Of the baskets with the antecedent, the share `confidence` also hold the consequent; `lift`
-    is how many times the usual rate that is. Unless --sort is given, strong and varied rules
-    come first.
+    is how many times the usual rate that is. `adjusted_lift` also allows for large baskets, which
+    hold everything: near 1, the rule is no more than chance. Unless --sort is given, strong and
+    varied rules come first.
 
     Example:
       textbasket rules shop.csv
       textbasket rules shop.csv --significant --non-redundant -o rules.xlsx
+      textbasket rules shop.csv --significant --measure missed --sort revenue
       textbasket rules shop.csv --consequent parmesan --min-support 0.5%
     """
-    from textbasket.baskets.grouping import per_group
     from textbasket.baskets.rules.search import RuleSearch
-    from textbasket.baskets.rules.tables import rule_tables
+    from textbasket.baskets.rules.tables import note_chance, rule_tables
 
     check_lengths(min_length, max_length)
-    usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
-    measures, sort = measures_and_sort(usual, measure, sort)
-    baskets = for_mining(source, options, ["time"] if holdout else [])
+    usual = ["confidence", "lift", "adjusted_lift", "leverage", "conviction", "p_value"]
+    measures, sort = measures_and_sort(usual, measure, sort, ["adjusted_lift", *_WORTH])
+    baskets = _for_measures(source, options, measures, ["time"] if holdout else [])
     search = RuleSearch(
         float(min_confidence),
         min_lift,
@@ -253,12 +288,16 @@ def rules(
     )
     if set(search.antecedent) & set(search.consequent):
         raise UsageError("No rule has one item in both --antecedent and --consequent.")
-    held = float(holdout or 0)
-    return per_group(
-        baskets,
-        options["by"],
-        lambda group: rule_tables(group, search, options, measures, sort, held),
-    )
+    leading = []
+
+    def tables_of(group: "Baskets") -> "Tables":
+        tables, unsure = rule_tables(group, search, options, measures, sort, float(holdout or 0))
+        leading.append(unsure)
+        return tables
+
+    tables = _mined_groups(baskets, options["by"], tables_of)
+    note_chance(sum(leading), len(tables["rules"]), options["by"])
+    return tables
 
 
 @stage(subject="Baskets", tables=["recommend", "thresholds"], picture=Bars("item", "confidence"))

@@ -121,6 +121,12 @@ def laplace(both: Counts, left: Counts, right: Counts, total: Counts) -> Counts:
     return (both + 1) / (left + 2)
 
 
+@_measure
+def missed(both: Counts, left: Counts, right: Counts, total: Counts) -> Counts:
+    """The baskets with the antecedent that lack the consequent."""
+    return left - both
+
+
 @hookimpl
 def textbasket_measures() -> list[Measure]:
     return MEASURES

@@ -7,12 +7,14 @@ from textbasket.baskets.options import MiningOptions, threshold_option
 from textbasket.baskets.sequences.limits import Limits, distance
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note
+from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
 from textbasket.core.run import Source
 from textbasket.stages.baskets import (
     MIN_CONFIDENCE,
+    RULE_MEASURES,
+    Items,
     MaxLength,
-    Measures,
     MinConfidence,
     MinLength,
     MinLift,
@@ -34,7 +36,7 @@ def sequences(
     *,
     closed: Annotated[bool, "Only patterns that lose a customer if any item is added."] = False,
     new_items: Annotated[bool, "No repurchases: no item comes twice in a pattern."] = False,
-    measure: Measures = (),
+    measure: Annotated[Items, Option(f"Add a column: {RULE_MEASURES}", "NAME")] = (),
     sort: Sort = None,
     max_gap: Annotated[
         int | str | timedelta | None,
@@ -77,7 +79,9 @@ def sequences(
     gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
     limits = Limits(gap, span, min_length, max_length, closed, new_items)
     choice = RuleChoice(
-        float(min_confidence), min_lift, *measures_and_sort(["confidence", "lift"], measure, sort)
+        float(min_confidence),
+        min_lift,
+        *measures_and_sort(["confidence", "lift"], measure, sort, []),
     )
     check_thresholds(options)
     if measure or sort or min_lift is not None or float(min_confidence) != MIN_CONFIDENCE:

@@ -126,7 +126,12 @@ def test_significance_level_follows_its_formula():
     lengths = every["antecedent"].map(len) + every["consequent"].map(len)
     levels = [0.05 / (2 ** (n - 1) * n * math.comb(len(baskets.items), n)) for n in lengths]
     kept = tb.rules(baskets, min_count=5, significant=True)
-    assert set(oracle.found_rules(kept)) == set(oracle.found_rules(every[every.p_value <= levels]))
+    total, both = len(baskets), every["count"]
+    by_size = np.ceil(every.confidence / every.adjusted_lift * total - 1e-6).clip(upper=total)
+    tails = stats.hypergeom.sf(both - 1, total, by_size, np.rint(both / every.confidence))
+    beats_both = (every.p_value <= levels) & (tails <= levels)
+    assert 0 < beats_both.sum() < (every.p_value <= levels).sum()
+    assert set(oracle.found_rules(kept)) == set(oracle.found_rules(every[beats_both]))
 
 
 def test_unlike_sides_share_no_word():

@@ -1,14 +1,13 @@
 """Itemsets around required items, found in those items' baskets alone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets.eclat import Goal
-from textbasket.baskets.itemsets.recounting import count_in
+from textbasket.baskets.itemsets.recounting import recounted
 from textbasket.baskets.itemsets.search import Itemsets, find_itemsets
 from textbasket.baskets.ragged import Ragged
 
@@ -49,5 +48,4 @@ def itemsets_around(baskets: Baskets, required: Sequence[int], goal: Goal) -> It
             members += [own_members, np.tile(np.array(subset, np.int32), copies)]
             size += copies
     lists = Ragged.of_pairs(np.concatenate(rows), np.concatenate(members), size)
-    found = Itemsets(lists, np.zeros(size, np.int64), items[by_name])
-    return replace(found, counts=count_in(baskets, found))
+    return recounted(baskets, Itemsets(lists, np.zeros(size, np.int64), items[by_name]))

@@ -1,5 +1,6 @@
 """The counts of known itemsets in other baskets."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,17 +16,18 @@ _BLOCK_WORDS = 128
 
 
 def count_in(baskets: Baskets, itemsets: Itemsets) -> np.ndarray:
-    """Every subset of an itemset must be among the itemsets too.
-
-    In lexical order each itemset then follows its prefix, so it costs one intersection.
-    """
+    """Where an itemset's prefix is among the itemsets too, it costs one intersection."""
     return np.sum(baskets.shards.gather(partial(_count_in_shard, itemsets), "Counting"), axis=0)
+
+
+def recounted(baskets: Baskets, itemsets: Itemsets) -> Itemsets:
+    return replace(itemsets, counts=count_in(baskets, itemsets))
 
 
 def _count_in_shard(itemsets: Itemsets, baskets: Baskets) -> np.ndarray:
     order = lexical_order(np.zeros(len(itemsets), np.int64), itemsets.lists)
-    lengths = itemsets.lists.lengths[order]
-    last_items = itemsets.lists.members[itemsets.lists.offsets[order + 1] - 1]
+    lists = itemsets.lists.take(order)
+    longest = lists.lengths.max(initial=0)
     places = np.full(len(baskets.items), len(itemsets.items), np.int32)
     places[itemsets.items] = np.arange(len(itemsets.items))
     offsets, members = baskets.contents.offsets, baskets.contents.members
@@ -36,9 +38,9 @@ def _count_in_shard(itemsets: Itemsets, baskets: Baskets) -> np.ndarray:
         bits = np.zeros((len(itemsets.items) + 1, (len(bounds) + 62) // 64), np.uint64)
         cells = (places[members[bounds[0] : bounds[-1]]], rows >> 6)
         np.bitwise_or.at(bits, cells, np.uint64(1) << (rows & 63))
-        prefixes = np.full((lengths.max(initial=0) + 1, bits.shape[1]), ~np.uint64(0))
+        prefixes = np.full((longest + 1, bits.shape[1]), ~np.uint64(0))
         counts = np.empty(len(order), np.int64)
-        _count_prefixes(bits, lengths, last_items, prefixes, counts)
+        _count_prefixes(bits, lists.offsets, lists.members, prefixes, counts)
         return counts
 
     totals = np.zeros(len(order), np.int64)
@@ -50,15 +52,22 @@ def _count_in_shard(itemsets: Itemsets, baskets: Baskets) -> np.ndarray:
 @lean_kernel
 def _count_prefixes(
     bits: np.ndarray,
-    lengths: np.ndarray,
-    last_items: np.ndarray,
+    offsets: np.ndarray,
+    members: np.ndarray,
     prefixes: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    for row in range(len(lengths)):
-        length, item, count = np.uint64(lengths[row]), np.uint64(last_items[row]), 0
-        for word in range(bits.shape[1]):
-            both = prefixes[length - np.uint64(1), word] & bits[item, word]
-            prefixes[length, word] = both
-            count += np.int64(popcount(both))  # type: ignore[assignment]
-        counts[row] = count
+    """The lists are in lexical order, so each starts from what it shares with the one before."""
+    for row in range(len(counts)):
+        first, length = offsets[row], offsets[row + 1] - offsets[row]
+        before = offsets[max(row - 1, 0)]
+        known, most = 0, min(length - 1, first - before)
+        while known < most and members[before + known] == members[first + known]:
+            known += 1
+        for depth in range(known, length):
+            step, item, count = np.uint64(depth), np.uint64(members[first + depth]), 0
+            for word in range(bits.shape[1]):
+                both = prefixes[step, word] & bits[item, word]
+                prefixes[step + np.uint64(1), word] = both
+                count += np.int64(popcount(both))  # type: ignore[assignment]
+            counts[row] = count

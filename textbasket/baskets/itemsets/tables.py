@@ -6,18 +6,21 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.itemsets.automatic import Scope, automatic_count, automatic_scope
+from textbasket.baskets.itemsets.chance import excess_over_chance
 from textbasket.baskets.itemsets.constraints import baskets_with
 from textbasket.baskets.itemsets.eclat import ALL, CLOSED, MAXIMAL, Goal
-from textbasket.baskets.itemsets.search import find_itemsets, goal_of
+from textbasket.baskets.itemsets.recounting import recounted
+from textbasket.baskets.itemsets.search import Itemsets, find_itemsets, goal_of
+from textbasket.baskets.itemsets.worth import worth_columns
 from textbasket.baskets.measuring import best_first, measure_columns
 from textbasket.baskets.options import Thresholds
+from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.thresholds import (
     TooManyResults,
     given_count,
-    least_sensible_count,
     note_nothing_found,
     note_threshold,
-    readable_count,
     refusing_excess,
     thresholds_table,
 )
@@ -27,27 +30,15 @@ _PAIRS_TO_SHOW_DIRECTION = 1000
 KINDS = {"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}
 
 
-def automatic_count(baskets: Baskets, goal: Goal, required: Sequence[int] = ()) -> int:
-    """A count that gives a readable number of the goal's itemsets, around any required items."""
-    within = baskets_with(baskets, required) if required else baskets
-    # Maximal itemsets do not simply grow in number as the count falls; closed ones do.
-    goal = goal._replace(
-        kind=min(goal.kind, CLOSED),
-        min_length=max(1, max(goal.min_length, 2) - len(required)),
-        max_length=max(0, goal.max_length - len(required)),
-    )
-
-    def trial(min_count: int, limit: int) -> np.ndarray:
-        return find_itemsets(within, goal._replace(min_count=min_count, limit=limit)).counts
-
-    if required:
-        return readable_count(
-            trial, least_sensible_count(len(within), about_one_item=True), len(within)
-        )
-    # 64 items make 2,016 pairs, so in sparse data the answer lies below the 64th item's count.
-    common = np.sort(baskets.counts)[-64:] if len(baskets) else np.zeros(1, int)
-    floor = least_sensible_count(len(baskets))
-    return readable_count(trial, floor, int(common[-1]), first_guess=int(common[0]) // 3)
+def _scope(baskets: Baskets, options: Thresholds, goal: Goal, required: Sequence[int]) -> Scope:
+    if given := given_count(options, len(baskets)):
+        return Scope(baskets, given, goal.max_length)
+    if goal.kind == ALL:
+        scope = automatic_scope(baskets, goal, required)
+    else:  # A standing order is just one closed itemset.
+        scope = Scope(baskets, automatic_count(baskets, goal), goal.max_length)
+    note_threshold(scope.min_count, len(baskets), chosen=True)
+    return scope
 
 
 def itemset_tables(
@@ -56,19 +47,22 @@ def itemset_tables(
     kind: str,
     lengths: tuple[int | None, int | None],
     engine: str,
+    measures: list[str],
+    sort: str | None,
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
-    given = given_count(options, total)
-    count = given or automatic_count(baskets, goal_of(1, limit, KINDS[kind], *lengths))
-    note_threshold(count, total, chosen=not given)
-    goal = goal_of(count, limit, KINDS[kind], *lengths)
+    searched, count, longest = _scope(
+        baskets, options, goal_of(1, limit, KINDS[kind], *lengths), []
+    )
+    goal = goal_of(count, limit, KINDS[kind], lengths[0], longest)
     with refusing_excess("itemsets", limit, count):
         if engine == "mlxtend":
             from textbasket.baskets.itemsets.mlxtend_engine import find_with_mlxtend
 
-            found = find_with_mlxtend(baskets, goal)
+            found = find_with_mlxtend(searched, goal)
         else:
-            found = find_itemsets(baskets, goal)
+            found = find_itemsets(searched, goal)
+    found = found if searched is baskets else recounted(baskets, found)
     if not len(found):
         flags = [
             flag for flag, one in zip(("--min-length", "--max-length"), lengths, strict=True) if one
@@ -81,9 +75,12 @@ def itemset_tables(
             "length": found.lists.lengths,
             "count": found.counts,
             "support": found.counts / max(total, 1),
+            **worth_columns(baskets, found, measures),
         }
     )
-    return {"itemsets": table, "thresholds": thresholds_table(total, count, len(table))}
+    table = best_first(table, sort) if sort in measures else table
+    thresholds = thresholds_table(total, count, len(table), set_aside=total - len(searched))
+    return {"itemsets": table, "thresholds": thresholds}
 
 
 def pair_tables(
@@ -96,19 +93,24 @@ def pair_tables(
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
     required = [] if partner is None else [partner]
-    given = given_count(options, total)
-    count = given or automatic_count(baskets, goal_of(1, limit, ALL, 2, 2), required)
-    note_threshold(count, total, chosen=not given)
+    searched, count, _ = _scope(baskets, options, goal_of(1, limit, ALL, 2, 2), required)
     with refusing_excess("pairs", limit, count):
-        pairs, both = _pairs(baskets, partner, goal_of(count, limit, ALL, 2, 2))
-    columns = _pair_measures(baskets, pairs, both, partner, measures)
+        found = _pairs(searched, partner, goal_of(count, limit, ALL, 2, 2))
+    found = found if searched is baskets else recounted(baskets, found)
+    found = found.take(found.order())
+    pairs, both = found.items[found.lists.members].reshape(-1, 2), found.counts
+    columns = {
+        **_pair_measures(baskets, pairs, both, partner, measures),
+        "adjusted_lift": excess_over_chance(baskets, found),
+        **worth_columns(baskets, found, measures),
+    }
     table = pa.table(
         {
             "item_a": baskets.labelled(pairs[:, 0]),
             "item_b": baskets.labelled(pairs[:, 1]),
             "count": both,
             "support": both / max(total, 1),
-            **columns,
+            **{name: columns[name] for name in measures},
         }
     )
     if min_lift:
@@ -116,7 +118,8 @@ def pair_tables(
     if not len(table):
         note_nothing_found("pairs", count, total, *["--min-lift"] * bool(min_lift))
     table = table if sort in ("count", "support") else best_first(table, sort)
-    return {"cooccur": table, "thresholds": thresholds_table(total, count, len(table))}
+    thresholds = thresholds_table(total, count, len(table), set_aside=total - len(searched))
+    return {"cooccur": table, "thresholds": thresholds}
 
 
 def _pair_measures(
@@ -138,19 +141,16 @@ def _pair_measures(
     return columns
 
 
-def _pairs(baskets: Baskets, partner: int | None, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
-    """Item numbers in two columns, and their counts: the commonest first."""
+def _pairs(baskets: Baskets, partner: int | None, goal: Goal) -> Itemsets:
     if partner is None:
-        found = find_itemsets(baskets, goal)
-        order = found.order()
-        return found.items[found.lists.members].reshape(-1, 2)[order], found.counts[order]
+        return find_itemsets(baskets, goal)
     counts = baskets_with(baskets, [partner]).counts
-    others = np.lexsort((baskets.alphabetical, -counts))[
-        : np.count_nonzero(counts >= goal.min_count)
-    ]
+    others = np.flatnonzero(counts >= goal.min_count)
     if len(others) > goal.limit:
         raise TooManyResults
-    pairs = np.column_stack([others, np.full_like(others, partner)])
-    later = baskets.alphabetical[others] > baskets.alphabetical[partner]
-    pairs[later] = pairs[later, ::-1]
-    return pairs, counts[others]
+    items = np.append(others, partner)
+    by_name = np.argsort(baskets.alphabetical[items])
+    places = np.argsort(by_name).astype(np.int32)
+    pairs = np.sort(np.column_stack([places[:-1], np.full_like(places[:-1], places[-1])]))
+    lists = Ragged.of_lengths(np.full(len(others), 2), pairs.ravel())
+    return Itemsets(lists, counts[others], items[by_name])

@@ -20,6 +20,25 @@ def log_p_values(
     return logs
 
 
+def beats_chance(
+    counts: list[np.ndarray],
+    adjusted_lifts: np.ndarray,
+    lengths: np.ndarray,
+    total: int,
+    items: int,
+) -> np.ndarray:
+    """Which rules are significant. `counts` are of both sides, the antecedent and the consequent.
+
+    The consequent is taken to be as common as basket sizes make it beside the antecedent, and no
+    rarer than it is. So one test rules out both independence and size.
+    """
+    both, left, right = counts
+    # The slack keeps a rounding error from adding a basket.
+    by_size = np.ceil(both * total / (left * adjusted_lifts) - 1e-6)
+    chances = log_p_values(both, left, np.clip(by_size, right, total), total)
+    return np.asarray(chances <= log_levels(lengths, items))
+
+
 def log_levels(lengths: np.ndarray, items: int) -> np.ndarray:
     """The level shared among all the rules that could have been found (after Webb 2007):
     a rule of L items, among m, needs p <= 0.05 / (2^(L-1) L C(m, L))."""

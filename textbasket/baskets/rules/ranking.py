@@ -30,6 +30,11 @@ def varied_order(scores: np.ndarray, itemset_of_rule: np.ndarray, itemsets: Ragg
     return np.concatenate([by_score[leaders[picks]], np.delete(by_score, leaders)])
 
 
+def short_first(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """By score, halved for each item of the antecedent after its second."""
+    return _falling(np.where(scores > 0, scores / 2.0 ** np.maximum(lengths - 2, 0), scores))
+
+
 @lean_kernel
 def _pick(
     offsets: np.ndarray,

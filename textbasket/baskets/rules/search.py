@@ -6,14 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.itemsets.chance import excess_over_chance
 from textbasket.baskets.itemsets.constraints import itemsets_around
+from textbasket.baskets.itemsets.recounting import recounted
 from textbasket.baskets.itemsets.search import UNLIMITED, Itemsets, find_itemsets, goal_of
+from textbasket.baskets.itemsets.worth import worth_columns
 from textbasket.baskets.measuring import measure_columns
 from textbasket.baskets.options import MOST_RESULTS
 from textbasket.baskets.rules import splits
-from textbasket.baskets.rules.fisher import log_levels, log_p_values
+from textbasket.baskets.rules.fisher import beats_chance
 from textbasket.baskets.rules.likeness import share_a_word, words_of
-from textbasket.baskets.rules.ranking import rule_scores, varied_order
+from textbasket.baskets.rules.ranking import rule_scores, short_first, varied_order
 from textbasket.baskets.rules.splits import ANTECEDENT, CONSEQUENT, WHOLE
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.execution.threads import map_threads
@@ -49,30 +52,71 @@ class Rules:
     sets: np.ndarray
     """For each rule, the rows in `itemsets` of the whole, the antecedent and the consequent."""
     scores: np.ndarray
+    adjusted_lifts: np.ndarray
 
     def __len__(self) -> int:
         return len(self.sets)
 
-    def counts(self, counts: np.ndarray | None = None) -> list[np.ndarray]:
-        """The counts of the three sets: as mined, or as given for each itemset."""
-        counts = self.itemsets.counts if counts is None else counts
-        return [counts[self.sets[:, side]] for side in (WHOLE, ANTECEDENT, CONSEQUENT)]
+    def counts(self) -> list[np.ndarray]:
+        """Of the three sets."""
+        return [
+            self.itemsets.counts[self.sets[:, side]] for side in (WHOLE, ANTECEDENT, CONSEQUENT)
+        ]
 
-    def ranked(self) -> "Rules":
-        order = varied_order(self.scores, self.sets[:, WHOLE], self.itemsets.lists)
-        return replace(self, sets=self.sets.take(order, axis=0), scores=self.scores[order])
+    def take(self, rows: np.ndarray) -> "Rules":
+        arrays = (self.sets, self.scores, self.adjusted_lifts)
+        return Rules(self.itemsets, *(one.take(rows, axis=0) for one in arrays))
+
+    def counted_in(self, baskets: Baskets) -> "Rules":
+        """The same rules and scores, with the figures of other baskets."""
+        itemsets = recounted(baskets, self.itemsets)
+        lifts = _adjusted_lifts(excess_over_chance(baskets, itemsets), self.sets)
+        return replace(self, itemsets=itemsets, adjusted_lifts=lifts)
+
+    def significant(self, baskets: Baskets) -> np.ndarray:
+        wholes, offsets = self.sets[:, WHOLE], self.itemsets.lists.offsets
+        lengths, items = (
+            offsets[wholes + 1] - offsets[wholes],
+            int(np.count_nonzero(baskets.counts)),
+        )
+        return beats_chance(self.counts(), self.adjusted_lifts, lengths, len(baskets), items)
+
+    def ranked(self, consequent: tuple[int, ...]) -> "Rules":
+        """Rules for exactly the consequent that was asked for lead, and short ones among them."""
+        wholes, lists = self.sets[:, WHOLE], self.itemsets.lists
+        if not consequent:
+            return self.take(varied_order(self.scores, wholes, lists))
+        exact = lists.lengths[self.sets[:, CONSEQUENT]] == len(consequent)
+        first, rest = np.flatnonzero(exact), np.flatnonzero(~exact)
+        leading = short_first(self.scores[first], lists.lengths[self.sets[first, ANTECEDENT]])
+        following = varied_order(self.scores[rest], wholes[rest], lists)
+        return self.take(np.concatenate([first[leading], rest[following]]))
 
     def table(self, baskets: Baskets, measures: list[str]) -> pa.Table:
         both, left, right = self.counts()
+        columns = measure_columns(measures, both, left, right, len(baskets))
+        columns["adjusted_lift"] = self.adjusted_lifts
+        if {"revenue", "margin"} & set(measures):
+            wholes, of_rule = np.unique(self.sets[:, WHOLE], return_inverse=True)
+            worth = worth_columns(baskets, self.itemsets.take(wholes), measures)
+            columns |= {name: values.take(of_rule) for name, values in worth.items()}
         return pa.table(
             {
                 "antecedent": self.itemsets.labelled(baskets, self.sets[:, ANTECEDENT]),
                 "consequent": self.itemsets.labelled(baskets, self.sets[:, CONSEQUENT]),
                 "count": both,
                 "support": both / max(len(baskets), 1),
-                **measure_columns(measures, both, left, right, len(baskets)),
+                **{name: columns[name] for name in measures},
             }
         )
+
+
+def _adjusted_lifts(excess: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    """The lift over the lift that chance gives. So a side of several items gets no credit for
+    how well they go with each other."""
+    whole, left, right = excess.take(sets).T
+    with np.errstate(invalid="ignore"):
+        return np.asarray(whole / (left * right))
 
 
 def itemsets_for_rules(
@@ -87,8 +131,11 @@ def itemsets_for_rules(
     return found.take(found.order())
 
 
-def find_rules(baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: int) -> Rules:
-    """In the order of their itemsets."""
+def find_rules(
+    baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: int, *, trial: bool = False
+) -> Rules:
+    """In the order of their itemsets. A `trial` is only counted, so it allows for no chance."""
+    excess = np.ones(len(itemsets)) if trial else excess_over_chance(baskets, itemsets)
     index = splits.build_index(itemsets)
     demands = splits.Demands(
         len(baskets),
@@ -104,22 +151,21 @@ def find_rules(baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: 
     sides = np.full(len(itemsets.items), splits.FREE, np.int8)
     sides[np.isin(itemsets.items, search.antecedent)] = splits.IN_ANTECEDENT
     sides[np.isin(itemsets.items, search.consequent)] = splits.IN_CONSEQUENT
-    lengths = itemsets.lists.lengths
-    longest, items = lengths.max(initial=0), int(np.count_nonzero(baskets.counts))
+    longest = itemsets.lists.lengths.max(initial=0)
     words = words_of(baskets.items.take(itemsets.items)) if search.unlike else None
     stop = np.zeros(1, np.int64)
     tallies: list[int] = []
 
     def sifted(sets: np.ndarray, baselines: np.ndarray) -> Rules:
-        both, with_left, with_right = itemsets.counts[sets].T
-        scores, kept = rule_scores(both, with_left, baselines), np.ones(len(sets), bool)
-        if search.significant:
-            chances = log_p_values(both, with_left, with_right, len(baskets))
-            kept &= chances <= log_levels(lengths[sets[:, WHOLE]], items)
+        both, with_left = (itemsets.counts.take(sets[:, side]) for side in (WHOLE, ANTECEDENT))
+        lifts = _adjusted_lifts(excess, sets)
+        scores = rule_scores(both, with_left, np.maximum(baselines, both / (with_left * lifts)))
+        rules = Rules(itemsets, sets, scores, lifts)
+        kept = rules.significant(baskets) if search.significant else np.ones(len(sets), bool)
         if words is not None:
             left, right = (itemsets.lists.take(sets[:, side]) for side in (ANTECEDENT, CONSEQUENT))
             kept &= ~share_a_word(words, left, right)
-        return Rules(itemsets, np.compress(kept, sets, axis=0), scores[kept])
+        return rules.take(np.flatnonzero(kept))
 
     def split(first: int) -> list[Rules]:
         end = min(first + _ITEMSETS_PER_TASK, len(itemsets))
@@ -146,4 +192,5 @@ def find_rules(baskets: Baskets, itemsets: Itemsets, search: RuleSearch, limit: 
         itemsets,
         np.concatenate([np.empty((0, 3), np.int32), *(one.sets for one in batches)]),
         np.concatenate([np.empty(0), *(one.scores for one in batches)]),
+        np.concatenate([np.empty(0), *(one.adjusted_lifts for one in batches)]),
     )

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.itemsets.recounting import count_in
+from textbasket.baskets.itemsets.automatic import automatic_count, automatic_scope
+from textbasket.baskets.itemsets.eclat import Goal
 from textbasket.baskets.itemsets.search import goal_of
-from textbasket.baskets.itemsets.tables import automatic_count
-from textbasket.baskets.measuring import best_first, measure_columns
+from textbasket.baskets.measuring import best_order, measure_columns
 from textbasket.baskets.options import Thresholds
 from textbasket.baskets.rules.holdout import hold_out
 from textbasket.baskets.rules.search import Rules, RuleSearch, find_rules, itemsets_for_rules
@@ -22,7 +23,10 @@ from textbasket.baskets.thresholds import (
     refusing_excess,
     thresholds_table,
 )
+from textbasket.core.notes import note
 from textbasket.core.options import flag_of
+
+_TESTED_AT_FIRST, _FEWEST_WORTH_A_NOTE = 256, 3
 
 
 def above_chance(search: RuleSearch) -> RuleSearch:
@@ -32,20 +36,50 @@ def above_chance(search: RuleSearch) -> RuleSearch:
 
 def mine_rules(baskets: Baskets, search: RuleSearch, options: Thresholds) -> tuple[Rules, int]:
     """The rules, and the least count: given, or chosen so that they are few."""
-    limit = options["max_results"]
     if not (count := given_count(options, len(baskets))):
         search = above_chance(search)
-        count = _readable_count(baskets, search)
+        count = automatic_count(baskets, _goal(search), search.required)
+        count = _raised_count(baskets, search, count)
         note_threshold(count, len(baskets), chosen=True)
+    return _rules_at(count, baskets, search, options["max_results"]), count
+
+
+def _past_standing_orders(
+    baskets: Baskets, search: RuleSearch, limit: int
+) -> tuple[Rules, int, int]:
+    """As `mine_rules` with no support given, but a standing order adds no rules and hides none.
+    Also gives the number of baskets that were set aside."""
+    search = above_chance(search)
+    searched, count, longest = automatic_scope(
+        baskets, _goal(search), search.required, for_rules=True
+    )
+    search = replace(search, max_length=longest)
+    count = _raised_count(searched, search, count)
+    note_threshold(count, len(baskets), chosen=True)
+    rules = _rules_at(count, searched, search, limit)
+    if searched is baskets:
+        return rules, count, 0
+    rules = rules.counted_in(baskets)
+    least = {name: vars(search)[f"min_{name}"] for name in ("confidence", "lift", "leverage")}
+    both, left, right = rules.counts()
+    figures = measure_columns(least, both, left, right, len(baskets))
+    met = [figures[name] >= value for name, value in least.items() if value is not None]
+    return rules.take(np.flatnonzero(np.all(met, axis=0))), count, len(baskets) - len(searched)
+
+
+def _goal(search: RuleSearch) -> Goal:
+    return goal_of(1, 0, min_length=search.min_length, max_length=search.max_length)
+
+
+def _rules_at(count: int, baskets: Baskets, search: RuleSearch, limit: int) -> Rules:
     with refusing_excess("itemsets to make rules from", limit, count):
         itemsets = itemsets_for_rules(baskets, search, count, limit)
     with refusing_excess("rules", limit, count):
-        return find_rules(baskets, itemsets, search, limit), count
+        return find_rules(baskets, itemsets, search, limit)
 
 
-def _readable_count(baskets: Baskets, search: RuleSearch) -> int:
-    goal = goal_of(1, 0, min_length=search.min_length, max_length=search.max_length)
-    count = automatic_count(baskets, goal, search.required)
+def _raised_count(baskets: Baskets, search: RuleSearch, count: int) -> int:
+    """Until the rules are few enough to read."""
     # Only what the search prunes by decides the count, so a filter never changes it.
     trial = replace(search, ranked=False, non_redundant=False, significant=False, unlike=False)
     most = (
@@ -53,7 +87,8 @@ def _readable_count(baskets: Baskets, search: RuleSearch) -> int:
     )
     while count < most:
         try:
-            find_rules(baskets, itemsets_for_rules(baskets, trial, count, 0), trial, READABLE_RULES)
+            itemsets = itemsets_for_rules(baskets, trial, count, 0)
+            find_rules(baskets, itemsets, trial, READABLE_RULES, trial=True)
             break
         except TooManyResults:
             count = min(int(most), count + 1 + min(count, len(baskets) - count) // 12)
@@ -67,24 +102,55 @@ def rule_tables(
     measures: list[str],
     sort: str | None,
     holdout: float | None,
-) -> dict[str, pa.Table]:
+) -> tuple[dict[str, pa.Table], int]:
+    """The tables, and how many rules come before the first significant one."""
     mined, held = hold_out(baskets, holdout) if holdout and len(baskets) else (baskets, None)
-    rules, count = mine_rules(mined, search, options)
+    if given_count(options, len(mined)):
+        (rules, count), set_aside = mine_rules(mined, search, options), 0
+    else:
+        rules, count, set_aside = _past_standing_orders(mined, search, options["max_results"])
     if not len(rules):
         note_nothing_found("rules", count, len(mined), *_limiting_flags(search))
-    rules = rules if sort else rules.ranked()
+    rules = rules if sort else rules.ranked(search.consequent)
     table = rules.table(mined, measures)
     if held is not None:
-        both, left, right = rules.counts(count_in(held, rules.itemsets))
+        checked = rules.counted_in(held)
+        both, left, right = checked.counts()
         table = table.append_column("holdout_count", [both])
-        for name, values in measure_columns(
-            ["confidence", "lift"], both, left, right, len(held)
-        ).items():
+        columns = measure_columns(["confidence", "lift"], both, left, right, len(held))
+        for name, values in (columns | {"adjusted_lift": checked.adjusted_lifts}).items():
             table = table.append_column(f"holdout_{name}", pa.array(values, from_pandas=True))
-    return {
-        "rules": best_first(table, sort) if sort else table,
-        "thresholds": thresholds_table(len(mined), count, len(table)),
+    order = best_order(table, sort) if sort else np.arange(len(table))
+    tables = {
+        "rules": table.take(order) if sort else table,
+        "thresholds": thresholds_table(len(mined), count, len(table), set_aside=set_aside),
     }
+    return tables, 0 if search.significant else _before_significant(rules, order, mined)
+
+
+def _before_significant(rules: Rules, order: np.ndarray, baskets: Baskets) -> int:
+    first, size = 0, _TESTED_AT_FIRST
+    while first < len(order):
+        significant = rules.take(order[first : first + size]).significant(baskets)
+        if significant.any():
+            return first + int(significant.argmax())
+        first, size = first + size, 4 * size
+    return len(order)
+
+
+def note_chance(leading: int, total: int, by: str | None) -> None:
+    """`leading` of the `total` rules come before their group's first significant one."""
+    if leading and leading == total:
+        which = "these rules"
+    elif leading >= _FEWEST_WORTH_A_NOTE and not by:
+        which = f"the first {leading:,} rules"
+    else:
+        return
+    rest = "" if leading == total else " --significant keeps the later ones that are."
+    note(
+        f"None of {which} is significant: chance and basket size could explain each.{rest}",
+        public=True,
+    )
 
 
 def _limiting_flags(search: RuleSearch) -> list[str]:

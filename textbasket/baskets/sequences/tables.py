@@ -17,6 +17,7 @@ from textbasket.baskets.sequences.population import Population, population_of, r
 from textbasket.baskets.sequences.rules import rules_table
 from textbasket.baskets.sequences.search import find_patterns
 from textbasket.baskets.thresholds import (
+    TRIAL_LIMIT,
     given_count,
     least_sensible_count,
     lift_above_chance,
@@ -73,8 +74,8 @@ def automatic_count(population: Population, limits: Limits) -> int:
     """A count that gives a readable number of patterns."""
     several = replace(limits, min_length=max(2, limits.min_length or 1))
 
-    def trial(min_count: int, limit: int) -> np.ndarray:
-        return find_patterns(population, several, min_count, limit).counts
+    def trial(min_count: int) -> np.ndarray:
+        return find_patterns(population, several, min_count, TRIAL_LIMIT).counts
 
     ceiling = int(population.counts.max(initial=0))
     return readable_count(trial, least_sensible_count(len(population)), ceiling)
