@@ -8,9 +8,9 @@ from textbasket.core.errors import UsageError
 from textbasket.core.notes import counted, note
 from textbasket.core.result import Result
 
-FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "html", "mtx", "npz")
-BINARY_FORMATS = ("parquet", "xlsx", "html", "npz")
-_MATRIX_FORMATS = ("mtx", "npz")
+_MATRIX_FORMATS = ("mtx", "npz", "npy")
+FORMATS = ("table", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "html", *_MATRIX_FORMATS)
+BINARY_FORMATS = ("parquet", "xlsx", "html", "npz", "npy")
 _OTHER_EXTENSIONS = {"htm": "html", "ndjson": "jsonl", "txt": "table"}
 PageMaker = Callable[[Result], bytes]
 """Makes the html format. The caller brings it, since pages are built on top of the writers."""
@@ -31,7 +31,8 @@ def label_paths(path: Path, format_name: str) -> list[Path]:
     """The files that go beside a matrix, and name its rows and its columns."""
     if format_name not in _MATRIX_FORMATS:
         return []
-    return [path.with_name(f"{path.name}.{side}.csv") for side in ("rows", "columns")]
+    sides = ("rows",) if format_name == "npy" else ("rows", "columns")
+    return [path.with_name(f"{path.name}.{side}.csv") for side in sides]
 
 
 def save(result: Result, path: Path, format_name: str, page: PageMaker | None = None) -> None:
@@ -45,7 +46,7 @@ def save(result: Result, path: Path, format_name: str, page: PageMaker | None = 
         rows, columns = result.matrix.shape
         note(
             f"Wrote a matrix of {counted(rows, 'row')} and {counted(columns, 'column')} to {path}, "
-            f"and its labels to {labels[0]} and {labels[1]}."
+            f"and its labels to {' and '.join(map(str, labels))}."
         )
         return
     with replacing(path) as sink:
@@ -61,13 +62,16 @@ def save(result: Result, path: Path, format_name: str, page: PageMaker | None = 
 
 def check_format(format_name: str | None, has_matrix: bool, top: int | None) -> None:
     if format_name in _MATRIX_FORMATS and not has_matrix:
-        raise UsageError(f".{format_name} is for the matrix of bow or tfidf. Write .csv instead.")
+        owner = "the vectors of embed" if format_name == "npy" else "the matrix of bow or tfidf"
+        raise UsageError(f".{format_name} is for {owner}. Write .csv instead.")
     if format_name in _MATRIX_FORMATS and top is not None:
         raise UsageError("--top does not apply to a matrix. Use --min-df or --where instead.")
 
 
 def _matrix(result: Result, format_name: str) -> Any:
     check_format(format_name, result.matrix is not None, result.top)
+    if format_name == "npy" and not hasattr(result.matrix, "dense"):
+        raise UsageError(".npy is for the vectors of embed. Write this sparse matrix as .npz.")
     return result.matrix
 
 
