@@ -4,12 +4,15 @@ import os
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from textbasket.core.errors import DataError, TextbasketError, UsageError, did_you_mean
 from textbasket.core.options import Parameter
 from textbasket.core.registry import provided
+from textbasket.recipes.changes import Typed, by_step, dated, typed
 from textbasket.recipes.files import FileLedger
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
 from textbasket.reporting.stage import PageStage, default_page
@@ -21,7 +24,12 @@ _ALTERNATIVES = ({"min_support", "min_count"}, {"folds", "holdout"})
 _STEP_KEYS = ("stage", "source", "output", "format")
 
 
-def read_recipe(path: str | os.PathLike[str]) -> Recipe:
+def read_recipe(
+    path: str | os.PathLike[str],
+    source: object = None,
+    settings: Mapping[str, object] | None = None,
+) -> Recipe:
+    """With another `source`, and `settings` that win over the recipe's own."""
     path = Path(path).expanduser()
     written = _parsed(path)
     faults = _Faults(path)
@@ -36,34 +44,49 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             raise UsageError("Shared options go under the heading [options].")
     faults.stop_if_any()
 
+    changes = by_step(settings or {})
+    everywhere = _by_key(changes.pop(""))
+    with faults.of("--set"):
+        for name in changes:
+            _check_key(name, tables, f"The steps are {', '.join(tables)}.")
+        written |= {key: everywhere.pop(key) for key in ["report"] if key in everywhere}
+        if other := typed(source) or everywhere.pop("source", None):
+            _replace_source(written, other)
+    faults.stop_if_any()
+
     ledger = FileLedger(path)
     stages: dict[str, Stage[...] | None] = {}
     steps: list[Step] = []
     for name, table in written["steps"].items():
         stage = None
         with faults.of(f"step {name}"):
+            changed = _by_key(changes.get(name, {}))
             stage = find_stage(str(table.get("stage", name)))
-            source = _source(table.get("source", written.get("source")), stages, path.parent)
-            inherited = _inherited(shared, stage, source)
-            options = _options(stage, _overridden(inherited, _by_key(table)), ledger)
-            outputs = _outputs(table, path.parent)
+            read = _source((written | table | changed).get("source"), stages, path.parent)
+            layers = (
+                _inherited(shared, stage, read),
+                _by_key(table),
+                _inherited(everywhere, stage, read),
+            )
+            options = _options(stage, reduce(_overridden, [*layers, changed]), ledger)
+            outputs = _outputs(table | changed, path.parent)
             if isinstance(stage, PageStage) and not (outputs or "report" in written):
-                files = source if isinstance(source, tuple) else ()
+                files = read if isinstance(read, tuple) else ()
                 outputs = {default_page(files, path.parent): "html"}
-            step = Step(name, stage, source, options, outputs)
+            step = Step(name, stage, read, options, outputs)
             ledger.enter(step)
             for format_name in outputs.values():
                 check_format(format_name, stage.may_give_matrix, step.checked["top"])
             _check_registered(step)
             for earlier in steps:
-                if isinstance(source, EarlierTable) and source.step == earlier.name:
-                    earlier.stage.check_table(source.table, earlier.checked)
+                if isinstance(read, EarlierTable) and read.step == earlier.name:
+                    earlier.stage.check_table(read.table, earlier.checked)
             steps.append(step)
         stages[name] = stage
     if all(stages.values()):
         taken = {key for stage in stages.values() if stage for key in _keys(stage)}
-        for key in _by_key(shared):
-            with faults.of("[options]"):
+        for key in _by_key(shared) | everywhere:
+            with faults.of("--set" if key in everywhere else "[options]"):
                 if key not in taken and any(
                     key in _keys(one) for one in provided("stages").values()
                 ):
@@ -75,7 +98,19 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
             report = _page(written["report"], path.parent)
             ledger.enter_output(report, "report")
     faults.stop_if_any()
-    return Recipe(path, steps, ledger.folders, report)
+    return Recipe(path, steps, ledger.folders, report, changed=bool(source or settings))
+
+
+def _replace_source(written: dict[str, Any], source: object) -> None:
+    """That of the first line or, where each step names its own, the one that they all name."""
+    steps = written["steps"].values()
+    named = [one["source"] for one in steps if not str(one.get("source", "@")).startswith("@")]
+    if "source" not in written and any(one != named[0] for one in named):
+        raise UsageError("Its steps read several sources. Change one with --set STEP.source=FILE.")
+    old = written.get("source") or next(iter(named), None)
+    for table in (written, *steps):
+        if table is written or (old and table.get("source") == old):
+            table["source"] = source
 
 
 def _keys(stage: Stage[...]) -> set[str]:
@@ -85,7 +120,7 @@ def _keys(stage: Stage[...]) -> set[str]:
 def _page(value: Any, folder: Path) -> Path:
     if not (isinstance(value, str) and value.lower().endswith((".html", ".htm"))):
         raise UsageError(f'report takes one path such as "results.html", not {value!r}.')
-    return _paths(value, "report", folder)[0]
+    return _output_paths(value, "report", folder)[0]
 
 
 class _Faults:
@@ -136,7 +171,15 @@ def _paths(value: Any, key: str, folder: Path) -> tuple[Path, ...]:
     names = value if isinstance(value, list) else [value]
     if not all(name and isinstance(name, str) for name in names):
         raise UsageError(f"{key} takes a path in quotes, or a list of paths, not {value!r}.")
-    return tuple(Path(name) if name == "-" else folder / os.path.expanduser(name) for name in names)
+    return tuple(Path(name) if name == "-" else _from(folder, name) for name in names)
+
+
+def _from(folder: Path, name: str) -> Path:
+    return (Path() if isinstance(name, Typed) else folder) / os.path.expanduser(name)
+
+
+def _output_paths(value: object, key: str, folder: Path) -> tuple[Path, ...]:
+    return tuple(Path(dated(str(path), date.today())) for path in _paths(value, key, folder))
 
 
 def _source(value: Any, earlier: Collection[str], folder: Path) -> tuple[Path, ...] | EarlierTable:
@@ -160,7 +203,7 @@ def _inherited(shared: Mapping[str, object], stage: Stage[...], source: Any) -> 
 
 
 def _overridden(inherited: Mapping[str, object], own: Mapping[str, object]) -> dict[str, object]:
-    """A step's own value wins, even where it is the other way to say the same thing."""
+    """The later value wins, even where it is the other way to say the same thing."""
     beaten = {key for pair in _ALTERNATIVES if own.keys() & pair for key in pair}
     return {key: value for key, value in inherited.items() if key not in beaten} | dict(own)
 
@@ -183,7 +226,8 @@ def _located(parameter: Parameter, value: Any, ledger: FileLedger) -> Any:
         return [_located(parameter, one, ledger) for one in value]
     if not (isinstance(value, str) and (parameter.option.reads or parameter.option.writes)):
         return value
-    path = ledger.recipe.parent / os.path.expanduser(value)
+    path = _from(ledger.recipe.parent, value)
+    path = Path(dated(str(path), date.today())) if parameter.option.writes else path
     checked = parameter.check(value)
     checked = checked[0] if parameter.repeats else checked
     # Some options take a name or a file, as a model does, and some a word, such as "none".
@@ -208,7 +252,7 @@ def _outputs(table: Mapping[str, object], folder: Path) -> dict[Path, str]:
     named = table.get("format")
     if named is not None and named not in FORMATS:
         raise UsageError(f"format takes one of {', '.join(FORMATS)}, not {named!r}.")
-    paths = _paths(table.get("output", []), "output", folder)
+    paths = _output_paths(table.get("output", []), "output", folder)
     if Path("-") in paths or (named and not paths):
         raise UsageError('It needs output = "FILE". A step with no output or format is printed.')
     return {path: named or format_of(path) for path in paths}

@@ -27,7 +27,8 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
             with running(step.checked, stage=step.stage.name):
                 source = shared.source_for(step, _unread(step, results))
                 result = step.stage.run(source, **step.options)
-                result.call = Call(step.stage, step.source, step.options, recipe.path)
+                repeats_it = None if recipe.changed else recipe.path
+                result.call = Call(step.stage, step.source, step.options, repeats_it)
                 result.notes[:0] = reading_notes(source)
                 result.table()  # A table that is made on demand fails here, in its own step.
                 for path, format_name in step.outputs.items():

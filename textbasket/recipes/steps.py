@@ -38,6 +38,8 @@ class Recipe:
     """Where the steps write."""
     report: Path | None
     """The page that gathers all the steps."""
+    changed: bool = False
+    """This run has another source or settings, so the file alone would not repeat it."""
 
     def feeds_another(self, step: Step) -> bool:
         sources = (other.source for other in self.steps)
