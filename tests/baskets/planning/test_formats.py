@@ -105,5 +105,7 @@ def test_no_header_in_a_workbook_and_for_lists(save, tmp_path):
 
 
 def test_a_class_beside_many_marks_is_no_item():
-    marks = pd.DataFrame({f"item {n}x": ["t", "?"] for n in range(12)}).assign(size=["low", "high"])
+    marks = pd.DataFrame({f"item {n}x": ["t", "?"] for n in range(12)}).assign(
+        total=["low", "high"]
+    )
     assert len(tb.items(marks)) == 12

@@ -189,7 +189,7 @@ def _pivot_margins(table: Table) -> list[str]:
         numbers = [
             [float(c) if re.fullmatch(r"[\d.]+", c) else 0 for c in row] for row in table.sample
         ]
-        if all(row[-1] in (sum(row[1:-1]), sum(row[:-1])) for row in numbers):
+        if all(0 < row[-1] in (sum(row[1:-1]), sum(row[:-1])) for row in numbers):
             margins += table.columns[-1:]
     return margins
 
