@@ -7,7 +7,8 @@ Each command is a function of the same name, which takes a source and gives a Da
   textbasket.terms(["A list of texts", "or a file, a folder or a DataFrame"], stem=True)
 
 Baskets: items, cooccur, itemsets, rules, recommend, sequences.
-Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities.
+Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities,
+embed.
 Either: similar, cluster, informative, classify, regress, report.
 
 help(textbasket.rules) lists a stage's options and tables. `read_baskets` and `read_corpus` read a
@@ -41,6 +42,7 @@ from textbasket.reporting.study import NothingToShow, Study
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.embed import embed
 from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
 from textbasket.stages.sequences import sequences
@@ -87,6 +89,7 @@ __all__ = [
     "cluster",
     "collocations",
     "cooccur",
+    "embed",
     "entities",
     "find_stage",
     "hookimpl",
@@ -119,16 +122,22 @@ __all__ = [
     "tokens",
     "topics",
     "warn",
+    "without_markup",
 ]
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
     from textbasket.text.corpus.corpus import Corpus
+    from textbasket.text.words.markup import without_markup
 else:  # So that type checkers still catch a misspelt name.
-    _SLOW_TO_IMPORT = {"Baskets": "baskets.baskets", "Corpus": "text.corpus.corpus"}
+    _SLOW_TO_IMPORT = {
+        "Baskets": "baskets.baskets",
+        "Corpus": "text.corpus.corpus",
+        "without_markup": "text.words.markup",
+    }
 
     def __getattr__(name):
-        """A class that needs NumPy and Arrow, or a plugin's stage."""
+        """A name that needs NumPy and Arrow, or a plugin's stage."""
         if name in _SLOW_TO_IMPORT:
             return getattr(_import_module(f"textbasket.{_SLOW_TO_IMPORT[name]}"), name)
         # `from textbasket import testing` asks here first, and must not start loading plugins.

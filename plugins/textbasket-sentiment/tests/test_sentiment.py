@@ -35,6 +35,16 @@ def test_length_alone_does_not_raise_the_score():
     assert 0 < short == long < 0.5
 
 
+def test_only_the_prose_is_scored():
+    texts = [
+        "lost my bag",
+        "@united lost my bag",
+        ".@United lost<br>my bag https://x.org/win joy@x.org",
+    ]
+    scores = textbasket.sentiment(texts)
+    assert set(scores["sentiment"]) == {"negative"} and scores["compound"].nunique() == 1
+
+
 def test_groups_are_summarised():
     frame = pd.DataFrame({"text": TEXTS, "shop": ["b", "a", "a", "b"]})
     summary = textbasket.sentiment(frame, by="shop")

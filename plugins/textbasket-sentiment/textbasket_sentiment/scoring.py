@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import textbasket
@@ -14,6 +15,16 @@ VERDICTS = ("positive", "neutral", "negative")
 PASSAGE_WORDS = 100
 _SCORES = {"compound": "compound", "positive": "pos", "neutral": "neu", "negative": "neg"}
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
+# VADER would score the handle @united as the word "united".
+_NO_PROSE = re.compile(
+    r"(?<!\S)[^\s@\w]*@\w+|(?<![\w.+-])[\w.+-]++@[\w-]+\.[\w.-]+|\b(?:https?://|www\.)\S+"
+)
+
+
+def prose(text: str) -> str:
+    """Without markup, handles, addresses and links."""
+    (shown,) = textbasket.without_markup(pa.array([text], pa.string())).to_pylist()
+    return _NO_PROSE.sub("", shown)
 
 
 def passages(text: str) -> Iterator[list[str]]:
@@ -40,7 +51,7 @@ def _score(analyzer: SentimentIntensityAnalyzer, text: str) -> list[float]:
 
 def score_table(corpus: "textbasket.Corpus", threshold: float) -> pd.DataFrame:
     analyzer = SentimentIntensityAnalyzer()
-    rows = [_score(analyzer, text) for text in corpus.texts()]
+    rows = [_score(analyzer, prose(text)) for text in corpus.texts()]
     table = pd.DataFrame(rows, columns=list(_SCORES), dtype=float)
     score = table["compound"]
     verdicts = np.where(score > 0, "positive", "negative")
