@@ -27,7 +27,7 @@ def entities(
         Path | None, Option("A CSV of your own names, with the columns pattern and label.")
     ] = None,
     merged: Annotated[
-        bool, Option("Add the column name, with spellings merged as they are in counts.")
+        bool, Option("Add the column name: whom or what a mention means, as in counts.")
     ] = False,
     by: By = None,
     language: Annotated[
@@ -38,29 +38,33 @@ def entities(
         str | Path | None,
         Option("A spaCy pipeline, by name or folder; en_core_web_sm for English.", "NAME|FOLDER"),
     ] = None,
+    aliases: Annotated[
+        Path | None, Option("A CSV that corrects names, with the columns spelling and name.")
+    ] = None,
     **options: Unpack[CorpusOptions],
 ) -> Result:
     """Find the people, places and organisations named.
 
     A row for each mention: start and end count characters from the start of the document, and
-    label is the kind of thing. The table counts has a row for each name, within each --by group,
-    and merges spellings that differ by case, a leading "the" or a possessive. A pipeline that is
-    not on this machine is fetched once.
+    label is the kind of thing. The table counts has a row for each name, within each --by group.
+    There, a surname or an acronym joins the full name that it can only mean in its document. A
+    pipeline that is not on this machine is fetched once.
 
     Example:
       textbasket entities news.jsonl --entity-type names --table counts
-      textbasket entities news.jsonl | textbasket cooccur - --basket doc --item text
+      textbasket entities news.jsonl --merged | textbasket cooccur - --basket doc --item name
     """
     from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.entities.finding import find_entities
-    from textbasket.text.entities.patterns import read_patterns
+    from textbasket.text.entities.patterns import read_aliases, read_patterns
     from textbasket.text.entities.recogniser import Recogniser
     from textbasket.text.spacy_pipelines import default_pipeline
 
     name = str(model or default_pipeline(language or "en"))
     corpus = open_corpus(source, options, language)
     own = read_patterns(patterns, options.get("encoding")) if patterns else ()
-    return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged)
+    meant = read_aliases(aliases, options.get("encoding")) if aliases else {}
+    return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged, meant)
 
 
 @hookimpl

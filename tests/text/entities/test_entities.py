@@ -41,15 +41,22 @@ def rows(table):
     return list(table.itertuples(index=False, name=None))
 
 
+def recognised(texts):
+    """What the pipeline gives, before names are resolved."""
+    find = recogniser.Recogniser.of("en_core_web_sm")
+    found = finding._without_overlaps(one for task in pieces.tasks_of(texts) for one in find(task))
+    return [(str(one.document + 1), *one[1:5]) for one in found]
+
+
 def test_the_entities_are_those_of_the_whole_pipeline(texts, plain):
     some = [*texts, "", "🙂 Café\r\n  Barack Obama flew to Paris."]
-    assert rows(entities(some)) == plain(some)
+    assert recognised(some) == plain(some)
 
 
 def test_cutting_a_document_changes_no_entity(texts, plain, monkeypatch):
     monkeypatch.setattr(pieces, "LONGEST", 500)
     long = ["\n\n".join(texts[:10]), "and Barack Obama met Angela Merkel in Paris " * 40]
-    assert rows(entities(long)) == plain(long)
+    assert recognised(long) == plain(long)
 
 
 @given(st.lists(st.sampled_from(["word ", "End. ", "\n\n", "x" * 90, "。"]), max_size=30))

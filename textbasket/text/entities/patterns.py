@@ -1,7 +1,7 @@
-"""--patterns: the user's own names, read from a table and looked up in spaCy's tokens."""
+"""The user's own names: --aliases, and --patterns, which are looked up in spaCy's tokens."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,41 +16,51 @@ from textbasket.reading.table import Table
 DEFAULT_LABEL = "CUSTOM"
 _NAMES = headers("pattern, text, name, phrase, term, entity, product, product name, item")
 _LABELS = headers("label, type, entity type, category, kind, tag")
+_SPELLINGS = headers("spelling, alias, variant, text, from")
+_MEANT = headers("name, canonical, full name, to")
 
 
 def read_patterns(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
-    """Each name with its label. --encoding is about the corpus, so here it is the second choice."""
-    try:
-        return _read(path, None)
-    except DataError:
-        return _read(path, encoding)
+    """Each name with its label."""
+    pairs = _pairs(path, encoding, _NAMES, _LABELS)
+    if not pairs:
+        raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
+    note(f"Read {counted(len(pairs), 'name')} from {path}.", public=True)
+    return tuple((name, label or DEFAULT_LABEL) for name, label in pairs)
 
 
-def _read(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
-    options = check_options(declare_group(TableOptions), {"encoding": encoding}, "--patterns")
-    tables = open_tables(path, options, (*_NAMES, *_LABELS))
+def read_aliases(path: Path, encoding: str | None) -> dict[str, str]:
+    """The name that each spelling stands for."""
+    pairs = _pairs(path, encoding, _SPELLINGS, _MEANT)
+    if not pairs or not all(name for _, name in pairs):
+        raise DataError(
+            f"{path} needs a spelling and a name on each row, as in Gordon,Gordon Brown."
+        )
+    return dict(pairs)
+
+
+def _pairs(
+    path: Path, encoding: str | None, firsts: Sequence[str], seconds: Sequence[str]
+) -> list[tuple[str, str]]:
+    """Two columns of a table, by these headers; with neither, its first two."""
+    options = check_options(declare_group(TableOptions), {"encoding": encoding}, str(path))
+    tables = open_tables(path, options, (*firsts, *seconds))
     columns = tables[0].columns
-    name, label = first_present(columns, _NAMES), first_present(columns, _LABELS)
+    first, second = first_present(columns, firsts), first_present(columns, seconds)
     rows: list[tuple[str | None, ...]] = []
-    if (name or label) and not _starts_with_a_product(tables[0]):
-        name = name or next((column for column in columns if column != label), label)
-        chosen = [column for column in (name, label) if column]
+    if (first or second) and not (firsts is _NAMES and _starts_with_a_product(tables[0])):
+        first = first or next((column for column in columns if column != second), second)
+        chosen = [column for column in (first, second) if column]
     else:
         chosen = columns[:2]
         rows.append(tuple(chosen))
-        note(
-            f"{path} has no header such as pattern,label, so its first row counts as a name.",
-            public=True,
-        )
+        header = f"{firsts[0]},{seconds[0]}"
+        note(f"{path} has no header such as {header}, so its first row counts too.", public=True)
     for part in select(tables, chosen):
         read = part().columns
         rows += zip(*(read[column].to_pylist() for column in chosen), strict=True)
     cells = ([(cell or "").strip() for cell in (*row, "")] for row in rows)
-    patterns = tuple((row[0], row[1] or DEFAULT_LABEL) for row in cells if row[0])
-    if not patterns:
-        raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
-    note(f"Read {counted(len(patterns), 'name')} from {path}.", public=True)
-    return patterns
+    return [(row[0], row[1]) for row in cells if row[0]]
 
 
 def _starts_with_a_product(table: Table) -> bool:

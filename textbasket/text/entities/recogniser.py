@@ -5,15 +5,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from textbasket.core.errors import DataError
+from textbasket.text.entities.kinds import label_kind
 from textbasket.text.entities.patterns import Matcher
 from textbasket.text.entities.pieces import Piece
 from textbasket.text.spacy_pipelines import load_pipeline, locate_pipeline
-
-Mention = tuple[int, int, int, str, str]
-"""Document, start, end, text and label."""
 
 _GRAMMAR = {
     "attribute_ruler", "lemmatizer", "morphologizer", "parser", "senter", "tagger", "textcat",
@@ -22,6 +20,16 @@ _GRAMMAR = {
 _ENCODERS = {"tok2vec", "transformer", "curated_transformer"}
 _MOST_STRINGS = 300_000
 _one_at_a_time = threading.Lock()
+
+
+class Mention(NamedTuple):
+    document: int
+    start: int
+    end: int
+    text: str
+    label: str
+    own: bool = False
+    """It matched one of the user's patterns."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +72,36 @@ class Recogniser:
 
 
 def _mentions(doc: Any, piece: Piece, matcher: Matcher | None) -> list[Mention]:
-    spans = [(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents]
-    if matcher and (own := list(matcher.find(doc))):
-        taken = {place for start, end, _ in own for place in range(start, end)}
-        spans = sorted(own + [span for span in spans if taken.isdisjoint(range(*span[:2]))])
+    spans = [(entity.start_char, entity.end_char, entity.label_, False) for entity in doc.ents]
+    if matcher:
+        names = [_name_span(entity) for entity in doc.ents if label_kind(entity.label_) != "number"]
+        around = {place: name for name in names for place in name}
+        matches = [
+            (start, end, label, True)
+            for start, end, label in matcher.find(doc)
+            # Bristol must not cut Bristol Royal Infirmary short.
+            if end > (name := around.get(start, range(0))).stop or len(name) == end - start
+        ]
+        taken = {place for start, end, *_ in matches for place in range(start, end)}
+        spans = sorted(matches + [span for span in spans if taken.isdisjoint(range(*span[:2]))])
     return [
-        (piece.document, piece.offset + start, piece.offset + end, piece.text[start:end], label)
-        for start, end, label in spans
+        Mention(
+            piece.document,
+            piece.offset + start,
+            piece.offset + end,
+            piece.text[start:end],
+            label,
+            own,
+        )
+        for start, end, label, own in spans
         if piece.offset + start in piece.own
     ]
+
+
+def _name_span(entity: Any) -> range:
+    """Without an article or a possessive."""
+    words = [one for one in entity if one.lower_ not in ("the", "'s", "’s", "'", "’")] or entity
+    return range(words[0].idx, words[-1].idx + len(words[-1]))
 
 
 @lru_cache(maxsize=1)
