@@ -181,5 +181,5 @@ def test_frames_are_plain_and_can_be_changed():
     frame.loc[0, "lift"] = 0.0
     frame.loc[0, "count"] = 0
     assert type(frame["antecedent"][0]) is list
-    assert tb.items(SHOP)["item"].dtype == "str"
+    assert tb.items(SHOP)["item"].dtype == pd.Series(["text"]).dtype
     assert len(tb.as_text(frame).groupby("consequent")) > 1

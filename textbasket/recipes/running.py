@@ -11,6 +11,7 @@ from textbasket.recipes.sharing import SharedSources
 from textbasket.recipes.steps import EarlierTable, Recipe, Step
 from textbasket.reporting.pages import RecipePage, result_page
 from textbasket.reporting.provenance import reading_notes
+from textbasket.text.embeddings.embedding import keeping_vectors
 from textbasket.writing.formats import save
 
 
@@ -18,6 +19,11 @@ def run_steps(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
     """Each step with its result, which has all its tables and notes, once its files are written."""
     for folder in recipe.folders:
         folder.mkdir(parents=True, exist_ok=True)
+    with keeping_vectors():
+        yield from _results(recipe)
+
+
+def _results(recipe: Recipe) -> Iterator[tuple[Step, Result]]:
     shared = SharedSources(recipe.steps)
     results: dict[str, Result] = {}
     page = recipe.report and RecipePage(recipe.report)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
 from textbasket.reading.values.column import Column
+from textbasket.reading.values.spelling import normalized
 
 _CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|[Kk]r\.?|Fr\.?|Rs\.?|R|x|×)"
 _NUMBER = (
@@ -40,7 +41,7 @@ _WELL_GROUPED = {
 
 def _pieces(values: pa.Array) -> pa.StructArray:
     if pc.string_is_ascii(values).false_count:
-        pieces = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), _NUMBER)
+        pieces = pc.extract_regex(normalized(values, "NFKC"), _NUMBER)
     else:
         pieces = pc.extract_regex(values, _ASCII_NUMBER)
     scaled = pc.is_in(pc.struct_field(pieces, "unit"), pa.array(_MULTIPLIERS))

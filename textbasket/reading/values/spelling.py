@@ -1,12 +1,22 @@
 """Texts that differ only in spaces, Unicode form or letter case."""
 
 import unicodedata
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.reading.values.column import Column
+
+
+def normalized(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    """Arrow's `utf8_normalize` composes nothing before pyarrow 26."""
+    beyond_ascii = pc.invert(pc.string_is_ascii(texts)).fill_null(False)
+    if not beyond_ascii.true_count:
+        return texts
+    changed = [unicodedata.normalize(form, one) for one in texts.filter(beyond_ascii).to_pylist()]
+    return pc.replace_with_mask(texts, beyond_ascii, pa.array(changed, texts.type))
 
 
 def tidied(texts: pa.Array) -> pa.Array:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.reading.values.column import BLANK, Column, combine
+from textbasket.reading.values.spelling import normalized
 from textbasket.reading.values.zones import zone_offsets
 
 DAY = 86400
@@ -98,7 +99,7 @@ def parse_times(
 
 
 def _parse(column: Column, date_format: str | None, source: str, any_order: bool) -> Times:
-    texts = pc.utf8_lower(pc.utf8_normalize(column.values, "NFKC"))
+    texts = pc.utf8_lower(normalized(column.values, "NFKC"))
     texts = pc.if_else(pc.is_in(texts, _MISSING), None, texts)
     if date_format and "%" in date_format:
         return _by_pattern(column, texts, date_format, source)

@@ -55,7 +55,8 @@ def over_time(study: Study[Baskets]) -> Layout:
     one_day = np.timedelta64(1, "D")
     # A refund may come before the first purchase or after the last.
     known = np.array(table[0].to_pylist(), unit)
-    steps = np.arange(known.min(), known.max() + 1)
+    one = np.timedelta64(1, _PERIODS[period][0])
+    steps = np.arange(known.min(), known.max() + one, one)
     every = list(map(str, steps if len(steps) <= _MOST_BARS else known))
     ends = {"first": (first, -one_day), "last": (last, one_day)}.items()
     partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
