@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
+from textbasket.baskets.attributes.attribute import Attribute, settled_options
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError
 from textbasket.reading.values.column import Column
@@ -37,6 +38,13 @@ class About:
     """The lines have their quantities and amounts, as far as the source gives them."""
     doubts: Mapping[str, DataError] = field(default_factory=dict)
     """What to ask if the `time` or the `amount` is needed. Other work goes on without."""
+    attributes: tuple[Attribute, ...] = ()
+    """With --layout attributes: how each column gave its items."""
+
+    @property
+    def settled(self) -> BasketOptions:
+        """The options that give other rows the same bins and fills."""
+        return settled_options(self.attributes)
 
     @property
     def bare_rows(self) -> bool:
@@ -53,7 +61,8 @@ class Lines:
     """Other columns of the source that were asked for."""
     figures: dict[str, np.ndarray] = field(default_factory=dict)
     """A value for each line: `returned` and, where known, the net `quantity`, `amount` and
-    `margin`. NaN where a cell is blank."""
+    `margin`. NaN where a cell is blank. In a table of attributes, also the number of the line's
+    `attribute`, and its `cell`."""
 
     def __len__(self) -> int:
         return len(self.roles["item"])
@@ -89,6 +98,17 @@ class Lines:
 
     def __getitem__(self, key: Key) -> Column:
         return self.roles[key] if isinstance(key, str) else self.columns[key[0]]
+
+    def cell_table(self, owner: np.ndarray, rows: int) -> np.ndarray | None:
+        """The cells of a table of attributes, given each line's row. None if the items are not
+        those cells: where a row has several in one column, or a catalog has replaced them."""
+        width, owned = len(self.about.attributes), owner >= 0
+        places = (owner * np.int64(width) + self.figures["attribute"])[owned]
+        if np.bincount(places).max(initial=0) > 1 or self.about.options.get("catalog") is not None:
+            return None
+        table = np.full(rows * width, np.nan)
+        table[places] = self.figures["cell"][owned]
+        return table.reshape(rows, width)
 
     def require(self, role: str, need: str) -> Column:
         if role not in self.roles:

@@ -1,6 +1,8 @@
 """The options that stages over baskets share."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
@@ -18,6 +20,22 @@ def _window(value: Any) -> str:
     if text in ("month", "year") or seconds(text) or seconds(text + "s"):
         return text
     raise ValueError("a period such as 1h, 1d, 7d or month, or a number where times are numbers")
+
+
+def _bins(value: Any) -> str:
+    name, _, wanted = (part.strip() for part in str(value).rpartition("="))
+    if wanted == "none" or (not name and wanted.isdecimal() and 2 <= int(wanted) <= 1000):
+        return f"{name}={wanted}" if name else wanted
+    with suppress(ValueError):
+        if name and all(math.isfinite(float(edge)) for edge in wanted.split(",")):
+            return f"{name}={wanted}"
+    raise ValueError("a number of bins from 2 to 1000, a column's edges as in age=18,65, or none")
+
+
+def _missing(value: Any) -> str:
+    if (text := str(value).strip()) in ("skip", "mark", "fill") or "=" in text[1:-1]:
+        return text
+    raise ValueError("skip, mark, fill, or a column's own fill as in age=30")
 
 
 class BasketOptions(TableOptions, total=False):
@@ -55,6 +73,30 @@ class BasketOptions(TableOptions, total=False):
             "long: a line a purchase. rows: a basket a line, no header. onehot: a column an "
             "item. attributes: column=value items. The first three are recognised.",
             "NAME",
+        ),
+    ]
+    bins: Annotated[
+        int | str | Sequence[int | str] | None,
+        reading_option(
+            "For attributes: how many bins numbers fall into (4), none, or edges as in age=18,65.",
+            "N|COL=EDGES",
+            parse=_bins,
+        ),
+    ]
+    missing: Annotated[
+        str | Sequence[str] | None,
+        reading_option(
+            "For attributes: a blank is no item (skip, the default), COL=(blank) (mark), the "
+            "median or commonest value (fill), or as COL=VALUE says.",
+            "HOW",
+            parse=_missing,
+        ),
+    ]
+    ignore: Annotated[
+        str | Sequence[str] | None,
+        column_option(
+            "Leave these columns out. Ids and free text are no attributes, unless it names none.",
+            metavar="COL[,COL]",
         ),
     ]
     item_separator: Annotated[

@@ -36,7 +36,7 @@ def basket_rows(source: Source, options: MatrixOptions, label: str | None) -> Ro
     column = _one_label_each(_line_labels(baskets, label), owner, ids, noun) if label else None
 
     def others(new: Source) -> Rows:
-        like: BasketOptions = about.options.copy()
+        like: BasketOptions = about.options | about.settled
         like["where"] = like["max_basket_size"] = like["sheet"] = None
         if isinstance(new, list | Baskets):
             like = {"catalog": like["catalog"], "level": like["level"]}

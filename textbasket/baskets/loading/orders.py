@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.lines import About, Lines
+from textbasket.baskets.loading.attribute_items import with_attribute_items
 from textbasket.baskets.loading.distinct import SHAPE, with_times_alike
 from textbasket.baskets.loading.fates import sign_roles, with_returns_marked
 from textbasket.baskets.loading.padding import without_padding
@@ -44,8 +45,13 @@ def read_lines(
     ]
     columns = [*columns, *(name for role in marks for name in known[role])]
     columns += [FILE] * (len(plan.tables) > 1)
-    read, rows_before = plan.read([*(name for some in names.values() for name in some), *columns])
-    as_lines = partial(_as_lines, plan.about(read.spread), plan.roles.export, names, columns)
+    wanted = [*(name for some in names.values() for name in some), *columns]
+    read, rows_before = plan.read(wanted)
+    about = plan.about(read.spread)
+    if plan.layout == "attributes":
+        read, attributes = with_attribute_items(plan, read, wanted)
+        about = replace(about, attributes=attributes)
+    as_lines = partial(_as_lines, about, plan.roles.export, names, columns)
     shards = agreed(read.map(as_lines, rows_before))
     firsts = zip(plan.tables, first_of_shape(plan.tables), strict=True)
     if len(set((shapes := {one.name: first.name for one, first in firsts}).values())) > 1:
@@ -99,7 +105,7 @@ def _as_lines(
         _refuse_rounded_ids(about.name, found[role])
     if read.item is not None:
         found |= _list_roles(export, read, read.item, found, rows_before)
-    return Lines(about, found, {name: read.columns[name] for name in columns})
+    return Lines(about, found, {name: read.columns[name] for name in columns}, read.figures)
 
 
 def _refuse_rounded_ids(source: str, column: Column) -> None:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from textbasket.baskets.planning.known_exports import NO, YES
 from textbasket.baskets.planning.roles import FILE
 from textbasket.core.errors import DataError
 from textbasket.execution.memory import release_unused
-from textbasket.reading.cells import is_blank, texts_of, trimmed
+from textbasket.reading.cells import texts_of
 from textbasket.reading.sources import Selection
 from textbasket.reading.values.column import BLANK, Column, concatenate, encode
 from textbasket.reading.values.numbers import are_numbers, signs_of
@@ -48,6 +48,7 @@ class PartLines:
     """A number that rises from event to event, when a row is a sequence."""
     rows: int
     remarks: Counter[str]
+    figures: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def read_part(form: RowForm, selection: Selection) -> PartLines:
@@ -59,7 +60,7 @@ def read_part(form: RowForm, selection: Selection) -> PartLines:
         return PartLines(columns, None, None, None, len(rows), rows.remarks)
     cells = {name: rows.columns[name] for name in form.item_columns}
     event = None
-    if form.layout in ("onehot", "attributes", "slots"):
+    if form.layout in ("onehot", "slots"):
         item, row = _from_columns(form.layout, cells, selection.file)
     else:
         item, row, event = _from_lists(form, *cells.popitem())
@@ -154,10 +155,6 @@ def _from_columns(layout: str, cells: dict[str, pa.Array], file: str) -> tuple[C
         if layout == "slots":
             row = np.arange(len(texts))
             items.append(encode("item", texts))
-        elif layout == "attributes":
-            row = np.flatnonzero(~is_blank(texts))
-            labels = pc.binary_join_element_wise(f"{name}=", trimmed(texts.take(row)), "")
-            items.append(encode("item", labels))
         else:
             row = np.flatnonzero(_is_bought(encode(name, texts), file))
             items.append(Column("item", np.zeros(len(row), np.int32), pa.array([name])))

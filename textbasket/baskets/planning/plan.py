@@ -13,6 +13,7 @@ from textbasket.baskets.lines import About
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.layouts import (
     check_long,
+    has_list_header,
     holds_marks,
     holds_only,
     item_columns,
@@ -30,7 +31,7 @@ from textbasket.baskets.planning.roles import (
     named_columns,
 )
 from textbasket.baskets.sources import Origin, Sources, side_tables_of, tables_of
-from textbasket.core.errors import DataError
+from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import listed, note
 from textbasket.core.values import Condition
 from textbasket.execution.shards import Shards, shards_of
@@ -44,7 +45,7 @@ from textbasket.reading.sources import (
     select,
 )
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
-from textbasket.reading.tables.lists import keyed_lists
+from textbasket.reading.tables.lists import after_first_list, keyed_lists
 
 WIDE_LAYOUTS = ("onehot", "attributes")
 
@@ -105,6 +106,14 @@ class Plan:
         several = self.separator or self.roles.export.counted_items
         return item if several or item[0] in self.view.list_columns else []
 
+    @property
+    def item_columns(self) -> list[str]:
+        """Those, less --ignore."""
+        if self.layout in ("long", "rows"):
+            return self.list_columns
+        ignored = _ignored(self.view, self.options)
+        return [name for name in self.list_columns if name not in ignored]
+
     def _is_item_too(self, name: str) -> bool:
         """Of a one-hot column that rows are grouped or filtered by, such as a store or `tea>1`."""
         conditions = cast(Sequence[Condition], self.options.get("where") or ())
@@ -119,7 +128,7 @@ class Plan:
             if any(name in needed for name in join.adds):
                 needed |= dict.fromkeys(join.keys.values())
         own = [name for name in needed if name in self.tables[0].columns]
-        items = self.list_columns
+        items = self.item_columns
         if self.layout == "onehot":
             items = [name for name in items if name not in own or self._is_item_too(name)]
         if not items and self.layout != "long":
@@ -127,6 +136,8 @@ class Plan:
         if self.other_columns:
             others = listed(self.other_columns)
             note(f"Took no items from {others}, which hold more than yes and no.", public=True)
+        if self.layout == "attributes":  # Their items wait until all the rows are known.
+            items, own = [], list(dict.fromkeys([*own, *items]))
         form = RowForm(
             self.layout,
             tuple(items),
@@ -159,6 +170,7 @@ def _read_parts(form: RowForm, lookups: list[Lookup], selections: Iterable[Selec
 
 def make_plan(sources: Sources, options: BasketOptions, label: str | None = None) -> Plan:
     """The plan can read the column `label`, but never takes items from it."""
+    options = _with_layout(options)
     named = [name for names in named_columns(options).values() for name in names.split(",")]
     headers = [*KNOWN_HEADERS, *filter(None, [*named, label])]
     tables = tables_of(sources.main, options, headers)
@@ -172,10 +184,14 @@ def make_plan(sources: Sources, options: BasketOptions, label: str | None = None
     for other in sources.joins:
         joins.append(Join(view.columns, side_tables_of(other, options, [*headers, *view.columns])))
         view = joins[-1].widen(view)
-    roles = assign_roles(view, options)
-    layout = recognise_layout(view, roles, options)
+    heeded = _without(view, _ignored(view, options))
+    roles = assign_roles(heeded, options)
+    layout = recognise_layout(heeded, roles, options)
     if layout == "rows":
-        tables = [_as_lists(table) for table in tables]
+        tables = [
+            after_first_list(_as_lists(table)) if has_list_header(table) else _as_lists(table)
+            for table in tables
+        ]
         view, roles.columns = tables[0], {}
     elif layout == "keyed":
         headed = not options.get("no_header")
@@ -190,14 +206,41 @@ def make_plan(sources: Sources, options: BasketOptions, label: str | None = None
     if len(tables) > 1:
         optional = _optional_columns(tables, layout, roles)
         tables, view = [table.padded(optional) for table in tables], view.padded(optional)
-        roles = assign_roles(view, options) if layout == "long" else roles
+        heeded = _without(view, _ignored(view, options))
+        roles = assign_roles(heeded, options) if layout == "long" else roles
     in_memory = isinstance(sources.main[0], Table)
     plan = Plan(options, tables, joins, sources.catalog, view, layout, roles, in_memory)
     if layout == "onehot" and not options.get("layout"):
         marked = marked_columns(tables[0], roles)
-        plan.other_columns = sorted(set(plan.list_columns) - set(marked))
+        plan.other_columns = sorted(set(plan.item_columns) - set(marked))
         plan.wide_columns = marked
     return plan
+
+
+def _with_layout(options: BasketOptions) -> BasketOptions:
+    """Only a table of attributes has bins and blanks, so to ask for them is to say so."""
+    flags = [f"--{name}" for name in ("bins", "missing") if options.get(name)]
+    if flags and (layout := options.get("layout")) not in (None, "attributes"):
+        raise UsageError(f"{flags[0]} is for --layout attributes, and not for --layout {layout}.")
+    return options | {"layout": "attributes"} if flags else options
+
+
+def _ignored(table: Table, options: BasketOptions) -> set[str]:
+    names: list[str] = []
+    for given in options.get("ignore") or ():
+        names += [given] if first_present(table.columns, [given]) else given.split(",")
+    return {table.column(name.strip(), "--ignore") for name in names if name != "none"}
+
+
+def _without(table: Table, names: Collection[str]) -> Table:
+    if not names:
+        return table
+    gone = {table.columns.index(name) for name in names}
+    columns, *sample = (
+        [cell for place, cell in enumerate(row) if place not in gone]
+        for row in [table.columns, *table.sample]
+    )
+    return replace(table, columns=columns, sample=sample)
 
 
 def _wide_plan(
@@ -207,15 +250,15 @@ def _wide_plan(
     name = first_present(view.columns, [label])
     if name is None or len(view.columns) == 1:
         return None
-    place = view.columns.index(name)
-    columns, *sample = (row[:place] + row[place + 1 :] for row in [view.columns, *view.sample])
-    without = replace(view, columns=columns, sample=sample)
-    blind = make_plan(replace(sources, main=[without]), options)
+    without = _without(view, {name, *_ignored(view, options)})
+    blind = make_plan(replace(sources, main=[without]), options | {"ignore": ()})
     if blind.layout not in WIDE_LAYOUTS:
         return None
     for join in blind.joins:
         view = join.widen(view)
-    return replace(blind, tables=tables, view=view, wide_columns=blind.list_columns)
+    return replace(
+        blind, options=options, tables=tables, view=view, wide_columns=blind.list_columns
+    )
 
 
 def _optional_columns(tables: list[Table], layout: str, roles: Roles) -> list[str]:
