@@ -13,7 +13,8 @@ def round_edges(
     To be round, an edge may move by the share `slack` of a bin's rows. A value with very many rows
     gets a bin of its own, and the other bins share what is left.
     """
-    before, edges, start = np.append(0, np.cumsum(counts)).astype(float), [], 0
+    before, start = np.append(0, np.cumsum(counts)).astype(float), 0
+    edges: list[float] = []
     while start < len(values) - 1 and (left := bins - len(edges)) > 1:
         low = best = high = start + 1
         if len(values) - start > left:

@@ -56,7 +56,7 @@ def holds_numbers(values: pa.Array) -> bool:
     readable = ~np.isnan(signs_of(values))
     units = pc.replace_substring_regex(values.filter(readable), r"\PL|\d[eE][+-]?\d|s$", "")
     others = values.filter(~readable)
-    return (
+    return bool(
         readable.any()
         and len(pc.unique(units.filter(pc.not_equal(units, "")))) <= 1
         and (len(others) <= _MOST_TEXTS_AMONG_NUMBERS * len(values) or are_numbers(others))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -136,7 +137,8 @@ def _of_baskets(source: Source, options: EitherOptions, question: Question) -> S
         own += about.roles["time"]
     if about.layout == "onehot":
         telling |= np.isin(item.codes, places_in(item.values, pa.array(own, pa.string())))
-    numbers, columns = {}, None
+    numbers: dict[str, np.ndarray] = {}
+    columns = None
     if about.attributes:
         places = [place for place, one in enumerate(about.attributes) if one.name in own]
         telling |= np.isin(lines.figures["attribute"], places)
@@ -160,7 +162,7 @@ def _period(baskets: Baskets, name: str, flag: str) -> Column:
 def _numbers(baskets: Baskets, own: Sequence[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The columns whose bins the user left open, and the lines that hold those bins."""
     lines, attributes = baskets.lines, baskets.lines.about.attributes
-    fixed = any(str(one).isdigit() for one in lines.about.options.get("bins") or ())
+    fixed = any(map(str.isdigit, cast(Sequence[str], lines.about.options.get("bins") or ())))
     open_ = np.array([bool(one.bins) and one.name not in own for one in attributes])
     table = lines.cell_table(lines["basket"].codes, len(baskets))
     if fixed or table is None:

@@ -55,7 +55,7 @@ def _bands(sizes: np.ndarray) -> np.ndarray:
     """Sizes within a tenth of each other share a band, as do those that few rows have."""
     rows, band_of = np.bincount(sizes), np.zeros(sizes.max() + 1, np.int64)
     band = start = held = 0
-    for size in np.flatnonzero(rows):
+    for size in np.flatnonzero(rows).tolist():
         if held >= _FEWEST_IN_BAND and size > start * _BAND_GROWTH:
             band, start, held = band + 1, size, 0
         band_of[size], held = band, held + rows[size]
