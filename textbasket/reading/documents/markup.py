@@ -58,12 +58,13 @@ def _with_footnotes_as_text(source: str) -> str:
 
 def page_source(file: File, encoding: str | None) -> str:
     """HTML or XML, decoded as a browser would. One that declares no other charset is UTF-8."""
-    from w3lib.encoding import html_to_unicode
+    from w3lib.encoding import html_body_declared_encoding, read_bom, to_unicode
 
     if not encoding:
-        charset, source = html_to_unicode(None, file.read_bytes(), default_encoding="utf-8")
-        if charset != "utf-8":
-            return source
+        content = file.read_bytes()
+        charset = read_bom(content)[0] or html_body_declared_encoding(content)
+        if charset and charset != "utf-8":
+            return to_unicode(content, charset).removeprefix("\ufeff")
     # A browser would hide bytes that are not UTF-8, and this refuses them.
     return read_text(file, encoding)
 
