@@ -25,7 +25,7 @@ def read_text(file: File, encoding: str | None = None) -> str:
 def first_lines(file: File, encoding: str | None) -> str:
     """Enough to recognise a format by. Reading the file will report any bytes that are wrong."""
     start = file.start(4096).decode(encoding or "utf-8", "ignore")
-    return start.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return start.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

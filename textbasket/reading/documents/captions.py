@@ -10,7 +10,7 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from textbasket.core.errors import DataError
-from textbasket.reading.documents.records import documents_table, read_lines
+from textbasket.reading.documents.records import documents_table, read_export
 from textbasket.reading.files import File
 from textbasket.reading.table import Table
 
@@ -32,7 +32,7 @@ class _Cue:
 
 def captions_table(file: File, encoding: str | None, kind: str) -> Table:
     """`kind` is vtt or srt."""
-    cues = _without_rolling(_cues(file, read_lines(file, encoding), kind))
+    cues = _without_rolling(_cues(file, read_export(file, encoding), kind))
     turns = _turns(cues if any(cue.speaker for cue in cues) else _with_labels(cues))
     if not turns:
         raise DataError(f"{file.name} has no cue with any speech.")
@@ -54,7 +54,7 @@ def _cues(file: File, source: str, kind: str) -> list[_Cue]:
     name = "WebVTT" if kind == "vtt" else "SRT"
     advice = "Mend it, or add --input-format txt to read all of it as text."
     # A blank line below the times, as YouTube writes, would part a cue from its words.
-    source = re.sub(r"(-->.*\n)\s*\n(?!.*-->|.*\n.*-->|NOTE\b)", r"\1", source.strip())
+    source = re.sub(r"(-->.*\n)\s*\n(?!.*-->|.*\n.*-->|NOTE\b)", r"\1", source)
     try:
         captions = webvtt.from_buffer(source.split("\n"), format=kind).captions
     except (MalformedFileError, MalformedCaptionError) as error:

@@ -7,7 +7,7 @@ import numpy as np
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import strings
-from textbasket.reading.documents.records import documents_table, read_lines
+from textbasket.reading.documents.records import documents_table, read_export
 from textbasket.reading.files import File
 from textbasket.reading.table import Table
 from textbasket.reading.values.column import encode
@@ -75,7 +75,7 @@ def starts_as_chat(head: str, name: str) -> bool:
 
 
 def chat_table(file: File, encoding: str | None) -> Table:
-    source = read_lines(file, encoding).strip()
+    source = read_export(file, encoding)
     stamps = list(_STAMP.finditer(source))
     if not stamps or stamps[0].start():
         raise DataError(

@@ -43,12 +43,13 @@ def without_margins(pages: Sequence[Page]) -> list[list[Line]]:
     sizes = [line.top - line.bottom for page in pages for line in page.lines]
     usual_size = median(sizes) if sizes else 0
     running: set[int] = set()
-    for at_top in (True, False):
-        edges = [_edge(page, at_top, usual_size) for page in pages]
+    tops, feet = ([_edge(page, at_top, usual_size) for page in pages] for at_top in (True, False))
+    both = [top + foot for top, foot in zip(tops, feet, strict=True)]
+    for at_top, edges in ((True, tops), (False, feet)):
         for number, page in enumerate(pages):
             repeated = []
             for line in edges[number]:
-                if not _is_repeated(line, number, edges, at_top):
+                if not (_is_repeated(line, number, edges, at_top) or _is_folio(line, number, both)):
                     break
                 repeated.append(line)
             while repeated and not _stands_apart(repeated, page, at_top):
@@ -74,18 +75,27 @@ def _edge(page: Page, at_top: bool, usual_size: float) -> list[Line]:
     ]
 
 
+def _nearby(number: int, edges: Sequence[list[Line]]) -> list[tuple[int, list[Line]]]:
+    """Other pages' lines, each with how many pages on they are."""
+    steps = range(max(-_NEARBY_PAGES, -number), min(_NEARBY_PAGES + 1, len(edges) - number))
+    return [(step, edges[number + step]) for step in steps if step]
+
+
 def _is_repeated(line: Line, number: int, edges: Sequence[list[Line]], at_top: bool) -> bool:
-    nearby = range(max(number - _NEARBY_PAGES, 0), min(number + _NEARBY_PAGES + 1, len(edges)))
     same = numbered = 0
-    for other in nearby:
-        beside = [one for one in edges[other] if abs(one.bottom - line.bottom) <= _SAME_PLACE]
-        if other != number:
-            same += any(_says_the_same(line, one, other - number) for one in beside)
-            numbered += any(_counts_on(line, one, other - number) for one in beside)
+    for step, lines in _nearby(number, edges):
+        beside = [one for one in lines if abs(one.bottom - line.bottom) <= _SAME_PLACE]
+        same += any(_says_the_same(line, one, step) for one in beside)
+        numbered += any(_counts_on(line, one, step) for one in beside)
     # A header may change with the chapter. At the foot, such a line could be a footnote.
-    is_bare_number = line.pieces[::2] in (["i"], ["", ""])
-    enough = 1 if len(edges) <= _NEARBY_PAGES or is_bare_number else 2
-    return same >= enough or (at_top and numbered > 2)
+    return same >= (1 if len(edges) <= _NEARBY_PAGES else 2) or (at_top and numbered > 2)
+
+
+def _is_folio(line: Line, number: int, edges: Sequence[list[Line]]) -> bool:
+    """A page's number alone, in any place, as on the first page of a chapter."""
+    return line.pieces[::2] == ["", ""] and any(
+        _counts_on(line, one, step) for step, lines in _nearby(number, edges) for one in lines
+    )
 
 
 def _says_the_same(line: Line, other: Line, pages_on: int) -> bool:

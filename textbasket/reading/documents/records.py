@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 import pyarrow as pa
 
+from textbasket.core.errors import DataError
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
@@ -14,9 +15,12 @@ from textbasket.reading.table import Table
 from textbasket.reading.tables.in_memory import arrow_table
 
 
-def read_lines(file: File, encoding: str | None) -> str:
+def read_export(file: File, encoding: str | None) -> str:
     """With plain line ends, and without the byte-order marks of exports that were joined."""
-    return re.sub(r"\r\n?", "\n", read_text(file, encoding)).replace("\ufeff", "")
+    source = re.sub(r"\r\n?", "\n", read_text(file, encoding)).replace("\ufeff", "").strip()
+    if not source:
+        raise DataError(f"{file.name} is empty.")
+    return source
 
 
 def documents_table(

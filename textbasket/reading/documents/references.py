@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from textbasket.core.errors import DataError
-from textbasket.reading.documents.records import documents_table, read_lines
+from textbasket.reading.documents.records import documents_table, read_export
 from textbasket.reading.files import File
 from textbasket.reading.table import Table
 
@@ -26,9 +26,10 @@ _RIS, _WOS, _BIBTEX = (
 )
 _LISTS = ("authors", "keywords")
 # Databases append the publisher's notice, which would make "Elsevier" a leading term.
-_NO_ABSTRACT = re.compile(
+_PUBLISHERS_NOTICE = re.compile(
     r"(?i)(?:(?<=[.?!)\"”])\s*|\s+(?=©))(?:(?:crown )?copyright:? ?)?"
-    r"(?:©|\(c\) ?(?=(?:19|20)\d\d\b)|copyright (?=(?:19|20)\d\d\b)).{0,400}\Z"
+    r"(?:©|\(c\) ?(?=(?:19|20)\d\d\b)|copyright (?=(?:19|20)\d\d\b)"
+    r"|(?:19|20)\d\d (?=.*(?:published by|all rights reserved))|published by elsevier).{0,400}\Z"
     r"|\A\[no abstract available\]\Z"
 )
 _TITLE_ONLY = "Found no abstract in {rows}, so the title is the whole text there."
@@ -40,7 +41,7 @@ _Record = Mapping[str, list[str]]
 def ris_table(file: File, encoding: str | None) -> Table:
     from rispy import RisParser
 
-    records = _tagged(read_lines(file, encoding), RisParser, "TY  -", _RIS)
+    records = _tagged(read_export(file, encoding), RisParser, "TY  -", _RIS)
     return _table(file, "RIS", records, _RIS)
 
 
@@ -48,7 +49,7 @@ def wos_table(file: File, encoding: str | None) -> Table:
     """Either of its text exports: tagged lines, or a record a line with tabs and no quoting."""
     from rispy import WokParser
 
-    source = read_lines(file, encoding).lstrip()
+    source = read_export(file, encoding)
     if not source.startswith("PT\t"):
         return _table(file, "Web of Science", _tagged(source, WokParser, "PT ", _WOS), _WOS)
     header, *rows = (line.split("\t") for line in source.split("\n") if line.strip())
@@ -74,29 +75,37 @@ def _tagged(source: str, parser: Any, opening: str, fields: _Record) -> list[_Re
 
 
 def bibtex_table(file: File, encoding: str | None) -> Table:
-    return _table(file, "BibTeX", _entries(file, read_lines(file, encoding)), _BIBTEX)
+    return _table(file, "BibTeX", _entries(file, read_export(file, encoding)), _BIBTEX)
 
 
 def _entries(file: File, source: str) -> Iterator[_Record]:
-    import bibtexparser
-    from bibtexparser.model import Entry, ParsingFailedBlock
+    from bibtexparser import Library, parse_string
+    from bibtexparser.middlewares import default_parse_stack
+    from bibtexparser.model import Entry, ParsingFailedBlock, String
 
-    library = bibtexparser.parse_string(source)
-    wanted = {name for names in _BIBTEX.values() for name in names}
-    for block in library.blocks:
-        entry = block
+    blocks: dict[object, Entry | String] = {}
+    for number, block in enumerate(parse_string(source, parse_stack=[]).blocks):
         # Exports often repeat a key or a field, and such an entry is whole.
-        while isinstance(entry, ParsingFailedBlock):
-            entry = entry.ignore_error_block
-        if entry is None:
+        whole: object = block
+        while isinstance(whole, ParsingFailedBlock):
+            whole = whole.ignore_error_block
+        if whole is None:
             raise DataError(
-                f"{file.name}, line {block.start_line + 1:,}: this BibTeX entry can't be read. "
-                "Look for a missing brace, quote or comma."
+                f"{file.name}, line {(block.start_line or 0) + 1:,}: this BibTeX entry can't be "
+                "read. Look for a missing brace, quote or comma."
             )
-        if isinstance(entry, Entry):
-            values = {field.key.lower(): str(field.value) for field in entry.fields}
-            record = {key: [_from_latex(values[key])] for key in wanted.intersection(values)}
-            yield record | {"author": "".join(record.get("author", ())).split(" and ")}
+        if isinstance(whole, Entry):
+            blocks[number] = Entry(whole.entry_type, str(number), whole.fields)
+        elif isinstance(whole, String):
+            blocks[whole.key] = whole
+    library = Library(list(blocks.values()))
+    for step in default_parse_stack():
+        library = step.transform(library)
+    wanted = {name for names in _BIBTEX.values() for name in names}
+    for entry in library.entries:
+        values = {field.key.lower(): str(field.value) for field in entry.fields}
+        record = {key: [_from_latex(values[key])] for key in wanted.intersection(values)}
+        yield record | {"author": "".join(record.get("author", ())).split(" and ")}
 
 
 def _from_latex(value: str) -> str:
@@ -143,5 +152,5 @@ def _table(file: File, kind: str, records: Iterable[_Record], fields: _Record) -
 
 
 def _without_notice(abstract: str) -> str:
-    notice = _NO_ABSTRACT.search(abstract, max(len(abstract) - 450, 0))
+    notice = _PUBLISHERS_NOTICE.search(abstract, max(len(abstract) - 450, 0))
     return abstract[: notice.start()] if notice else abstract

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UnclearColumns, UsageError, did_you_mean
 from textbasket.core.hooks import Reader
-from textbasket.core.notes import listed
+from textbasket.core.notes import listed, note_unused
 from textbasket.core.run import Source
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import first_lines
@@ -161,6 +161,8 @@ def _file_records(files: list[File], options: CorpusOptions, source: Source) -> 
         raise DataError(unreadable[0] if unreadable else no_table)
     if not tables and not documents:
         raise DataError(unreadable[0])
+    if options.get("split") == "page" and not documents:
+        note_unused("--split page", "only PDFs and text with form feeds have pages")
 
     def parts() -> Iterator[RowPart]:
         yield from file_parts(documents, options, lone=len(files) == 1)

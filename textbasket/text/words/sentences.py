@@ -8,6 +8,7 @@ from textbasket.reading.cells import trimmed
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.forms import flags
 from textbasket.text.words.interning import intern
+from textbasket.text.words.markup import without_markup
 from textbasket.text.words.scanning import (
     AFTER_FULL_STOP,
     NEW_PARAGRAPH,
@@ -55,6 +56,9 @@ def split_texts(
 
     Blank lines and pages have their numbers, so that they are those that an editor shows.
     """
+    counts_blanks = unit in ("line", "page")
+    if not counts_blanks:
+        texts = without_markup(texts)  # <br><br> and </p> end a paragraph.
     if unit == "sentence":
         pieces, owners = _sentences(texts, language)
     else:
@@ -66,7 +70,6 @@ def split_texts(
         pieces, owners = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
     pieces = trimmed(pieces)
     filled = flags(pc.not_equal(pieces, ""))
-    counts_blanks = unit in ("line", "page")
     numbers = _numbered(owners)[filled] if counts_blanks else _numbered(owners[filled])
     return pieces.filter(filled), owners[filled], numbers
 
