@@ -1,4 +1,4 @@
-"""Language codes, names and scripts."""
+"""Language codes and names."""
 
 import re
 from typing import Any
@@ -16,16 +16,6 @@ NAMES = dict(
     sv:Swedish sw:Swahili ta:Tamil te:Telugu th:Thai tl:Tagalog tr:Turkish uk:Ukrainian ur:Urdu
     vi:Vietnamese zh:Chinese""".split()  # noqa: SIM905
 )
-
-SCRIPTS = {
-    "ARABIC": "ar fa ur", "ARMENIAN": "hy", "BENGALI": "bn", "CJK": "zh ja",
-    "CYRILLIC": "ru uk bg sr mk", "DEVANAGARI": "hi mr ne", "ETHIOPIC": "am", "GEORGIAN": "ka",
-    "GREEK": "el", "GUJARATI": "gu", "GURMUKHI": "pa", "HANGUL": "ko", "HEBREW": "he",
-    "HIRAGANA": "ja", "KANNADA": "kn", "KATAKANA": "ja", "KHMER": "km", "LAO": "lo",
-    "MALAYALAM": "ml", "MYANMAR": "my", "SINHALA": "si", "TAMIL": "ta", "TELUGU": "te",
-    "THAI": "th", "TIBETAN": "bo",
-}  # fmt: skip
-"""The first word of a letter's Unicode name, and the likeliest languages that it stands for."""
 
 
 def language_code(value: Any) -> str:

@@ -15,6 +15,7 @@ from textbasket.reading.options import TableOptions, column_option, reading_opti
 from textbasket.text.languages import language_code
 
 LONGEST_NGRAM = 10
+COPY_SCORE = 0.8
 DROPPABLE = ("mentions", "urls", "emails", "hashtags")
 BUILT_IN = "built-in"
 word_option = partial(Option, section="Words")
@@ -65,16 +66,19 @@ class CorpusOptions(TableOptions, total=False):
     ]
     id: Annotated[str | None, column_option("What names a document; else its row number.")]
     split: Annotated[
-        Literal["line", "paragraph", "sentence"] | None,
+        Literal["line", "paragraph", "sentence", "page"] | None,
         reading_option("Make each such piece a document."),
     ]
+    distinct: Annotated[bool, reading_option("Keep only the first of each group of copies.")]
 
 
 class TokenOptions(CorpusOptions, total=False):
     language: Annotated[
         str | None,
         word_option(
-            "For stop words, stems and lemmas; en by default.", "CODE", parse=language_code
+            "For stop words, stems and lemmas; by default each document's own.",
+            "CODE",
+            parse=language_code,
         ),
     ]
     stopwords: Annotated[

@@ -188,9 +188,10 @@ def test_chinese_word_boundaries(data):
 )
 def test_a_wrong_language_is_named(caplog, language, text):
     textbasket.terms([text], language=language)
-    textbasket.terms([text], stopwords="none")
-    assert not caplog.text
     textbasket.terms([text])
+    textbasket.terms([text], language="en", stopwords="none")
+    assert not caplog.text
+    textbasket.terms([text], language="en")
     assert "--language" in caplog.text
     assert NAMES[language] in caplog.text
 

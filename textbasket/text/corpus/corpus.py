@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, pairwise, repeat
+from itertools import chain, islice, pairwise, repeat
 from operator import methodcaller
 from typing import TYPE_CHECKING, TypeVar, Unpack, cast
 
@@ -22,12 +22,16 @@ from textbasket.reading.values.conditions import groups_of, naming_blanks
 from textbasket.reading.values.periods import period_named, periods
 from textbasket.reading.values.times import Times, time_column
 from textbasket.text.corpus.ids import document_ids
-from textbasket.text.corpus.parts import Batch, Division, DocumentPart, Outline
+from textbasket.text.corpus.parts import Batch, Division, DocumentPart, KeptDocuments, Outline
 from textbasket.text.corpus.records import Records, list_records, open_records
 from textbasket.text.corpus.shapes import meeting_by_shape, shape_column, times_of
 from textbasket.text.corpus.summary import note_reading
-from textbasket.text.options import CorpusOptions, WordOptions
-from textbasket.text.words.language_check import check_language
+from textbasket.text.duplicates.search import Copies, find_copies
+from textbasket.text.duplicates.shingles import Shingles, shingles_of
+from textbasket.text.options import COPY_SCORE, CorpusOptions, WordOptions
+from textbasket.text.recognition.choosing import corpus_language
+from textbasket.text.recognition.evidence import known_languages
+from textbasket.text.recognition.remarks import remark_on_languages
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
@@ -36,11 +40,14 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 R = TypeVar("R")
-_Task = tuple[Batch | DocumentPart, tuple[np.ndarray, ...]]
+_Part = Callable[[Sequence[str]], Batch]
+_Task = tuple[_Part, tuple[np.ndarray, ...]]
 
 _READING = [name for name in declare_group(CorpusOptions) if name not in declare_group(RunOptions)]
-_ABOUT_BYTES = ("encoding", "delimiter", "sheet", "input_format")
+_ABOUT_BYTES = ("encoding", "delimiter", "sheet", "input_format", "no_header")
 _SAMPLED_PARTS = 4
+# The corpus's language is that of its first part, or of a few if they are small.
+_OPENING_PARTS, _OPENING_DOCUMENTS = 8, 30
 
 
 def open_corpus(source: Source, options: CorpusOptions, language: str | None = None) -> "Corpus":
@@ -51,7 +58,9 @@ def open_corpus(source: Source, options: CorpusOptions, language: str | None = N
     reading = cast(CorpusOptions, {name: options.get(name) for name in _READING})
     if isinstance(source, Corpus):
         return source._reread(reading, language)
-    division = Division(_conditions(reading), reading.get("split"), language or "en")
+    division = Division(
+        _conditions(reading), reading.get("split"), language, bool(reading.get("distinct"))
+    )
     return Corpus(open_records(source, reading), reading, division)
 
 
@@ -76,6 +85,7 @@ class Corpus:
         self._records, self._options, self._division = records, options, division
         self._batches: list[Batch] | None = None
         self._outlines: list[Outline] | None = None
+        self._opening: list[Batch] = []
         self._read_columns: dict[str, Column] = {}
         self._checked: set[Words] = set()
 
@@ -89,7 +99,7 @@ class Corpus:
     @cached_property
     def ids(self) -> pa.Array:
         """Each document's name, as an Arrow array. No two are the same."""
-        return document_ids(self._outlined())
+        return self._distinct[0] if self._distinct else document_ids(self._outlined())
 
     def texts(self) -> Iterator[str]:
         """Each document's text, in the order of `ids`."""
@@ -133,7 +143,7 @@ class Corpus:
         ]
         subset = Corpus(self._records.holding(held), self._options, Division())
         subset._outlines = subset._hold(part(self.columns) for part in subset._parts())
-        subset._checked = self._checked
+        subset._checked, subset.language = self._checked, self.language
         return subset
 
     def held(self) -> "Corpus":
@@ -160,7 +170,9 @@ class Corpus:
         shares: Iterable[tuple[np.ndarray, ...]] = repeat(())
         if per_document is not None:
             shares = [(per_document[own],) for own in self._ranges()]
-        tasks: Iterable[_Task] = zip(self._batches or self._parts(), shares, strict=False)
+        opening = [] if columns else self._opening
+        unread = chain(opening, islice(self._parts(), len(opening), None))
+        tasks: Iterable[_Task] = zip(self._batches or unread, shares, strict=False)
         outlines = []
         for outline, result in map_parts(
             partial(_work_on, work, columns), list(tasks) if self._batches else tasks, label
@@ -177,29 +189,58 @@ class Corpus:
         per_document: np.ndarray | None = None,
     ) -> Iterator[R]:
         """As `map`, with the `Tokens` of a few documents in place of a batch."""
+        words = self.settled(words)
         if words.lemma:
             from textbasket.text.words.lemmas import lemmatizer
 
             lemmatizer(words.lemma)  # Any download is then done once, and before the threads.
-        for results in self.map(partial(_with_tokens, work, words), label, per_document):
+        documents = np.zeros(len(known_languages()), np.int64)
+        for languages, results in self.map(partial(_with_tokens, work, words), label, per_document):
+            documents += np.bincount(languages, minlength=len(documents))
             yield from results
         if words not in self._checked:
             self._checked.add(words)
             filled = [outline.sample for outline in self._outlined() if outline.sample]
             sample = "\n".join(filled[:: len(filled) // _SAMPLED_PARTS + 1])
-            check_language(sample, words)
+            remark_on_languages(sample, words, documents)
 
     def settled(self, words: Words) -> Words:
         """With the corpus's language in them, if none was named."""
-        return words
+        return words.for_corpus(self.language) if words.recognition == "pending" else words
+
+    @cached_property
+    def language(self) -> str:
+        """The code of the commonest language among the first documents; "en" if they show none."""
+        read = methodcaller("__call__", ())
+        opening: list[Batch] = []
+        parts: Iterable[_Part] = self._batches or self._parts()
+        for part in islice(parts, _OPENING_PARTS):
+            opening += [part(())] if self._batches else map_parts(read, [part], "Reading")
+            if sum(len(batch.texts) for batch in opening) >= _OPENING_DOCUMENTS:
+                break
+        self._opening = opening  # So that the next pass need not read them again.
+        return corpus_language([batch.texts for batch in opening])
+
+    @cached_property
+    def languages(self) -> Column:
+        """The language that is recognised for each document, whatever --language says."""
+        work = methodcaller("languages", self.language)
+        places = np.concatenate(list(self.map(work, "Recognising languages")), dtype=np.int32)
+        return Column("language", places, pa.array(known_languages())).compacted()
+
+    def copies(self, min_score: float = COPY_SCORE) -> Copies:
+        """Which documents are copies of earlier ones, as `duplicates` finds them."""
+        return find_copies(self.map(_shingles, "Reading"), min_score)
 
     def column(self, name: str, flag: str) -> Column:
-        """A value for each document: a column's, or its `doc`, or a period such as `year`.
+        """A value for each document: a column's, its `doc` or `language`, or a period's.
 
         `flag` is the option that named it, for the error if there is no such column.
         """
         if name.lower() == "doc" and not first_present(self.columns, [name]):
             return Column("doc", np.arange(len(self), dtype=np.int32), self.ids)
+        if name.lower() == "language" and not first_present(self.columns, [name]):
+            return groups_of(self.languages)
         if period := period_named(name, self.columns):
             return periods(self._times(f"{flag} {name}"), period)
         return self._columns([self._records.column(name, flag)])[0]
@@ -237,11 +278,30 @@ class Corpus:
                 self._read_columns[name] = concatenate(pieces)
         return [self._read_columns[name] for name in names]
 
-    def _parts(self) -> Iterator[DocumentPart]:
-        masks = self._kept_rows or repeat(None)
-        split, language = self._division.split, self._division.language
-        for number, (part, kept) in enumerate(zip(self._records.parts(), masks, strict=False)):
-            yield DocumentPart(part, kept, split, language, number)
+    def _parts(self) -> Iterator[_Part]:
+        masks, distinct = self._kept_rows or repeat(None), self._distinct
+        split, language = self._division.split, self._sentence_language
+        for number, (rows, kept) in enumerate(zip(self._records.parts(), masks, strict=False)):
+            part = DocumentPart(rows, kept, split, language, number)
+            yield KeptDocuments(part, distinct[1][number]) if distinct else part
+
+    @cached_property
+    def _sentence_language(self) -> str:
+        if self._division.split == "sentence" and not self._division.language:
+            return Corpus(self._records, self._options, Division()).language
+        return self._division.language or "en"
+
+    @cached_property
+    def _distinct(self) -> tuple[pa.Array, list[np.ndarray]] | None:
+        """For --distinct, after a pass of its own: the ids that stay, and each part's marks."""
+        if not self._division.distinct:
+            return None
+        whole = Corpus(self._records, self._options, replace(self._division, distinct=False))
+        whole._kept_rows = self._kept_rows
+        kept = whole.copies().is_kept
+        dropped = counted(len(kept) - int(kept.sum()), "copy", "copies")
+        note(f"Dropped {dropped} of earlier documents (--distinct).", public=True)
+        return whole.ids.filter(kept), [kept[own] for own in whole._ranges()]
 
     @cached_property
     def _kept_rows(self) -> list[np.ndarray] | None:
@@ -272,7 +332,8 @@ class Corpus:
     def _finish(self, outlines: list[Outline]) -> None:
         """After the first whole pass, say what was read."""
         if self._outlines is None:
-            note_reading(self._records, outlines, filtered=bool(self._division.where))
+            if not self._division.distinct:  # Its own pass has said so.
+                note_reading(self._records, outlines, filtered=bool(self._division.where))
             self._outlines = outlines
 
     def _reread(self, reading: CorpusOptions, language: str | None) -> "Corpus":
@@ -283,6 +344,7 @@ class Corpus:
             (*before.where, *_conditions(changed)),
             changed.get("split") or before.split,
             language or before.language,
+            bool(changed.get("distinct")) or before.distinct,
         )
         if not changed and (division.split != "sentence" or division == before):
             return self
@@ -310,8 +372,17 @@ def _work_on(work: Callable[..., R], columns: Sequence[str], task: _Task) -> tup
     return batch.outline, work(batch, *share)
 
 
-def _with_tokens(work: Callable[..., R], words: Words, batch: Batch, *share: np.ndarray) -> list[R]:
-    return [work(tokens, *(one[own] for one in share)) for own, tokens in batch.tokens(words)]
+def _with_tokens(
+    work: Callable[..., R], words: Words, batch: Batch, *share: np.ndarray
+) -> tuple[np.ndarray, list[R]]:
+    """The documents' languages, if they are recognised, and the work's results."""
+    results = [work(tokens, *(one[own] for one in share)) for own, tokens in batch.tokens(words)]
+    is_named = words.recognition == "off"
+    return np.empty(0, np.uint8) if is_named else batch.languages(words.language), results
+
+
+def _shingles(batch: Batch) -> Shingles:
+    return shingles_of(batch.texts)
 
 
 def _texts(batch: Batch) -> pa.Array:

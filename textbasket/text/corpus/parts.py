@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.values import Condition
+from textbasket.text.recognition.choosing import document_languages
+from textbasket.text.recognition.evidence import known_languages
+from textbasket.text.recognition.mixing import mixed_tokens
 from textbasket.text.words.sentences import split_texts
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens, tokens_of
@@ -95,6 +98,7 @@ class Batch:
     _run_bytes: int
     keeps_tokens: bool = False
     _tokens: dict[tuple[Words, int], Tokens] = field(default_factory=dict, compare=False)
+    _languages: dict[str, np.ndarray] = field(default_factory=dict, compare=False)
 
     def __call__(self, columns: Sequence[str]) -> "Batch":
         return self
@@ -119,13 +123,25 @@ class Batch:
             columns | {TEXT: self.texts.take(documents), ID: ids}, shape=self.outline.shape
         )
 
+    def languages(self, usual: str) -> np.ndarray:
+        """Each document's place in `known_languages()`, in a corpus of that language."""
+        if usual not in self._languages:
+            self._languages[usual] = document_languages(self.texts, usual)
+        return self._languages[usual]
+
     def tokens(self, words: Words) -> Iterator[tuple[slice, Tokens]]:
         """Of a few documents at a time, since tokens take several times the room of their text."""
         for own in runs(pc.binary_length(self.texts).to_numpy(), self._run_bytes):
-            tokens = self._tokens.get((words, own.start)) or tokens_of(self.texts[own], words)
+            tokens = self._tokens.get((words, own.start)) or self._found_tokens(own, words)
             if self.keeps_tokens:
                 self._tokens[words, own.start] = tokens
             yield own, tokens
+
+    def _found_tokens(self, own: slice, words: Words) -> Tokens:
+        if words.recognition == "off":
+            return tokens_of(self.texts[own], words)
+        places = self.languages(words.language)[own]
+        return mixed_tokens(self.texts[own], words, places, known_languages())
 
 
 @dataclass(frozen=True)
@@ -134,8 +150,9 @@ class Division:
 
     where: tuple[Condition, ...] = ()
     split: str | None = None
-    language: str = "en"
-    """Whose rules end a sentence."""
+    language: str | None = None
+    """Whose rules end a sentence, if not those of the language that is recognised."""
+    distinct: bool = False
 
 
 @dataclass(frozen=True)
@@ -174,6 +191,20 @@ class DocumentPart:
         )
         run_bytes = RUN_BYTES if self.number < PARTS_IN_SHORT_RUNS else 2 * PART_BYTES
         return Batch(texts, outline, text_rows, run_bytes)
+
+
+@dataclass(frozen=True)
+class KeptDocuments:
+    """A part, with only the documents that are marked true."""
+
+    part: DocumentPart
+    kept: np.ndarray
+
+    def __call__(self, columns: Sequence[str]) -> Batch:
+        batch, documents = self.part(columns), np.flatnonzero(self.kept)
+        rows = documents if batch.outline.rows is None else batch.outline.rows[documents]
+        outline = replace(batch.outline, size=len(documents), rows=rows, pieces=None)
+        return replace(batch, texts=batch.texts.take(documents), outline=outline)
 
 
 def _sample(texts: pa.Array) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.reading.values.spelling import normalized
+
 APOSTROPHES = "'’‘´"
 _PLAIN = {
     **dict.fromkeys(map(ord, APOSTROPHES + "ʼ"), "'"),
@@ -41,7 +43,7 @@ def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
 def plain_forms(spellings: pa.Array, language: str, keep_case: bool = False) -> pa.Array:
     """`plain_form` of each. Only spellings that need more than lower case go through Python."""
     if language in DOTLESS_I and not keep_case:
-        spellings = pc.replace_substring(pc.utf8_normalize(spellings, "NFC"), "I", "ı")
+        spellings = pc.replace_substring(normalized(spellings, "NFC"), "I", "ı")
 
     def beyond_ascii(some: pa.Array) -> pa.Array:
         simple = pc.match_substring_regex(some, _SIMPLE)

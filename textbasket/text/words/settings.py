@@ -1,7 +1,7 @@
 """The word options, settled: one value that says what a word is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from textbasket.core.registry import provided
 from textbasket.text.options import BUILT_IN, TokenOptions
 from textbasket.text.words.forms import changed_where, flags, plain_forms
 from textbasket.text.words.interning import Vocabulary
-from textbasket.text.words.stemming import Stems, snowball
+from textbasket.text.words.stemming import Stems, has_stemmer, snowball
 from textbasket.text.words.stop_lists import (
     Keep,
     function_words,
@@ -25,6 +25,7 @@ from textbasket.text.words.stop_lists import (
 )
 
 EDITION = 2
+_LANGUAGES_OWN = "(the language's own pipeline)"
 _DROPPED = {
     "mentions": r"@\pL",
     "hashtags": r"#\pL",
@@ -76,9 +77,7 @@ class Words:
         if stem:
             snowball(language)
         if options.get("lemma") and not lemma:
-            from textbasket.text.spacy_pipelines import default_pipeline
-
-            lemma = default_pipeline(language)
+            lemma = _own_pipeline(language) if options.get("language") else _LANGUAGES_OWN
         if (chosen := options.get("stopwords")) is not None:
             keep = None if chosen == BUILT_IN else "stopwords"
         if keep != "stopwords":
@@ -93,10 +92,25 @@ class Words:
             bool(options.get("keep_numbers")),
             tokenizer,
             tuple(sorted(drop if dropped is None else dropped)),
-            "off",
+            "off" if options.get("language") else "pending",
             keep,
             listed,
         )
+
+    def for_corpus(self, language: str) -> "Words":
+        """Pending words, now that the corpus's language is known."""
+        lemma = _own_pipeline(language) if self.lemma == _LANGUAGES_OWN else self.lemma
+        stop = stop_words(language, self.keep, self.listed)
+        return replace(self, language=language, stop=stop, lemma=lemma, recognition="on")
+
+    def in_language(self, language: str) -> "Words":
+        """For documents in any language. Only the corpus's has lemmas, which take a pipeline."""
+        if language == self.language:
+            return self
+        if language not in self._others:
+            stop = stop_words(language, self.keep, self.listed)
+            self._others[language] = replace(self, language=language, stop=stop, lemma=None)
+        return self._others[language]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -131,7 +145,7 @@ class Words:
     def terms(self, forms: pa.Array) -> tuple[np.ndarray, pa.Array]:
         """Each form's place among the distinct terms, and those."""
         terms = Vocabulary(len(forms))
-        return terms.add(self._stems.of(forms) if self.stem else forms), terms.words()
+        return terms.add(self._stems.of(forms) if self._stems else forms), terms.words()
 
     @cached_property
     def _stop_array(self) -> pa.Array:
@@ -143,5 +157,16 @@ class Words:
         return glob_pattern(stop_words(self.language, "stopwords", self.listed))
 
     @cached_property
-    def _stems(self) -> Stems:
-        return Stems(self.language, self.keep_case)
+    def _stems(self) -> Stems | None:
+        stems = self.stem and has_stemmer(self.language)
+        return Stems(self.language, self.keep_case) if stems else None
+
+    @cached_property
+    def _others(self) -> "dict[str, Words]":
+        return {}
+
+
+def _own_pipeline(language: str) -> str:
+    from textbasket.text.spacy_pipelines import default_pipeline
+
+    return default_pipeline(language)

@@ -34,6 +34,14 @@ def snowball(language: str) -> Any:
         ) from None
 
 
+def has_stemmer(language: str) -> bool:
+    try:
+        snowball(language)
+    except UsageError:
+        return False
+    return True
+
+
 class Stems:
     _stems: pa.Array
     """One for each word in `_forms`."""

@@ -1,0 +1,1 @@
+"""Documents that are copies of others, or nearly so."""

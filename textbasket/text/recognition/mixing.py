@@ -1,0 +1,60 @@
+"""One token stream for documents in several languages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from textbasket.text.words.characters import Utf8
+from textbasket.text.words.interning import Vocabulary
+from textbasket.text.words.scanning import Spans
+from textbasket.text.words.settings import Words
+from textbasket.text.words.tokens import NONE, Tokens, tokens_of
+
+
+def mixed_tokens(texts: pa.Array, words: Words, places: np.ndarray, codes: Sequence[str]) -> Tokens:
+    """Text i is read by the rules, stop words and stems of `codes[places[i]]`.
+
+    A spelling has a place for each language that it is in. Equal terms are one.
+    """
+    sizes = np.bincount(places)
+    present = sorted(np.flatnonzero(sizes).tolist(), key=lambda place: -sizes[place])
+    if len(present) < 2:
+        return tokens_of(texts, words.in_language(codes[present[0]]) if present else words)
+    documents = [np.flatnonzero(places == place) for place in present]
+    parts = [
+        tokens_of(texts.take(own), words.in_language(codes[place]))
+        for place, own in zip(present, documents, strict=True)
+    ]
+    return _merged(parts, documents)
+
+
+def _merged(parts: Sequence[Tokens], documents: Sequence[np.ndarray]) -> Tokens:
+    """The parts' documents, each put back in its place."""
+    order = np.argsort(np.concatenate(documents))
+    shown = pa.concat_arrays([part.text.cut_at(part.text.bounds) for part in parts])
+    text = Utf8.unscanned(shown.take(order))
+    lengths = np.concatenate([np.diff(part.firsts) for part in parts])
+    firsts = np.append(0, np.cumsum(lengths[order]))
+    starts, ends, ids = np.empty((3, firsts[-1]), np.int32)
+    terms, term_of, spellings = Vocabulary(len(parts[0].terms)), [], 0
+    for part, own in zip(parts, documents, strict=True):
+        sizes = np.diff(part.firsts)
+        places = np.repeat(firsts[own] - part.firsts[:-1], sizes) + np.arange(len(part.ids))
+        shifts = np.repeat(text.bounds[own] - part.text.bounds[:-1], sizes)
+        starts[places], ends[places] = part.spans.starts + shifts, part.spans.ends + shifts
+        ids[places] = part.ids + spellings
+        spellings += len(part.spellings)
+        term_of.append(np.append(terms.add(part.terms), np.int32(NONE))[part.term_of])
+    return replace(
+        parts[0],
+        text=text,
+        spans=Spans(starts, ends, firsts),
+        ids=ids,
+        spellings=pa.concat_arrays([part.spellings for part in parts]),
+        forms=pa.concat_arrays([part.forms for part in parts]),
+        terms=terms.words(),
+        term_of=np.concatenate(term_of),
+        is_stop=np.concatenate([part.is_stop for part in parts]),
+    )
