@@ -9,7 +9,7 @@ Each command is a function of the same name, which takes a source and gives a Da
 Baskets: items, cooccur, itemsets, rules, recommend, sequences.
 Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities,
 embed.
-Either: similar, cluster, informative, classify, regress, report.
+Either: contrast, similar, cluster, informative, classify, regress, report.
 
 help(textbasket.rules) lists a stage's options and tables. `read_baskets` and `read_corpus` read a
 source once for several stages, and `run_recipe` runs a TOML file. Notes on what was read and
@@ -40,11 +40,13 @@ from textbasket.recipes import run_recipe
 from textbasket.reporting.declaration import report
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.samples import sample_path
-from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, recommend, rules
+from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, rules
+from textbasket.stages.contrast import contrast
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
 from textbasket.stages.embed import embed
 from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
+from textbasket.stages.offers import recommend
 from textbasket.stages.sequences import sequences
 from textbasket.stages.stage import Stage, find_stage, stage
 from textbasket.stages.topics import topics
@@ -70,6 +72,7 @@ __all__ = [
     "Option",
     "PluginError",
     "Reader",
+    "Recommender",
     "Result",
     "SavedModel",
     "Section",
@@ -88,6 +91,7 @@ __all__ = [
     "classify",
     "cluster",
     "collocations",
+    "contrast",
     "cooccur",
     "embed",
     "entities",
@@ -127,12 +131,14 @@ __all__ = [
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
+    from textbasket.baskets.offers.recommender import Recommender
     from textbasket.text.corpus.corpus import Corpus
     from textbasket.text.words.markup import without_markup
 else:  # So that type checkers still catch a misspelt name.
     _SLOW_TO_IMPORT = {
         "Baskets": "baskets.baskets",
         "Corpus": "text.corpus.corpus",
+        "Recommender": "baskets.offers.recommender",
         "without_markup": "text.words.markup",
     }
 

@@ -89,7 +89,7 @@ def test_a_failing_picture_names_its_plugin(plugin, shell):
     [
         *((name, SHOP, "", "The first rows, by count") for name in ("items", "itemsets")),
         ("sequences", SHOP, "--max-length 2", "The first rows, by count"),
-        ("recommend", SHOP, "--given gin", "The first rows, by confidence"),
+        ("recommend", SHOP, "--given gin", "The first rows, by score"),
         ("rules", SHOP, "", "What leads to what"),
         ("cooccur", SHOP, "", "Items of the first pairs"),
         *((name, NEWS, "", "The first rows, by count") for name in ("terms", "ngrams")),

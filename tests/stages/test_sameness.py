@@ -137,7 +137,7 @@ def test_a_pairs_confidence_runs_from_the_item_that_was_named(caplog):
 @pytest.mark.parametrize(
     ("stage", "source", "options", "flag"),
     [
-        ("recommend", SHOP, {"given": "pasta", "per_basket": 1}, "--per-basket"),
+        ("recommend", SHOP, {"given": "pasta", "per_basket": 1, "method": "rules"}, "--per-basket"),
         ("collocations", NEWS, {"span": 2}, "--span"),
         ("stats", NEWS, {"extra_stopwords": "rain"}, "--extra-stopwords"),
         ("kwic", NEWS, {"query": "rain", "regex": True, "stem": True}, "--stem"),

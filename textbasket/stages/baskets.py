@@ -9,13 +9,11 @@ from textbasket.baskets.options import BasketOptions, ItemOptions, MiningOptions
 from textbasket.core.errors import UsageError
 from textbasket.core.help import listing_options
 from textbasket.core.hooks import hookimpl
-from textbasket.core.notes import note_unused
 from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
 from textbasket.core.registry import provided
-from textbasket.core.result import Result
 from textbasket.core.run import Source, check_reading, running
-from textbasket.core.values import as_given, inner_share, share
+from textbasket.core.values import inner_share, share
 from textbasket.stages.stage import Stage, stage
 
 if TYPE_CHECKING:
@@ -300,54 +298,6 @@ def rules(
     return tables
 
 
-@stage(subject="Baskets", tables=["recommend", "thresholds"], picture=Bars("item", "confidence"))
-def recommend(
-    source: Source,
-    *,
-    given: Annotated[Items, Option("An item that is in the basket.", "ITEM")] = (),
-    for_: Annotated[
-        Any, Option("Recommend for every basket of this file.", "FILE", parse=as_given, reads=True)
-    ] = None,
-    per_basket: Annotated[
-        int | None, Option("With --for, keep each basket's best N.", minimum=1)
-    ] = None,
-    min_confidence: MinConfidence = MIN_CONFIDENCE,
-    min_lift: MinLift = None,
-    max_length: MaxLength = None,
-    **options: Unpack[MiningOptions],
-) -> Any:
-    """What to offer with given items, or with each of many baskets.
-
-    Each item comes with its most confident rule, whose antecedent is `because`.
-
-    Example:
-      textbasket recommend shop.csv --given pasta --given 'tomato sauce'
-      textbasket recommend shop.csv --for shop.csv --per-basket 1
-    """
-    from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.loading.loading import load_like
-    from textbasket.baskets.offers.by_rules import each_basket_tables, given_tables
-    from textbasket.baskets.personal import ids_are_personal
-    from textbasket.baskets.rules.search import RuleSearch
-
-    if bool(given) == (for_ is not None):
-        raise UsageError("recommend needs either --given ITEM or --for FILE.")
-    if given and per_basket:
-        note_unused("--per-basket", "it is for --for. With --given, use --top")
-    search = RuleSearch(float(min_confidence), min_lift, max_length=max_length)
-    baskets = for_mining(source, options)
-    if given:
-        chosen = item_numbers(baskets, given, "--given")
-        tables = partial(given_tables, given=chosen, search=search, options=options)
-        return per_group(baskets, options["by"], tables)
-    others = load_like(for_, baskets)
-    tables = partial(
-        each_basket_tables, others=others, search=search, options=options, most=per_basket
-    )
-    personal = ["basket"] * ids_are_personal(others)
-    return Result(per_group(baskets, options["by"], tables), personal=personal)
-
-
 @hookimpl
 def textbasket_stages() -> list[Stage[...]]:
-    return [items, cooccur, itemsets, rules, recommend]
+    return [items, cooccur, itemsets, rules]

@@ -1,18 +1,27 @@
-"""The tables of `recommend`: for each item that a basket lacks, its most confident rule."""
+"""`recommend --method rules`: for each item that a basket lacks, its most confident rule."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.grouping import per_group
 from textbasket.baskets.itemsets.constraints import baskets_with
 from textbasket.baskets.itemsets.search import Itemsets, find_itemsets, goal_of
+from textbasket.baskets.loading.loading import load_like
 from textbasket.baskets.measuring import measure_columns
+from textbasket.baskets.offers.catalogue import Catalogue
+from textbasket.baskets.offers.metrics import Offered, Questions, hidden_items, metrics_table
+from textbasket.baskets.offers.request import FOR_EACH, Request
+from textbasket.baskets.offers.stock import listed_items
 from textbasket.baskets.options import Thresholds
+from textbasket.baskets.personal import ids_are_personal
 from textbasket.baskets.ragged import Ragged
+from textbasket.baskets.rules.holdout import hold_out
 from textbasket.baskets.rules.search import RuleSearch
 from textbasket.baskets.rules.splits import ANTECEDENT, CONSEQUENT, WHOLE
 from textbasket.baskets.rules.tables import above_chance, mine_rules
@@ -26,12 +35,20 @@ from textbasket.baskets.thresholds import (
     thresholds_table,
 )
 from textbasket.core.notes import counted, note
+from textbasket.core.result import Result
 from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
 from textbasket.reading.values.column import places_in
 from textbasket.reading.values.spelling import spelling_keys
 
 _BASKETS_PER_TASK = 256
+
+
+class _Goal(NamedTuple):
+    search: RuleSearch
+    options: Thresholds
+    allowed: np.ndarray
+    """Marks the items that may be offered."""
 
 
 class _Advice(NamedTuple):
@@ -43,10 +60,36 @@ class _Advice(NamedTuple):
     both: np.ndarray
 
 
-def given_tables(
-    baskets: Baskets, given: Sequence[int], search: RuleSearch, options: Thresholds
-) -> dict[str, pa.Table]:
+def offer_by_rules(baskets: Baskets, request: Request, search: RuleSearch) -> Result:
+    options, every = request.options, Catalogue.of(baskets)
+    given = list(dict.fromkeys(baskets.find(name, "--given") for name in request.given))
+    others = None if request.others is None else load_like(request.others, baskets)
+    allowed = np.ones(len(every), bool)
+    if request.offer_only is not None:
+        allowed = listed_items(request.offer_only, every, options["encoding"])
+    goal = _Goal(search, options, allowed)
+
+    def tables_of(group: Baskets) -> dict[str, pa.Table]:
+        tables = {}
+        if given:
+            tables = _given_tables(group, given, goal)
+        elif others is not None:
+            tables = _each_basket_tables(group, others, goal, request.most)
+        if request.holdout:
+            earlier, later = hold_out(group, request.holdout)
+            products = allowed & every.products
+            questions = hidden_items(earlier, later, products)
+            test = (earlier, questions, products, request.most or FOR_EACH)
+            tables["metrics"] = metrics_table("rules", partial(_answers, goal), *test)
+        return tables
+
+    personal = ["basket"] * (others is not None and ids_are_personal(others))
+    return Result(per_group(baskets, options["by"], tables_of), personal=personal)
+
+
+def _given_tables(baskets: Baskets, given: Sequence[int], goal: _Goal) -> dict[str, pa.Table]:
     """Only rules from the given items are sought, so a rare item gets an answer too."""
+    search, options, allowed = goal
     total, limit = len(baskets), options["max_results"]
     if not (count := given_count(options, total)):
         count = least_sensible_count(int(baskets.counts[list(given)].min()), about_one_item=True)
@@ -54,15 +97,15 @@ def given_tables(
         note_threshold(count, total, chosen=True)
     only_given = baskets.contents.keeping(np.isin(baskets.contents.members, given))
     touched = baskets.holding(baskets.contents.take(np.flatnonzero(only_given.lengths)))
-    goal = goal_of(count, limit, max_length=search.max_length - 1 if search.max_length else None)
+    sought = goal_of(count, limit, max_length=search.max_length - 1 if search.max_length else None)
     with refusing_excess("recommendations", limit, count):
-        reasons = find_itemsets(baskets.holding(only_given), goal)
+        reasons = find_itemsets(baskets.holding(only_given), sought)
         reasons = reasons.take(reasons.order())
 
         def advice_from(row: int) -> np.ndarray:
             antecedent = reasons.items[reasons.lists.take(np.array([row])).members].tolist()
             both = baskets_with(touched, antecedent).counts
-            items = np.flatnonzero(both >= count)
+            items = np.flatnonzero((both >= count) & allowed)
             left, right = reasons.counts[row], baskets.counts[items]
             confident = both[items] / left >= search.min_confidence
             lifts = both[items] * total / (left * right)
@@ -71,19 +114,15 @@ def given_tables(
 
         found = [np.empty((3, 0), int), *map_threads(advice_from, range(len(reasons)), "Counting")]
         basket = Ragged.of_lengths(np.array([len(given)]), np.array(given, np.int32))
-        _, table = _apply(baskets, reasons, _Advice(*np.hstack(found)), basket, limit, None)
+        *_, table = _apply(baskets, reasons, _Advice(*np.hstack(found)), basket, limit, None)
     return _with_thresholds(table, count, total)
 
 
-def each_basket_tables(
-    baskets: Baskets, others: Baskets, search: RuleSearch, options: Thresholds, most: int | None
+def _each_basket_tables(
+    baskets: Baskets, others: Baskets, goal: _Goal, most: int | None
 ) -> dict[str, pa.Table]:
-    rules, count = mine_rules(baskets, replace(search, max_consequent=1, ranked=False), options)
-    itemsets = rules.itemsets
-    items = itemsets.items[
-        itemsets.lists.members[itemsets.lists.offsets[rules.sets[:, CONSEQUENT]]]
-    ]
-    advice = _Advice(rules.sets[:, ANTECEDENT], items, itemsets.counts[rules.sets[:, WHOLE]])
+    itemsets, advice, count = _mine(baskets, goal)
+    limit = goal.options["max_results"]
     exact = baskets.lines.about.options.get("case_sensitive", False)
     numbers = places_in(spelling_keys(baskets.items, exact), spelling_keys(others.items, exact))
     if unknown := int(np.count_nonzero(numbers < 0)):
@@ -92,15 +131,35 @@ def each_basket_tables(
             public=True,
         )
     contents = Ragged(others.contents.offsets, numbers[others.contents.members])
-    with refusing_excess("recommendations", options["max_results"], count):
+    with refusing_excess("recommendations", limit, count):
         known = contents.keeping(contents.members >= 0)
-        rows, table = _apply(baskets, itemsets, advice, known, options["max_results"], most)
+        rows, _, table = _apply(baskets, itemsets, advice, known, limit, most)
     note(
         f"{len(np.unique(rows)):,} of {counted(len(others), 'basket')} got a recommendation.",
         public=True,
     )
     table = table.add_column(0, "basket", pa.DictionaryArray.from_arrays(rows, others.ids))
     return _with_thresholds(table, count, len(baskets))
+
+
+def _answers(goal: _Goal, baskets: Baskets, questions: Questions, most: int) -> Offered:
+    itemsets, advice, count = _mine(baskets, goal)
+    limit = goal.options["max_results"]
+    with refusing_excess("recommendations", limit, count):
+        return _apply(baskets, itemsets, advice, questions.shown, limit, most)[:2]
+
+
+def _mine(baskets: Baskets, goal: _Goal) -> tuple[Itemsets, _Advice, int]:
+    """The rules, with their itemsets and their least count."""
+    rules, count = mine_rules(
+        baskets, replace(goal.search, max_consequent=1, ranked=False), goal.options
+    )
+    itemsets = rules.itemsets
+    items = itemsets.items[
+        itemsets.lists.members[itemsets.lists.offsets[rules.sets[:, CONSEQUENT]]]
+    ]
+    advice = _Advice(rules.sets[:, ANTECEDENT], items, itemsets.counts[rules.sets[:, WHOLE]])
+    return itemsets, _Advice(*(part[goal.allowed[items]] for part in advice)), count
 
 
 def _with_thresholds(table: pa.Table, count: int, total: int) -> dict[str, pa.Table]:
@@ -116,8 +175,8 @@ def _apply(
     contents: Ragged,
     limit: int,
     most: int | None,
-) -> tuple[np.ndarray, pa.Table]:
-    """The row of `contents` that each recommendation is for, and the recommendations."""
+) -> tuple[np.ndarray, np.ndarray, pa.Table]:
+    """The row of `contents` that each recommendation is for, its item, and the recommendations."""
     left, right = reasons.counts[advice.reason], baskets.counts[advice.item]
     measures = measure_columns(["confidence", "lift"], advice.both, left, right, len(baskets))
     simplicity = (advice.reason, reasons.lists.lengths[advice.reason])
@@ -143,12 +202,16 @@ def _apply(
             raise TooManyResults
     keys = np.concatenate(found)
     best = order[keys & 0xFFFFFFFF]
+    item, codes = advice.item[best], baskets.lines.about.item_codes
     columns = {
-        "item": baskets.labelled(advice.item[best]),
+        "item": baskets.labelled(item),
         **{name: values[best] for name, values in measures.items()},
         "because": reasons.labelled(baskets, advice.reason[best]),
+        "score": measures["confidence"][best],
     }
-    return (keys >> 32).astype(np.int32), pa.table(columns)
+    if codes is not None:
+        columns["code"] = pa.DictionaryArray.from_arrays(item.astype(np.int32), codes)
+    return (keys >> 32).astype(np.int32), item, pa.table(columns)
 
 
 @kernel

@@ -1,0 +1,68 @@
+"""Learning: the ranker from how earlier baskets foretold later ones, and then the shop from all."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from textbasket.baskets.offers.ranker import Ranker, train_ranker
+from textbasket.baskets.offers.shop import Shop
+from textbasket.baskets.offers.signals import Shelf, candidates
+from textbasket.baskets.offers.timeline import Histories, Timeline
+from textbasket.baskets.ragged import Ragged
+from textbasket.core.run import current_run
+from textbasket.execution.threads import map_threads
+
+_LATER_SHARE = 0.15
+_MOST_QUESTIONS = 30_000
+_QUESTIONS_PER_BASKET = 8
+_QUESTIONS_PER_TASK = 500
+_SHORT_SHARE = 0.2
+
+
+def fit(sales: Timeline, products: np.ndarray) -> tuple[Shop, Ranker]:
+    """`products` marks the items that may be offered."""
+    import scipy.linalg  # noqa: F401 - its threads can be limited only once it is loaded.
+
+    # Sums that are split among threads would round differently from one machine to the next.
+    with threadpool_limits(1):
+        ranker = _learn_ranker(sales, products)
+        return Shop.of(sales, len(products), len(sales)), ranker
+
+
+def _learn_ranker(sales: Timeline, products: np.ndarray) -> Ranker:
+    random = np.random.default_rng(current_run().seed)
+    border = len(sales) - int(_LATER_SHARE * len(sales))
+    earlier = sales.take(np.arange(border))
+    shop = Shop.of(earlier, len(products), len(sales))
+    shelf = Shelf.of(shop, products)
+    histories = Histories.of(earlier, sales.customers.max(initial=-1) + 1, sales.period())
+    later = border + np.flatnonzero(sales.contents.lengths[border:] > 0)
+    rows = np.resize(
+        random.permutation(later), min(_QUESTIONS_PER_BASKET * len(later), _MOST_QUESTIONS)
+    )
+    if not len(rows):
+        return Ranker.untrained()
+    shown, hidden = _questions(sales.contents.take(rows), random)
+
+    def answerable(first: int) -> tuple[np.ndarray, ...]:
+        some = np.arange(first, min(first + _QUESTIONS_PER_TASK, len(rows)))
+        asked = (shown.take(some), sales.customers[rows[some]])
+        items, signals = candidates(shop, shelf, histories, *asked)
+        found, answers = np.nonzero(items == hidden[some, None])
+        return items[found], signals[found], answers, rows[some[found]]
+
+    tasks = range(0, len(rows), _QUESTIONS_PER_TASK)
+    parts = zip(*map_threads(answerable, tasks, "Trying offers"), strict=True)
+    items, signals, answers, baskets = map(np.concatenate, parts)
+    return train_ranker(items, signals, answers, len(np.unique(baskets)), random)
+
+
+def _questions(contents: Ragged, random: np.random.Generator) -> tuple[Ragged, np.ndarray]:
+    """Each basket with an item hidden, and that item. Some keep only a few items or none, as a
+    shopper's who has just begun."""
+    sizes, rows = contents.lengths, contents.rows()
+    shuffled = contents.members[np.argsort(rows + random.random(len(rows)), kind="stable")]
+    short = random.random(len(sizes)) < _SHORT_SHARE
+    most = np.where(short, random.choice([0, 0, 1, 2], len(sizes)), sizes)
+    places = np.arange(len(rows)) - contents.offsets[rows]
+    shown = Ragged(contents.offsets, shuffled).keeping((places > 0) & (places <= most[rows]))
+    return shown, shuffled[contents.offsets[:-1]]
