@@ -8,7 +8,7 @@ Each command is a function of the same name, which takes a source and gives a Da
 
 Baskets: items, cooccur, itemsets, rules, recommend, sequences.
 Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities,
-embed.
+embed, duplicates.
 Either: contrast, similar, cluster, informative, classify, regress, report.
 
 help(textbasket.rules) lists a stage's options and tables. `read_baskets` and `read_corpus` read a
@@ -43,6 +43,7 @@ from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, rules
 from textbasket.stages.contrast import contrast
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
+from textbasket.stages.duplicates import duplicates
 from textbasket.stages.embed import embed
 from textbasket.stages.entities import entities
 from textbasket.stages.learning import classify, cluster, informative, regress, similar
@@ -93,6 +94,7 @@ __all__ = [
     "collocations",
     "contrast",
     "cooccur",
+    "duplicates",
     "embed",
     "entities",
     "find_stage",
