@@ -74,6 +74,9 @@ def _first_flag(kind: Kind, options: EitherOptions) -> str | None:
 
 def _recognise(source: Source, options: EitherOptions, label: str | None) -> tuple[Kind, Source]:
     from textbasket.baskets.planning.roles import KNOWN_HEADERS
+    from textbasket.reading.decoding import first_lines
+    from textbasket.reading.documents.gutenberg import names_gutenberg
+    from textbasket.reading.documents.recognising import RECORD_FORMATS
     from textbasket.reading.files import find_files, is_paths
     from textbasket.reading.sources import open_table, open_tables, reader_for
     from textbasket.text.corpus.columns import ID_HEADERS, TEXT_HEADERS
@@ -86,11 +89,17 @@ def _recognise(source: Source, options: EitherOptions, label: str | None) -> tup
         return _kind_of_table(table, options, label), table
     files = find_files(source)
     readers = [reader_for(file, options) for file in files]
-    tables = [f for f, one in zip(files, readers, strict=True) if one and one.gives == "table"]
+    tables = [
+        file
+        for file, reader in zip(files, readers, strict=True)
+        if reader and reader.gives == "table" and reader.name not in RECORD_FORMATS
+    ]
     plain = readers[0] is None or "txt" in readers[0].extensions
+    plain = plain and not names_gutenberg(first_lines(files[0], options.get("encoding")))
     piped = any(isinstance(file.content, bytes) and not file.member for file in files)
     if piped and len(files) > 1:
         raise _open_question("a pipe and other files")
+    source = files if piped else source
     if 2 * len(tables) < len(files) and (len(files) > 1 or not plain):
         return "documents", source
     headers = [*KNOWN_HEADERS, *TEXT_HEADERS, *ID_HEADERS]
@@ -100,7 +109,7 @@ def _recognise(source: Source, options: EitherOptions, label: str | None) -> tup
         if tables or isinstance(error.__cause__, UnicodeError):
             raise
         raise _open_question(files[0].name) from error
-    return _kind_of_table(table, options, label, bool(tables)), table if piped else source
+    return _kind_of_table(table, options, label, bool(tables)), source
 
 
 def _kind_of_table(

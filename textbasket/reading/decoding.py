@@ -3,18 +3,42 @@
 import codecs
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from textbasket.core.errors import DataError
 from textbasket.reading.files import File
 
-_WHICH_ENCODING = (
-    "Name its encoding with --encoding: cp1252 for Excel's CSV, utf-16 for its Unicode Text."
-)
+_WHICH_ENCODING = """Name its encoding with --encoding. The usual ones:
+  Western European  cp1252      Central European  cp1250      Cyrillic  cp1251
+  Greek             cp1253      Turkish           cp1254      Hebrew    cp1255
+  Arabic            cp1256      Baltic            cp1257      Thai      cp874
+  Chinese           gb18030, or big5 if traditional
+  Japanese          cp932       Korean            cp949
+  Excel's Unicode Text, in any script: utf-16"""
 
 
 def read_text(file: File, encoding: str | None = None) -> str:
     return b"".join(utf8_chunks(file, encoding)).decode()
+
+
+def first_lines(file: File, encoding: str | None) -> str:
+    """Enough to recognise a format by. Reading the file will report any bytes that are wrong."""
+    start = file.start(4096).decode(encoding or "utf-8", "ignore")
+    return start.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def only_utf8(path: Path) -> Iterator[None]:
+    """Around the reading of a stop list or the like, to which --encoding does not apply."""
+    try:
+        yield
+    except DataError as error:
+        if not isinstance(error.__cause__, UnicodeError):
+            raise
+        raise DataError(
+            f"{path} is not UTF-8 text. Save it as UTF-8: --encoding applies only to the source."
+        ) from error.__cause__
 
 
 def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterator[bytes]:

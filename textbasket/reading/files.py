@@ -152,12 +152,14 @@ def zip_members(name: str, content: Path | bytes) -> list[zipfile.ZipInfo]:
 def is_paths(source: object) -> bool:
     """A list of strings is documents, so several files are a list of `Path`s."""
     if isinstance(source, list | tuple):
-        return bool(source) and all(isinstance(one, os.PathLike) for one in source)
+        return bool(source) and all(isinstance(one, os.PathLike | File) for one in source)
     return isinstance(source, str | os.PathLike)
 
 
 def find_files(source: object) -> list[File]:
-    """Every file of the source, once, in a fixed order."""
+    """Every file of the source, once, in a fixed order. The list is a source too, pipes and all."""
+    if isinstance(source, list) and source and isinstance(source[0], File):
+        return source
     found: dict[str, tuple[Path, str]] = {}
     for one in source_paths(source):
         for path, below in _expand(one):
@@ -259,4 +261,5 @@ def source_paths(source: object) -> list[Path]:
     """Empty for a source that is in memory."""
     if isinstance(source, str | os.PathLike):
         return [Path(source)]
-    return list(map(Path, source)) if isinstance(source, list | tuple) and is_paths(source) else []
+    several = source if isinstance(source, list | tuple) and is_paths(source) else ()
+    return [Path(one.name if isinstance(one, File) else one) for one in several]

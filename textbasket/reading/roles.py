@@ -128,6 +128,18 @@ ROLES = {
     # What a price belongs to, even where the item is a category.
     "product": Role("name", (*_PRODUCT_CODES, *_PRODUCT_NAMES), of_money=True),
 }
+# A table of documents has these, and the time above.
+DOCUMENT_ROLES = {
+    "text": Role("name", headers("""
+        text, full text, review text, body text, comment text, tweet text, message text,
+        content, body, review body, review, message, comment, tweet, post, article, abstract,
+        transcript, speech, feedback, response, answer, selftext, sentence, paragraph,
+        document, description, comments, reviews, texts, contents, lyrics, sms, texte, texto,
+        testo, tekst, inhalt, kommentar, summary, headline""")),
+    "id": Role("key", headers("""
+        id, doc id, document id, doc, text id, review id, tweet id, post id, comment id,
+        message id, article id, response id, uuid, file name, file""")),
+}
 # fmt: on
 
 _CLOCK_HEADERS = headers("time, order time, transaction time, invoice time, uhrzeit, heure, hora")

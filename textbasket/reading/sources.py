@@ -13,6 +13,7 @@ from textbasket.core.hooks import Reader
 from textbasket.core.notes import listed, note_unused
 from textbasket.core.registry import provided
 from textbasket.reading.cells import is_blank
+from textbasket.reading.documents.recognising import record_format
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.names import header_key
 from textbasket.reading.options import ReaderOptions, TableOptions
@@ -25,11 +26,21 @@ from textbasket.reading.tables.surveys import without_question_rows
 _READ_ALREADY = {"Baskets": ("baskets", "documents"), "Corpus": ("documents", "baskets")}
 _WITHOUT_SHEETS = ("csv", "fimi", "json", "jsonl", "parquet")
 _KNOWN_STARTS = re.compile(
+    rb"(?P<pdf>%PDF-)|(?P<epub>PK\x03\x04(?s:.*)(?:application/epub|META-INF/container))|"
     rb"(?P<parquet>PAR1)|(?P<docx>PK\x03\x04(?s:.*)word/)|(?P<xlsx>PK\x03\x04)|(?P<json>(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*[\[{\"]))"
 )
 
 
 def reader_for(file: File, options: TableOptions) -> Reader | None:
+    """As `named_reader`, but a file that is called plain text may prove to hold records."""
+    reader = named_reader(file, options)
+    is_plain = reader.name == "text" if reader else not file.extension
+    if is_plain and not (options.get("input_format") or options.get("delimiter")):
+        return provided("readers").get(record_format(file, options.get("encoding")) or "", reader)
+    return reader
+
+
+def named_reader(file: File, options: TableOptions) -> Reader | None:
     """By --input-format or extension; for a file with neither, by its first bytes."""
     readers = {
         extension.lower().lstrip("."): reader

@@ -62,8 +62,8 @@ def entities(
 
     name = str(model or default_pipeline(language or "en"))
     corpus = open_corpus(source, options, language)
-    own = read_patterns(patterns, options.get("encoding")) if patterns else ()
-    meant = read_aliases(aliases, options.get("encoding")) if aliases else {}
+    own = read_patterns(patterns) if patterns else ()
+    meant = read_aliases(aliases) if aliases else {}
     return find_entities(corpus, Recogniser.of(name, own), entity_type or (), by, merged, meant)
 
 

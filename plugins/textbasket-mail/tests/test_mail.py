@@ -83,6 +83,18 @@ def test_bad_dates_and_bytes_do_not_stop_the_read(tmp_path, caplog):
     assert row(tmp_path, raw, encoding="cp1252")["text"] == "café"
 
 
+@pytest.mark.parametrize(
+    ("header", "body", "text"),
+    [
+        (b"text/plain; charset=iso-8859-1", b"\x93tea\x94", "“tea”"),
+        (b"text/plain; charset=gb2312", "镕".encode("gb18030"), "镕"),
+        (b"text/html", "<meta charset=koi8-r>чай".encode("koi8-r"), "чай"),
+    ],
+)
+def test_charsets_are_read_as_browsers_read_them(tmp_path, header, body, text):
+    assert row(tmp_path, b"Content-Type: " + header + b"\n\n" + body)["text"] == text
+
+
 def test_another_kind_of_file_is_refused(tmp_path):
     (tmp_path / "x.mbox").write_text("Hello")
     with pytest.raises(textbasket.DataError, match="no mbox"):

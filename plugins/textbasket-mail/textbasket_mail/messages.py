@@ -11,6 +11,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_body_declared_encoding, resolve_encoding, to_unicode
 
 import textbasket
 
@@ -75,23 +76,20 @@ def message_row(raw: bytes, name: str, encoding: str | None) -> dict[str, str]:
 
 
 class _Decoder:
-    """By the declared charset, else as UTF-8, else by --encoding."""
+    """By the declared charset, read as a browser reads its name; with none, by --encoding."""
 
     def __init__(self, name: str, encoding: str | None) -> None:
         self._name, self._encoding = name, encoding
 
     def text(self, raw: bytes, charset: str | None) -> str:
-        for encoding in filter(None, [charset, "utf-8", self._encoding]):
-            try:
-                return raw.decode(encoding)
-            except (LookupError, ValueError):
-                continue
+        declared = resolve_encoding(charset or "")
+        encoding = declared or self._encoding or "utf-8"
         # One damaged message should not cost the user a whole mailbox.
-        textbasket.warn(
-            f"{self._name} has bytes that fit no charset it declares; they became �. "
-            "--encoding, such as cp1252, reads them."
-        )
-        return raw.decode(errors="replace")
+        text = to_unicode(raw, declared) if declared else raw.decode(encoding, "replace")
+        if "�" in text and "�".encode() not in raw:
+            advice = "" if declared else " It declares no charset; name one with --encoding."
+            textbasket.warn(f"{self._name} has bytes that are not {encoding}, shown as �.{advice}")
+        return text
 
     def unfolded(self, header: str) -> str:
         return " ".join(self.text(header.encode("ascii", "surrogateescape"), None).split())
@@ -135,8 +133,11 @@ def _body(part: Message, decoder: _Decoder) -> tuple[str, str]:
     broken = part.get_content_maintype() == "multipart"
     if not broken and part.get_content_type() not in ("text/plain", "text/html"):
         return "", ""
-    text = own = decoder.text(payload or b"", part.get_content_charset()).replace("\r\n", "\n")
-    if part.get_content_type() == "text/html":
+    is_html, charset = part.get_content_type() == "text/html", part.get_content_charset()
+    if is_html and not charset:
+        charset = html_body_declared_encoding(payload or b"")
+    text = own = decoder.text(payload or b"", charset).replace("\r\n", "\n")
+    if is_html:
         text, own = _visible(text, []), _visible(text, ["blockquote"])
     return text.strip(), _QUOTED.sub("", _FORWARDED.split(own)[0]).strip()
 

@@ -140,7 +140,8 @@ def test_standard_input(shell, stdin, options, expected):
 
 def test_a_piped_table_is_not_taken_for_one_document(shell):
     done = shell("bow", "-", stdin="v1,v2\nham,Go until the point\n")
-    assert (done.exit_code, "--text 'v2'" in done.stderr) == (1, True)
+    assert ("text = v2" in done.stderr, "point" in done.stdout) == (True, True)
+    assert "ham" not in done.stdout
 
 
 def test_rows_and_ids(save, caplog):
@@ -155,22 +156,16 @@ def test_rows_and_ids(save, caplog):
 
 def test_an_unclear_text_column_is_not_guessed(save):
     with pytest.raises(textbasket.DataError, match="--text 'v2'"):
-        textbasket.bow(save("in.csv", "v1,v2\nham,Go until the point\n"))
+        textbasket.bow(save("in.csv", "v1,v2\nit is ham,Go until the point\n"))
     with pytest.raises(textbasket.DataError, match="no data rows"):
         textbasket.bow(save("in.csv", "id,text\n"))
 
 
 def test_a_column_with_no_words_is_not_taken_for_the_text(save):
     survey = save("a.csv", "Response,Why?,Comments\n5,The tea was hot,\n")
-    with pytest.raises(textbasket.DataError, match=r"--text 'Why\?'"):
-        textbasket.bow(survey)
+    assert textbasket.read_corpus(survey).text_columns == ["Why?"]
     corpus = textbasket.read_corpus(save("b.csv", "Content,Review\n5,The tea was hot\n"))
     assert corpus.text_columns == ["Review"]
-
-
-def test_likely_slips_get_a_warning(save, caplog):
-    assert documents(save("a.csv", "The tea was hot\nSlow\n")) == {"1": "Slow"}
-    assert "'The tea was hot' was taken as its header" in caplog.text
 
 
 def test_sentences_go_on_after_abbreviations():

@@ -1,8 +1,6 @@
 """The text that a reader of an HTML or Markdown page would see."""
 
-import codecs
 import re
-from contextlib import suppress
 from html import escape
 from typing import Any
 
@@ -21,12 +19,6 @@ _BLOCKS = (
 )
 # Unicode's own separators survive the folding of white space.
 _LINE, _PARAGRAPH = "\u2028", "\u2029"
-_CHARSET = re.compile(rb"(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*[\"']?([\w-]+)")
-# As browsers read these labels.
-_MEANT = {
-    "iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8",
-    "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949",
-}  # fmt: skip
 # After one of these tags, all is lost or taken for text until the tag that closes it.
 _GREEDY = "script|style|title|textarea|iframe|template|noscript"
 _SELF_CLOSED = re.compile(rf"(?i)<(?:{_GREEDY})(?:\s[^<>]*)?/>")
@@ -35,8 +27,8 @@ _FOOTNOTE = re.compile(r"\[\^[\w-]+\]")
 
 
 def html_text(file: File, encoding: str | None) -> str:
-    source = read_text(file, encoding or declared_encoding(file))
-    if not (text := _seen_text(source)) and source.strip():
+    source = page_source(file, encoding)
+    if not (text := seen_text(source)) and source.strip():
         raise DataError(f"{file.name} shows no text. If scripts fill it, save it from a browser.")
     return text
 
@@ -47,7 +39,7 @@ def markdown_text(file: File, encoding: str | None) -> str:
     source = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", read_text(file, encoding)))
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", _inline_tag)
-    return _seen_text(parser.render(_with_footnotes_as_text(source)))
+    return seen_text(parser.render(_with_footnotes_as_text(source)))
 
 
 def _inline_tag(renderer: Any, tokens: Any, at: int, *_: Any) -> str:
@@ -64,22 +56,28 @@ def _with_footnotes_as_text(source: str) -> str:
     return _FOOTNOTE.sub(lambda mark: "" if mark[0] in defined else mark[0], source)
 
 
-def declared_encoding(file: File) -> str | None:
-    start = file.start(2048)
-    if (declared := _CHARSET.search(start)) and not start.startswith(codecs.BOM_UTF8):
-        with suppress(LookupError):
-            "".encode(declared[1].decode())
-            name = codecs.lookup(declared[1].decode()).name
-            return _MEANT.get(name, name)
-    return None
+def page_source(file: File, encoding: str | None) -> str:
+    """HTML or XML, decoded as a browser would. One that declares no other charset is UTF-8."""
+    from w3lib.encoding import html_body_declared_encoding, read_bom, to_unicode
+
+    if not encoding:
+        content = file.read_bytes()
+        charset = read_bom(content)[0] or html_body_declared_encoding(content)
+        if charset and charset != "utf-8":
+            return to_unicode(content, charset).removeprefix("\ufeff")
+    # A browser would hide bytes that are not UTF-8, and this refuses them.
+    return read_text(file, encoding)
 
 
 def _is_unseen(node: Any) -> bool:
     return node.tag in _UNSEEN_TAGS or "hidden" in node.attributes
 
 
-def _seen_text(html: str) -> str:
+def seen_text(html: str, without: str = "") -> str:
+    """`without` is a CSS selector of more to leave out."""
     page = LexborHTMLParser(_SELF_CLOSED.sub("", html))
+    for node in reversed(page.css(without) if without else []):
+        node.decompose()
     for node in reversed(page.css(", ".join([*_UNSEEN_TAGS, "[hidden]", "[style]"]))):
         styled_away = _STYLED_AWAY.search(node.attributes.get("style") or "")
         # A whole page is hidden only until its script has run.

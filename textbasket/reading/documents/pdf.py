@@ -1,4 +1,4 @@
-"""The text of a PDF, with a blank line between paragraphs."""
+"""The text of a PDF, with a blank line between paragraphs and a form feed between pages."""
 
 import re
 import threading
@@ -9,6 +9,7 @@ from typing import Any
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, listed
+from textbasket.reading.documents.margins import Line, Page, without_margins
 from textbasket.reading.files import File
 
 # PDFium must never be called from two threads at once.
@@ -34,14 +35,16 @@ def pdf_text(file: File) -> str:
             for number, page in enumerate(pdf, 1):
                 # A page that is left to the garbage collector would be closed outside the lock.
                 with closing(page):
-                    pages.append(_page_text(page.get_textpage()))
-                    if not pages[-1] and any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])):
+                    pages.append(_read_page(page))
+                    pictures = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+                    if not pages[-1].lines and any(pictures):
                         scans.append(str(number))
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise DataError(f"{file.name} needs a password. Save a copy without one.") from error
         raise DataError(f"{file.name} is not a whole PDF. Copy or download it again.") from error
-    text = _rejoined("\n\n".join(filter(None, pages)).strip())
+    paged = "\f".join(map(_paragraphs, without_margins(pages))).rstrip()
+    text = _rejoined(re.sub(r"(?<=[^\f])\f+", "\n\\g<0>\n", paged))
     if not text:
         raise DataError(f"{file.name} has no text, and may be a scan. Run OCR on it first.")
     if scans:
@@ -69,19 +72,26 @@ def _rejoined(text: str) -> str:
     return _PARTED_WORD.sub(word, text)
 
 
-def _page_text(page: Any) -> str:
-    """A PDF knows only lines, so a step down that is longer than usual ends a paragraph."""
+def _read_page(page: Any) -> Page:
     import pypdfium2.raw
 
-    lines, heights = [], []
-    for line in re.finditer(r"[^\r\n]+", page.get_text_range()):
-        first = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(page, line.start())
-        last = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(page, line.end() - 1)
+    _, foot, _, head = page.get_bbox()
+    characters, lines = page.get_textpage(), []
+    for line in re.finditer(r"[^\r\n\f]+", characters.get_text_range()):
         if line[0].strip():
-            lines.append(line[0])
-            heights.append([page.get_charbox(max(at, 0), loose=True) for at in (first, last)])
-    steps = [above[1][1] - below[0][1] for above, below in pairwise(heights)]
+            places = (
+                pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(characters, at)
+                for at in (line.start(), line.end() - 1)
+            )
+            first, last = (characters.get_charbox(max(at, 0), loose=True) for at in places)
+            lines.append(Line(line[0], first[1] - foot, first[3] - foot, last[1] - foot))
+    return Page(lines, max(head - foot, 1))
+
+
+def _paragraphs(lines: list[Line]) -> str:
+    """A PDF knows only lines, so a step down that is longer than usual ends a paragraph."""
+    steps = [above.last_bottom - below.bottom for above, below in pairwise(lines)]
     downward = sorted(step for step in steps if step > 1)
     usual = downward[len(downward) // 4] if downward else 0
     ends = ["\n\n" if step > 1.3 * usual else "\n" for step in steps]
-    return "".join(line + end for line, end in zip(lines, [*ends, ""], strict=False))
+    return "".join(line.text + end for line, end in zip(lines, [*ends, ""], strict=False)).strip()

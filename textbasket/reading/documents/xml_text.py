@@ -5,8 +5,7 @@ from html.entities import entitydefs
 from xml.etree import ElementTree
 
 from textbasket.core.errors import DataError
-from textbasket.reading.decoding import read_text
-from textbasket.reading.documents.markup import declared_encoding
+from textbasket.reading.documents.markup import page_source
 from textbasket.reading.files import File
 
 # These may start inside a word; the next hold a word or a sentence of running text.
@@ -37,7 +36,7 @@ def _parsed(file: File, encoding: str | None) -> ElementTree.Element:
     parser = ElementTree.XMLParser()
     parser.entity.update(entitydefs)  # An outside DTD is never read, and mostly declares these.
     try:
-        return ElementTree.fromstring(read_text(file, encoding or declared_encoding(file)), parser)
+        return ElementTree.fromstring(page_source(file, encoding), parser)
     except ElementTree.ParseError as error:
         raise DataError(
             f"{file.name} is not well-formed XML ({error}). Mend it, or add --input-format html."

@@ -43,7 +43,7 @@ _DELIMITERS = ("\t", ";", ",", "|")
 _SAMPLE_BYTES = 1 << 18
 _RECOGNISED_BY = 1 << 22
 _EVIDENCE_ROWS = 60
-_ONE_COLUMN = "\x1f"
+ONE_COLUMN = "\x1f"
 _FENCE = "```"
 _ARFF = re.compile(r"(?i)(?:\s*+%.*+)*+\s*+@relation\s")
 
@@ -140,13 +140,13 @@ def _recognise(file: File, head: str, expected: frozenset[str]) -> str:
 
     if header_key(re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0][:80].strip('"')) in expected:
         # One column, whose cells may hold any punctuation. No file has this character.
-        return _ONE_COLUMN
+        return ONE_COLUMN
     return max(_DELIMITERS, key=evidence)
 
 
 def _late_delimiter(file: File, encoding: str | None, otherwise: str) -> str:
     """For lists whose first rows have one member each, and so show no delimiter."""
-    if otherwise == _ONE_COLUMN:
+    if otherwise == ONE_COLUMN:
         return otherwise
     counts = Counter({otherwise: 0})
     for chunk in utf8_chunks(file, encoding):

@@ -4,23 +4,22 @@ import re
 from collections.abc import Sequence
 
 from textbasket.core.errors import UnclearColumns
-from textbasket.reading.names import first_present, headers
+from textbasket.reading.names import first_present
+from textbasket.reading.roles import DOCUMENT_ROLES, ROLES, are_dates, mostly
 from textbasket.reading.table import Table
 
-TEXT_HEADERS = headers("""
-    text, full text, review text, body text, comment text, tweet text, message text, content, body,
-    review body, review, message, comment, tweet, post, article, abstract, transcript, speech,
-    feedback, response, answer, selftext, sentence, paragraph, document, description, comments,
-    reviews, texts, contents, lyrics, sms, texte, texto, testo, tekst, inhalt, kommentar, summary,
-    headline""")
-ID_HEADERS = headers("""
-    id, doc id, document id, doc, text id, review id, tweet id, post id, comment id, message id,
-    article id, response id, uuid, file name, file""")
+TEXT_HEADERS, ID_HEADERS = DOCUMENT_ROLES["text"].usual, DOCUMENT_ROLES["id"].usual
+USUAL_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].usual, "label", "title", "author")
+# Chinese, Japanese and Thai have no spaces, and about two characters to a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|(?<!\S)[^\W\d_]\S*")
+_NUMBER = r"^-?\d[\d.,]*$"
+_PROMPT = re.compile(r"(?i)\byour?\b.*\?\W*$|^(please|q\d+)\b.*\byour?\b|:$|^q\d+\b")
 
 
 def starts_as_table(start: str) -> bool:
     """By a header that names a text column, or by two lines with no space after their commas."""
-    lines = [*start.lstrip("\ufeff").splitlines(), "", ""]
+    lines = [*start.splitlines(), "", ""]
     header, row = (re.split(r"[,;\t|]", line) for line in lines[:2])
     spaced = any(cell.startswith(" ") for cell in header)
     has_prose = any(map(is_prose, header))
@@ -30,27 +29,90 @@ def starts_as_table(start: str) -> bool:
     return named and not spaced and not has_prose and 1 < len(header) <= len(row)
 
 
+def is_one_column(table: Table) -> bool:
+    """Whether any delimiters are only the punctuation of texts: uneven, and before a space."""
+    rows = [*table.preamble, *table.sample]
+    cut = sum(len(row) > 1 for row in rows)
+    tight = sum(any(cell and not cell.startswith(" ") for cell in row[1:]) for row in rows)
+    if len(table.columns) > 1 and (
+        cut >= 0.9 * len(rows) or first_present(table.columns, USUAL_HEADERS)
+    ):
+        return False
+    return 2 * tight < max(len(rows), 1)
+
+
+def lacks_header(table: Table) -> bool:
+    """Whether what was taken for the header is a row like those below it."""
+    if first_present(table.columns, USUAL_HEADERS) or any(map(_PROMPT.search, table.columns)):
+        return False
+    if len(table.columns) == 1:
+        words = _WORD.findall(name := table.columns[0])
+        is_name = len(words) <= 3 and first_present(words[-1:], TEXT_HEADERS)
+        return name[-1] in ".!?。" or (len(words) > 1 + _is_unspaced(name) and not is_name)
+    texts = [name for name in prose_columns(table) if len(_WORD.findall(name)) > 2]
+    alike = [name for name in table.columns if _is_like(name, table.sample_of(name))]
+    return bool(texts and alike) and 2 * len({*texts, *alike}) > len(table.columns)
+
+
+def _is_unspaced(text: str) -> bool:
+    return bool(re.match(f"[{_UNSPACED}]", text))
+
+
+def _is_like(cell: str, others: Sequence[str]) -> bool:
+    numbers = mostly([cell], _NUMBER) and mostly(others, _NUMBER)
+    return cell in others or numbers or are_dates([cell, *others])
+
+
+def prose_columns(table: Table) -> list[str]:
+    """Those of sentences. A few stray cells beside a full column don't count."""
+    counts = {
+        name: len(cells) for name in table.columns if _are_prose(cells := table.sample_of(name))
+    }
+    return [name for name, count in counts.items() if 10 * count > max(counts.values())]
+
+
+def _are_prose(cells: Sequence[str]) -> bool:
+    """Names, addresses and a survey's choices have several words too, but capitals or repeats."""
+    words = [word for cell in cells for word in _WORD.findall(cell[:300])]
+    if not cells or len(words) < 3 * len(cells) or are_dates(cells):
+        return False
+    small = sum(not word[0].isupper() for word in words)
+    varied = 2 * len(set(cells)) > len(cells)
+    return len(words) >= 8 * len(cells) or (varied and 2 * small > len(words))
+
+
 def columns_chosen(texts: Sequence[str], id_column: str | None) -> str:
-    return f"text = {' + '.join(texts)}, id = {id_column or 'the row number'}"
+    text = " + ".join(f"column {name}" if name.isdigit() else name for name in texts)
+    return f"text = {text}, id = {id_column or 'the row number'}"
 
 
 def find_text_columns(table: Table, wanted: str | None) -> list[str]:
+    """The one with a usual header, or else the only one of prose."""
     if wanted:
         return table.several_columns(wanted, "--text")
     if len(table.columns) == 1:
         return table.columns
-    # `response` may hold a rating, and `comments` nothing, beside a column of real answers.
-    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
-    has_prose = any(is_prose(cell) for name in worded for cell in table.sample_of(name))
-    fitting = worded if has_prose else table.columns
-    if found := first_present(table.columns, ["text"]) or first_present(fitting, TEXT_HEADERS):
+    if found := first_present(table.columns, ["text"]):
         return [found]
-    longest = max(worded or table.columns, key=lambda name: sum(map(len, table.sample_of(name))))
-    sales = "" if has_prose else " If it is a sales export, use items or rules."
-    raise UnclearColumns(
-        f"{table.name} does not say which column holds the text. Name it, as in "
-        f"--text {longest!r}.{sales}\n{table.describe()}"
-    )
+    # `response` may hold a rating or a yes, and `comments` nothing, beside the real answers.
+    prose = prose_columns(table)
+    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
+    phrased = [name for name in worded if any(map(is_prose, table.sample_of(name)))]
+    fitting = [*prose, *phrased] if prose else worded if phrased else table.columns
+    if found := first_present(fitting, TEXT_HEADERS):
+        return [found]
+    if len(prose) == 1:
+        return prose
+    unsaid = f"{table.name} does not say which column holds the text"
+    if prose:
+        longest = max(prose, key=lambda name: sum(map(len, table.sample_of(name))))
+        advice = f"{unsaid}. Name it, as in --text {longest!r}."
+    else:
+        advice = (
+            f"{unsaid}, and none holds sentences. If it is a sales export, use items or rules. "
+            "Otherwise name the column with --text."
+        )
+    raise UnclearColumns(f"{advice}\n{table.describe()}")
 
 
 def _has_letters(cells: Sequence[str]) -> bool:

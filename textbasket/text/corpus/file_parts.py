@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -12,10 +13,11 @@ from textbasket.core.errors import DataError, LimitError
 from textbasket.core.hooks import Reader
 from textbasket.core.registry import provided
 from textbasket.reading.cells import strings
-from textbasket.reading.decoding import count_lines
+from textbasket.reading.decoding import count_lines, first_lines
+from textbasket.reading.documents.gutenberg import names_gutenberg, without_licence
 from textbasket.reading.documents.pdf import PartialText
 from textbasket.reading.files import File
-from textbasket.reading.sources import reader_for
+from textbasket.reading.sources import named_reader
 from textbasket.reading.tables.blocks import read_blocks
 from textbasket.text.corpus.parts import ID, PART_BYTES, TEXT, RowPart, TextRows
 from textbasket.text.options import CorpusOptions
@@ -23,7 +25,8 @@ from textbasket.text.options import CorpusOptions
 FILE_COLUMNS = ("file", "folder")
 LONGEST_DOCUMENT = 1 << 29
 _MOST_FILES = 500
-_NOT_READ = ("doc", "rtf", "odt", "pages", "ppt", "pptx", "odp", "epub")
+_NOT_READ = ("doc", "rtf", "odt", "pages", "ppt", "pptx", "odp")
+_LICENCE = "Left out Project Gutenberg's header and licence."
 _LAST_BLANK_LINE = re.compile(rb".*\n[ \t\r]*\n", re.DOTALL)
 
 
@@ -47,7 +50,7 @@ def file_parts(files: Sequence[File], options: CorpusOptions, lone: bool) -> Ite
     filled = 0
     for file in files:
         size = _size(file)
-        streams = options.get("split") and size > PART_BYTES and _is_plain(file, options)
+        streams = size > PART_BYTES and _can_stream(file, options)
         if waiting and (streams or filled + size > PART_BYTES or len(waiting) == _MOST_FILES):
             yield _Files(waiting, options, lone)
             waiting, filled = [], 0
@@ -69,18 +72,17 @@ def _size(file: File) -> int:
 
 
 def _reader(file: File, options: CorpusOptions) -> Reader:
-    if reader := reader_for(file, options):
+    if reader := named_reader(file, options):
         return reader
-    if file.extension == "xml":
-        return _XML
-    unnamed_pdf = not file.extension and file.start(5) == b"%PDF-"
-    return provided("readers")["pdf" if unnamed_pdf else "text"]
+    return _XML if file.extension == "xml" else provided("readers")["text"]
 
 
-def _is_plain(file: File, options: CorpusOptions) -> bool:
-    if file.extension in _NOT_READ or _reader(file, options).name != "text":
+def _can_stream(file: File, options: CorpusOptions) -> bool:
+    if options.get("split") in (None, "page") or file.extension in _NOT_READ:
         return False
-    return not _looks_binary(file, options.get("encoding"))
+    encoding = options.get("encoding")
+    plain = _reader(file, options).name == "text" and not _looks_binary(file, encoding)
+    return plain and not names_gutenberg(first_lines(file, encoding))
 
 
 def _looks_binary(file: File, encoding: str | None) -> bool:
@@ -116,12 +118,14 @@ class _Files:
                     raise
                 unreadable.append(str(error))
         warnings = [text.warning for text in texts if isinstance(text, PartialText)]
-        return TextRows(_row_a_file(read, strings(texts)), unreadable=unreadable, warnings=warnings)
+        books = list(map(without_licence, texts))
+        remarks = Counter({_LICENCE: books != texts})
+        return TextRows(_row_a_file(read, strings(books)), remarks, unreadable, warnings)
 
     def _text(self, file: File) -> str:
         reader = _reader(file, self.options)
         plain = reader.name == "text"
-        if file.extension in _NOT_READ and not reader_for(file, self.options):
+        if file.extension in _NOT_READ and not named_reader(file, self.options):
             raise DataError(
                 f"{file.name} can't be read as .{file.extension}. Save it as docx, PDF or text."
             )

@@ -12,12 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UnclearColumns, UsageError, did_you_mean
-from textbasket.core.notes import listed, warn
+from textbasket.core.hooks import Reader
+from textbasket.core.notes import listed, note_unused
 from textbasket.core.run import Source
 from textbasket.reading.cells import strings
+from textbasket.reading.decoding import first_lines
+from textbasket.reading.documents.recognising import RECORD_FORMATS
 from textbasket.reading.files import File, find_files, is_paths, source_paths
 from textbasket.reading.names import first_present, header_key
-from textbasket.reading.roles import ROLES, time_columns
+from textbasket.reading.roles import time_columns
 from textbasket.reading.sources import (
     Selection,
     blank_rows,
@@ -26,13 +29,15 @@ from textbasket.reading.sources import (
     reader_for,
 )
 from textbasket.reading.table import Rows, Table
+from textbasket.reading.tables.delimited import ONE_COLUMN
 from textbasket.reading.values.shapes import first_of_shape
 from textbasket.text.corpus.columns import (
     ID_HEADERS,
-    TEXT_HEADERS,
+    USUAL_HEADERS,
     columns_chosen,
     find_text_columns,
-    is_prose,
+    is_one_column,
+    lacks_header,
     starts_as_table,
 )
 from textbasket.text.corpus.file_parts import FILE_COLUMNS, file_parts, is_fatal
@@ -40,7 +45,6 @@ from textbasket.text.corpus.parts import ID, TEXT, RowPart, TextRows, joined, li
 from textbasket.text.options import CorpusOptions
 from textbasket.writing.cells import is_list, map_lists
 
-_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].headers, "label", "title", "author")
 _BLANK_ROWS = "Dropped {rows} with nothing in any column."
 
 
@@ -136,10 +140,14 @@ def _file_records(files: list[File], options: CorpusOptions, source: Source) -> 
     unreadable: list[str] = []
     for file in files:
         try:
-            if _is_table(file, options, lone=len(files) == 1):
-                named = [*(options.get("text") or "").split(","), options.get("id") or ""]
-                table = open_table(file, options, [*_HEADERS, *filter(None, named)])
-                opened.append((table, _table_records(table, options, from_file=True)))
+            reader = reader_for(file, options)
+            if _is_table(file, reader, options, lone=len(files) == 1):
+                table = _open_table(file, options)
+                records = _table_records(table, options, from_file=True)
+                if reader and not (options.get("text") or options.get("id")):
+                    chosen = RECORD_FORMATS.get(reader.name, records.chosen)
+                    records = replace(records, chosen=chosen)
+                opened.append((table, records))
             else:
                 documents.append(file)
         except DataError as error:
@@ -153,6 +161,8 @@ def _file_records(files: list[File], options: CorpusOptions, source: Source) -> 
         raise DataError(unreadable[0] if unreadable else no_table)
     if not tables and not documents:
         raise DataError(unreadable[0])
+    if options.get("split") == "page" and not documents:
+        note_unused("--split page", "only PDFs and text with form feeds have pages")
 
     def parts() -> Iterator[RowPart]:
         yield from file_parts(documents, options, lone=len(files) == 1)
@@ -176,8 +186,8 @@ def _of_shape(shape: str, part: RowPart, columns: Sequence[str]) -> TextRows:
     return replace(part(columns), shape=shape)
 
 
-def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
-    if reader := reader_for(file, options):
+def _is_table(file: File, reader: Reader | None, options: CorpusOptions, lone: bool) -> bool:
+    if reader:
         plain = "txt" in reader.extensions
         if reader.gives == "table" or not plain or options.get("input_format"):
             return reader.gives == "table"
@@ -185,7 +195,22 @@ def _is_table(file: File, options: CorpusOptions, lone: bool) -> bool:
         return True
     if file.extension or not lone:
         return False
-    return starts_as_table(file.start(4096).decode(options.get("encoding") or "utf-8", "ignore"))
+    return starts_as_table(first_lines(file, options.get("encoding")))
+
+
+def _open_table(file: File, options: CorpusOptions) -> Table:
+    """With its first row as a document, if that is no header and no option names a column."""
+    named = [name for flag in ("text", "id") for name in str(options.get(flag) or "").split(",")]
+    headers = [*USUAL_HEADERS, *filter(None, named)]
+    table = open_table(file, options, headers)
+    if table.as_lists is None:  # Its format has names for the columns.
+        return table
+    if not options.get("delimiter") and is_one_column(table):
+        options = options | {"delimiter": ONE_COLUMN}
+        table = open_table(file, options, headers)
+    if not any(named) and not options.get("no_header") and lacks_header(table):
+        table = open_table(file, options | {"no_header": True})
+    return table
 
 
 def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Records:
@@ -201,12 +226,6 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
     wanted = options.get("id")
     id_column = table.column(wanted, "--id") if wanted else first_present(others, ID_HEADERS)
     table.note_preamble()
-    if from_file and not others and is_prose(texts[0]) and not options.get("text"):
-        warn(
-            f"{table.name} has one column, and {texts[0][:60]!r} was taken as its header. If that "
-            "is a document too, put a header such as 'text' above it.",
-            public=f"{table.name} has one column, and its first row was taken as its header.",
-        )
 
     def parts() -> Iterator[RowPart]:
         for part in table.parts():

@@ -8,6 +8,7 @@ from typing import Any
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
 from textbasket.core.options import check_options, declare_group
+from textbasket.reading.decoding import only_utf8
 from textbasket.reading.names import first_present, headers
 from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import open_tables, select
@@ -20,18 +21,20 @@ _SPELLINGS = headers("spelling, alias, variant, text, from")
 _MEANT = headers("name, canonical, full name, to")
 
 
-def read_patterns(path: Path, encoding: str | None) -> tuple[tuple[str, str], ...]:
+def read_patterns(path: Path) -> tuple[tuple[str, str], ...]:
     """Each name with its label."""
-    pairs = _pairs(path, encoding, _NAMES, _LABELS)
+    with only_utf8(path):
+        pairs = _pairs(path, _NAMES, _LABELS)
     if not pairs:
         raise DataError(f"{path} holds no names. Give it the columns pattern and label.")
     note(f"Read {counted(len(pairs), 'name')} from {path}.", public=True)
     return tuple((name, label or DEFAULT_LABEL) for name, label in pairs)
 
 
-def read_aliases(path: Path, encoding: str | None) -> dict[str, str]:
+def read_aliases(path: Path) -> dict[str, str]:
     """The name that each spelling stands for."""
-    pairs = _pairs(path, encoding, _SPELLINGS, _MEANT)
+    with only_utf8(path):
+        pairs = _pairs(path, _SPELLINGS, _MEANT)
     if not pairs or not all(name for _, name in pairs):
         raise DataError(
             f"{path} needs a spelling and a name on each row, as in Gordon,Gordon Brown."
@@ -39,11 +42,9 @@ def read_aliases(path: Path, encoding: str | None) -> dict[str, str]:
     return dict(pairs)
 
 
-def _pairs(
-    path: Path, encoding: str | None, firsts: Sequence[str], seconds: Sequence[str]
-) -> list[tuple[str, str]]:
+def _pairs(path: Path, firsts: Sequence[str], seconds: Sequence[str]) -> list[tuple[str, str]]:
     """Two columns of a table, by these headers; with neither, its first two."""
-    options = check_options(declare_group(TableOptions), {"encoding": encoding}, str(path))
+    options = check_options(declare_group(TableOptions), {}, str(path))
     tables = open_tables(path, options, (*firsts, *seconds))
     columns = tables[0].columns
     first, second = first_present(columns, firsts), first_present(columns, seconds)

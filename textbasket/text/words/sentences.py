@@ -1,4 +1,4 @@
-"""Sentence ends, and documents cut into lines, paragraphs or sentences."""
+"""Sentence ends, and documents cut into lines, paragraphs, pages or sentences."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +8,7 @@ from textbasket.reading.cells import trimmed
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.forms import flags
 from textbasket.text.words.interning import intern
+from textbasket.text.words.markup import without_markup
 from textbasket.text.words.scanning import (
     AFTER_FULL_STOP,
     NEW_PARAGRAPH,
@@ -26,6 +27,8 @@ _CLOSING_ABBREVIATIONS = (
     "etc|al|Inc|Ltd|Co|Corp|Bros|Jr|No|Nos|Art|Ave|Dept|p|usw|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|"
     "Oct|Nov|Dec"
 )
+_LONGEST_WRAPPED_LINE = 160
+_SENTENCE_END = r"[.!?…。！？؟।][\"'”’»«“)」]*$"
 
 
 def sentence_starts(
@@ -51,21 +54,44 @@ def split_texts(
 ) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """The pieces that are not blank, the text that each is from, and its number there from 1.
 
-    Blank lines have their numbers, so that a line's is the one that an editor shows.
+    Blank lines and pages have their numbers, so that they are those that an editor shows.
     """
+    counts_blanks = unit in ("line", "page")
+    if not counts_blanks:
+        texts = without_markup(texts)  # <br><br> and </p> end a paragraph.
     if unit == "sentence":
         pieces, owners = _sentences(texts, language)
     else:
         texts = pc.replace_substring(pc.replace_substring(texts, "\r\n", "\n"), "\r", "\n")
-        if unit == "line":
-            lists = pc.split_pattern(texts, "\n")
+        if unit == "paragraph":
+            lists = pc.split_pattern_regex(_with_blank_lines(texts), r"\n[\s\pZ]*\n")
         else:
-            lists = pc.split_pattern_regex(texts, r"\n[\s\pZ]*\n")
+            lists = pc.split_pattern(texts, "\n" if unit == "line" else "\f")
         pieces, owners = lists.flatten(), pc.list_parent_indices(lists).to_numpy()
     pieces = trimmed(pieces)
     filled = flags(pc.not_equal(pieces, ""))
-    numbers = _numbered(owners)[filled] if unit == "line" else _numbered(owners[filled])
+    numbers = _numbered(owners)[filled] if counts_blanks else _numbered(owners[filled])
     return pieces.filter(filled), owners[filled], numbers
+
+
+def _with_blank_lines(texts: pa.Array) -> pa.Array:
+    """With one after each line of a text that has a paragraph to a line."""
+    lists = pc.split_pattern(trimmed(texts), "\n")
+    lines, owners = trimmed(lists.flatten()), pc.list_parent_indices(lists).to_numpy()
+    lengths = pc.utf8_length(lines).to_numpy()
+    long = lengths > _LONGEST_WRAPPED_LINE
+    ends = flags(pc.match_substring_regex(pc.utf8_slice_codeunits(lines, -3), _SENTENCE_END))
+    after_text = (owners[:-1] == owners[1:]) & (lengths[:-1] > 0)
+    bare = after_text & (lengths[1:] > 0)
+
+    def count(breaks: np.ndarray) -> np.ndarray:
+        return np.bincount(owners[:-1][breaks], minlength=len(texts))
+
+    blank_lines = count(after_text & ~bare)
+    closing = 2 * count(bare & (ends[:-1] | long[:-1] | long[1:])) > count(bare)
+    # Blank lines may part its chapters, but then they are fewer than its long lines.
+    by_line = closing & ((blank_lines == 0) | (count(bare & long[:-1]) > blank_lines))
+    return pc.if_else(by_line, pc.replace_substring(texts, "\n", "\n\n"), texts)
 
 
 def _numbered(owners: np.ndarray) -> np.ndarray:

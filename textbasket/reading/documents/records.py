@@ -1,0 +1,40 @@
+"""What the formats that hold many documents in one file have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
+
+import pyarrow as pa
+
+from textbasket.core.errors import DataError
+from textbasket.reading.cells import strings
+from textbasket.reading.decoding import read_text
+from textbasket.reading.files import File
+from textbasket.reading.table import Table
+from textbasket.reading.tables.in_memory import arrow_table
+
+
+def read_export(file: File, encoding: str | None) -> str:
+    """With plain line ends, and without the byte-order marks of exports that were joined."""
+    source = re.sub(r"\r\n?", "\n", read_text(file, encoding)).replace("\ufeff", "").strip()
+    if not source:
+        raise DataError(f"{file.name} is empty.")
+    return source
+
+
+def documents_table(
+    file: File,
+    columns: Mapping[str, Sequence[str]],
+    remarks: Counter[str] | None = None,
+    *,
+    with_folder: bool = True,
+) -> Table:
+    """`columns` has the `text`. Each row gets an id, such as `chat.txt:12`, and its file."""
+    count = len(columns["text"])
+    ids = [f"{file.id}:{number}" for number in range(1, count + 1)]
+    whole = {"id": ids, **columns, "file": [file.id] * count}
+    if with_folder:
+        whole["folder"] = [str(PurePosixPath(file.id).parent)] * count
+    arrays = {name: strings(cells) for name, cells in whole.items()}
+    return arrow_table(file.name, pa.table(arrays), remarks)
