@@ -9,13 +9,17 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets, united
-from textbasket.baskets.lines import Key
+from textbasket.baskets.lines import Key, Lines
 from textbasket.core.notes import counted, listed, note
 from textbasket.reading.names import first_present
-from textbasket.reading.values.column import BLANK, Column
+from textbasket.reading.values.column import BLANK, Column, places_in
 from textbasket.reading.values.conditions import groups_of, naming_blanks
+from textbasket.reading.values.keys import combinations, crossed, keys_at, keys_of
 from textbasket.reading.values.periods import periods
 from textbasket.reading.values.stacking import Tables, headed, stacked
+
+_Key = tuple[Key, Column]
+"""A column of the lines; and the group of each of its values, and last that of a blank."""
 
 
 def per_group(
@@ -25,25 +29,24 @@ def per_group(
     *,
     whole_ledger: bool = False,
 ) -> Tables:
-    """The groups' tables one under another, with the group as their first column.
+    """The groups' tables one under another, with the group as their first columns.
 
     `by` must have been among the columns given to `load_baskets`. With `whole_ledger`, a group that
     has only returns is a group too, so that revenue adds up.
     """
     if by is None:
         return tables_of(baskets)
-    name = first_present(list(baskets.lines.columns), [by])
+    columns = list(baskets.lines.columns)
+    names = {one: first_present(columns, [one]) for one in keys_of(by, columns)}
     if not len(baskets) and not (whole_ledger and any(baskets.shards.gather(_other_lines))):
-        nothing = pa.scalar("")
-        tables = tables_of(baskets)
-        return {
-            one: headed(table[:0], name or by.lower(), nothing) for one, table in tables.items()
-        }
-    if name is None:
-        baskets.lines.require("time", f"--by {by}")
-    key: Key = "time" if name is None else (name,)
-    groups = _groups(baskets, by, key, whole_ledger)
-    sorted_shards = baskets.shards.map(partial(_SortedByGroup, key, groups))
+        nothing = {name or one.lower(): pa.scalar("") for one, name in names.items()}
+        return {one: headed(table[:0], nothing) for one, table in tables_of(baskets).items()}
+    keys = [_key(baskets, one, name) for one, name in names.items()]
+    present = np.unique(np.concatenate(baskets.shards.gather(partial(_used, keys, whole_ledger))))
+    places = np.unravel_index(present, [len(one.values) for _, one in keys])
+    groups = crossed([replace(one, codes=own) for (_, one), own in zip(keys, places, strict=True)])
+    groups = groups.compacted()
+    sorted_shards = baskets.shards.map(partial(_SortedByGroup, keys, present))
     found = stacked(
         groups, lambda number: tables_of(united(sorted_shards.map(methodcaller("group", number))))
     )
@@ -55,8 +58,11 @@ def _other_lines(baskets: Baskets) -> int:
     return len(baskets.others)
 
 
-def _groups(baskets: Baskets, by: str, key: Key, whole_ledger: bool) -> Column:
-    """The group of each distinct value of the column, and last that of a blank."""
+def _key(baskets: Baskets, by: str, name: str | None) -> _Key:
+    """`name` is the column, or None for a period."""
+    if name is None:
+        baskets.lines.require("time", f"--by {by}")
+    key: Key = "time" if name is None else (name,)
 
     def uses(shard: Baskets) -> np.ndarray:
         counts = np.array([lines[key].counts() for lines in (shard.lines, shard.others)])
@@ -70,20 +76,26 @@ def _groups(baskets: Baskets, by: str, key: Key, whole_ledger: bool) -> Column:
         groups = periods(replace(baskets.lines, roles={key: distinct}).parse_times(by), by.lower())
     else:
         groups = groups_of(distinct, bought)
-    groups = naming_blanks(groups)
-    shown = groups.counts(bought + returned * whole_ledger) > 0
-    codes = np.where(groups.spread(shown, False), groups.codes, BLANK)
-    return replace(groups, codes=codes).compacted()
+    return key, naming_blanks(groups)
+
+
+def _combinations(keys: list[_Key], lines: Lines) -> np.ndarray:
+    return combinations([groups.take(lines[key].codes) for key, groups in keys])
+
+
+def _used(keys: list[_Key], whole_ledger: bool, shard: Baskets) -> np.ndarray:
+    sides = (shard.lines, shard.others) if whole_ledger else (shard.lines,)
+    return np.concatenate([pa.array(_combinations(keys, lines)).unique() for lines in sides])
 
 
 class _SortedByGroup:
-    def __init__(self, key: Key, groups: Column, baskets: Baskets) -> None:
+    def __init__(self, keys: list[_Key], present: np.ndarray, baskets: Baskets) -> None:
         self._sides = []
         for lines in (baskets.lines, baskets.others):
-            codes = groups.codes[lines[key].codes]
+            codes = places_in(pa.array(present), pa.array(_combinations(keys, lines)))
             order = np.argsort(codes, kind="stable")
             self._sides.append(
-                (lines, order, np.searchsorted(codes[order], np.arange(len(groups.values) + 1)))
+                (lines, order, np.searchsorted(codes[order], np.arange(len(present) + 1)))
             )
 
     def group(self, number: int) -> Baskets:
@@ -101,8 +113,8 @@ def _note_groups(groups: Column, tables: Tables) -> None:
     if "thresholds" not in tables:
         return
     rows = tables["thresholds"].to_pylist()
-    heading = tables["thresholds"].column_names[0]
-    each = [f"{row[heading]} {row['min_count']:,}" for row in rows]
+    headings = tables["thresholds"].column_names[: len(keys_at(groups, groups.codes))]
+    each = [f"{' '.join(row[one] for one in headings)} {row['min_count']:,}" for row in rows]
     note(
         f"Minimum support as a count: {listed(each, 4)}. --table thresholds has them all.",
         public="Each group has its own minimum count; --table thresholds has them all.",

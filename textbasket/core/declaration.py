@@ -32,6 +32,7 @@ class Declaration:
         needs: Mapping[str, str] | None = None,
         matrix: bool = False,
         picture: Picture | None = None,
+        rows_from: Mapping[str, str] | None = None,
     ) -> None:
         functools.update_wrapper(self, function)  # type: ignore[arg-type]
         self.function = function
@@ -45,10 +46,13 @@ class Declaration:
         self.distributes = distributes
         self.picture = picture
         self.needs = dict(needs or {})
+        self.rows_from = dict(rows_from or {})
         self.plugin: str | None = None
         self._named = list(inspect.signature(function).parameters)[1:]
         self._own = _own_parameters(function)
         self.parameters = self._own | declare_group(RunOptions) | self._own
+        if "by" not in self._own and "per_group" not in self._named:
+            del self.parameters["per_group"]
         self.__signature__ = signature_of(function, self.parameters)
         self.__doc__ = f"{self.help}\n\n{self._usage()}\n\n{options_text(self.parameters.values())}"
 
@@ -120,7 +124,7 @@ def _own_parameters(function: Callable[..., Any]) -> dict[str, Parameter]:
     for one in declared:
         hint = hints.get(one.name)
         if one.kind is one.VAR_KEYWORD and typing.get_origin(hint) is typing.Unpack:
-            parameters |= declare_group(typing.get_args(hint)[0])
+            parameters = parameters | declare_group(typing.get_args(hint)[0]) | parameters
         elif hint is None or one.kind in (one.VAR_KEYWORD, one.VAR_POSITIONAL):
             raise TypeError(
                 f"The option {one.name!r} of {function.__name__} needs a type, as in "

@@ -44,6 +44,11 @@ class Result:
         self._context = copy_context()
         self.main = next(iter(self._tables))
         self.top: int | None = None
+        self.finish: Callable[[str, pa.Table], pa.Table] = lambda name, table: table
+        """Applies --per-group and --keep to a table, given its name."""
+        self.kept: dict[str, str] = {}
+        """The columns that --keep added, each with its name in the source."""
+        self._finished: dict[str, pa.Table] = {}
         self.notes: list[str] = []
         self.call: Call | None = None
         """For a page, which says how to make it again."""
@@ -58,6 +63,7 @@ class Result:
     def choose(self, name: str | None, top: int | None) -> None:
         """Apply --table and --top."""
         self.main, self.top = self._known(name), top
+        self._finished.clear()
 
     def _known(self, name: str | None) -> str:
         if name is not None and name not in self._tables:
@@ -74,6 +80,9 @@ class Result:
         with self.guard():
             table = as_arrow(self._context.copy().run(table) if callable(table) else table)
         self._tables[name] = table
+        if name not in self._finished:
+            self._finished[name] = self._context.copy().run(self.finish, name, table)
+        table = self._finished[name]
         return table.slice(0, self.top) if name == self.main and self.top is not None else table
 
 

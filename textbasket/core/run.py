@@ -1,7 +1,7 @@
 """The settings that every stage takes, and that the code below a stage can ask for."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ Source: TypeAlias = Any
 """A path, a glob, '-', several of those, a DataFrame, a list, or what a reader returned."""
 
 Group = TypeVar("Group")
+Read = TypeVar("Read")
 
 _output = partial(Option, section="Output")
 _running = partial(Option, section="Running")
@@ -28,6 +29,15 @@ def _scheduler(value: Any) -> Any:
 class RunOptions(TypedDict, total=False):
     table: Annotated[str | None, _output("Give this table instead of the main one.", "NAME")]
     top: Annotated[int | None, _output("Keep the first N rows.", "N", minimum=0)]
+    per_group: Annotated[
+        int | None, _output("With --by, keep each group's first N rows.", "N", minimum=1)
+    ]
+    keep: Annotated[
+        str | Sequence[str] | None,
+        _output(
+            "Add these columns of the source where a row is a document or a basket.", "COL[,COL]"
+        ),
+    ]
     jobs: Annotated[int | None, _running("Threads to use; all by default.", "N", minimum=1)]
     seed: Annotated[
         int | None,
@@ -41,7 +51,9 @@ class RunOptions(TypedDict, total=False):
     ]
 
 
-_OF_STAGES_ALONE = ("table", "top", "scheduler")
+OF_RESULTS = ("table", "top", "per_group", "keep")
+"""They apply to what a stage gives back, so its function does not see them."""
+_OF_STAGES_ALONE = (*OF_RESULTS, "scheduler")
 
 
 def reading_parameters(group: type) -> dict[str, Parameter]:
@@ -70,6 +82,8 @@ class Run:
     cluster: Any = None
     """On the client of a run on Dask: the connection."""
     on_worker: bool = False
+    read: list[object] | None = None
+    """For --keep: each corpus or set of baskets that the stage has read."""
 
 
 _current: ContextVar[Run] = ContextVar("run")
@@ -79,6 +93,13 @@ def current_run() -> Run:
     return _current.get(Run())
 
 
+def was_read(source: Read) -> Read:
+    """Tell the running stage of a corpus or of baskets, if it asked."""
+    if (read := current_run().read) is not None:
+        read.append(source)
+    return source
+
+
 @contextmanager
 def running(
     options: RunOptions,
@@ -86,6 +107,7 @@ def running(
     stage: str | None = None,
     cluster: object = None,
     on_worker: bool = False,
+    read: list[object] | None = None,
 ) -> Iterator[None]:
     """Apply the run settings that are given. The others stay as an outer stage set them."""
     outer, seed = current_run(), options.get("seed")
@@ -96,6 +118,7 @@ def running(
             stage=stage or outer.stage,
             cluster=cluster or outer.cluster,
             on_worker=on_worker or outer.on_worker,
+            read=outer.read if read is None else read,
         )
     )
     try:

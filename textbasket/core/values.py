@@ -1,9 +1,14 @@
 """Option values with a syntax of their own: shares, durations and conditions."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
 
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 
@@ -34,20 +39,29 @@ def seconds(text: str) -> float | None:
 
 @dataclass(frozen=True)
 class Condition:
-    """COLUMN=VALUE, or the same with != < > <= >=."""
+    """COLUMN=VALUE, or the same with != < > <= >= ~ !~."""
 
     column: str
     operator: str
     value: str
+    alternatives: tuple[str, ...] = ()
+    """With =, other values that will do."""
+    is_final: bool = field(default=False, compare=False)
+    """It gains no more alternatives, so a later = on its column narrows it."""
+    matcher: "Callable[[str, pa.Array], np.ndarray] | None" = field(default=None, compare=False)
+    """For ~: which texts hold a query. It is handed down from a layer that knows words."""
 
     def __str__(self) -> str:
-        return f"{self.column}{self.operator}{self.value}"
+        values = (self.value, *self.alternatives)
+        return " or ".join(f"{self.column}{self.operator}{value}" for value in values)
 
 
 def condition(value: Any) -> Condition:
-    match = re.fullmatch(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", str(value), re.DOTALL)
+    if isinstance(value, Condition):
+        return value
+    match = re.fullmatch(r"\s*(.+?)\s*(!=|!~|<=|>=|==|[=<>~])\s*(.*?)\s*", str(value), re.DOTALL)
     if not match:
-        raise ValueError("COLUMN=VALUE, or the same with != < > <= >= (in quotes, in a shell)")
+        raise ValueError("COLUMN=VALUE, or the same with != < > <= >= ~ !~ (in quotes, in a shell)")
     return Condition(match[1], match[2].replace("==", "="), match[3])
 
 

@@ -14,7 +14,9 @@ column_option = partial(Option, metavar="COL", section="Columns", describes_sour
 By = Annotated[
     str | None,
     Option(
-        "Group by this column or, given dates, by hour, day, weekday, month, year or decade.", "COL"
+        "Group by a column or, given dates, by hour, day, weekday, week, month, quarter, year or "
+        "decade.",
+        "KEY[,KEY]",
     ),
 ]
 
@@ -41,7 +43,9 @@ class TableOptions(RunOptions, total=False):
     where: Annotated[
         str | Sequence[str | Condition] | None,
         reading_option(
-            "Keep the rows that match; also != and, on numbers and dates, < > <= >=.",
+            "Keep the rows that match. Also !=; < > <= >= on numbers and dates (date>-7d is the "
+            "last week); and ~ or !~ for holding a word, phrase or glob. Several = on one column "
+            "mean either.",
             "COL=VALUE",
             parse=condition,
         ),

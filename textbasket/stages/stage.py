@@ -14,7 +14,9 @@ from textbasket.core.options import Declared
 from textbasket.core.pictures import Picture
 from textbasket.core.registry import provided
 from textbasket.core.result import Result
-from textbasket.core.run import RunOptions, Source, running
+from textbasket.core.run import OF_RESULTS, RunOptions, Source, running
+from textbasket.stages.finishing import Finishing
+from textbasket.text.queries.binding import with_matcher
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +40,7 @@ class Stage(Declaration, Generic[P]):
         return {name: to_frame(result.table(name)) for name in result.names}
 
     def check(self, options: Mapping[str, object]) -> RunOptions:
-        checked = super().check(options)
+        checked = with_matcher(super().check(options))
         if checked["scheduler"] is not None and not self.distributes:
             able = [name for name, one in provided("stages").items() if one.distributes]
             raise UsageError(
@@ -51,16 +53,16 @@ class Stage(Declaration, Generic[P]):
         """The result as Arrow tables, with its notes."""
         checked = self.check(options)
         _spare_inputs(source, *self.files(checked))
-        # Table and top apply to the result; the function must not pass them to an inner stage.
-        applied = {"table", "top"}.difference(self._named)
+        applied = set(OF_RESULTS).difference(self._named)
         own = {
             Declared(name): value
             for name, value in checked.items()
             if name in self._own and name not in applied
         }
         guard = functools.partial(blaming, self.plugin, f"stage {self.name}")
+        finishing = Finishing(self, source, checked, applied)
         with (
-            running(checked, stage=self.name),
+            running(checked, stage=self.name, read=finishing.read),
             recording() as notes,
             _on_cluster(checked["scheduler"], checked.get("tokenizer")),
             guard(),
@@ -69,11 +71,12 @@ class Stage(Declaration, Generic[P]):
             if not isinstance(returned, Result):
                 named = isinstance(returned, Mapping)
                 returned = Result(returned if named else {self.name: returned})
+            returned.choose(checked["table"], checked["top"] if "top" in applied else None)
+            finishing.attach(returned)
             # The connection ends with this block, so no table can be left for later.
             for name in returned.names if checked["scheduler"] is not None else ():
                 returned.table(name)
         returned.notes, returned.guard = notes, guard
-        returned.choose(checked["table"], checked["top"] if "top" in applied else None)
         return returned
 
 
@@ -110,6 +113,7 @@ def stage(
     needs: Mapping[str, str] | None = ...,
     matrix: bool = ...,
     picture: Picture | None = ...,
+    rows_from: Mapping[str, str] | None = ...,
 ) -> Callable[[Callable[P, Any]], Stage[P]]: ...
 def stage(
     function: Callable[P, Any] | None = None,
@@ -120,6 +124,7 @@ def stage(
     needs: Mapping[str, str] | None = None,
     matrix: bool = False,
     picture: Picture | None = None,
+    rows_from: Mapping[str, str] | None = None,
 ) -> Any:
     """Declare a stage.
 
@@ -131,6 +136,8 @@ def stage(
     `needs` has the option that a table depends on, as in {"groups": "--by"}.
     `matrix` says that its `Result` has one.
     `picture` is drawn above its tables on a page: `Bars`, or a function that gives a `Chart`.
+    `rows_from` has, for a table about another file than the source, the option that names that
+    file, as in {"classify": "--predict"}. --keep then takes its columns.
 
     Example:
       @textbasket.stage
@@ -147,6 +154,7 @@ def stage(
         needs=needs,
         matrix=matrix,
         picture=picture,
+        rows_from=rows_from,
     )
     return declare_stage(function) if function else declare_stage
 

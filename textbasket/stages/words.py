@@ -25,7 +25,6 @@ Length = Annotated[
     int, Option("The number of words in a phrase.", minimum=1, maximum=LONGEST_NGRAM)
 ]
 MinCount = Annotated[int, Option("Keep what the whole corpus has at least N times.", minimum=1)]
-PerGroup = Annotated[int | None, Option("With --by, keep each group's first N rows.", minimum=1)]
 Only = Annotated[
     str | Sequence[str], Option("Keep only what holds this word, phrase or glob.", "WORD")
 ]
@@ -51,15 +50,15 @@ def terms(
     source: Source,
     by: By = None,
     query: Only = (),
-    per_group: PerGroup = None,
     min_count: MinCount = 1,
     **options: Unpack[WordOptions],
 ) -> "pa.Table":
     """Count the words of a corpus, or of its groups.
 
     documents is how many have the term. dispersion is near 1 for a term that is spread evenly,
-    and near 0 for one that crowds into a small share of the text. per_10k is the count per
-    10,000 words of the group, and word a stem's commonest real word.
+    and near 0 for one that crowds into a small share of the text. word is a stem's
+    commonest real word. With --by, per_10k is the count per 10,000 words of the group, and share
+    is documents / n, between low and high at 95%.
 
     Example:
       textbasket terms news.jsonl --top 20
@@ -67,9 +66,7 @@ def terms(
     """
     from textbasket.text.analyses.frequencies import frequency_list
 
-    return frequency_list(
-        *counting_from(source, options), "term", 1, by, per_group, query, min_count
-    )
+    return frequency_list(*counting_from(source, options), "term", 1, by, query, min_count)
 
 
 @stage(subject=SUBJECT, distributes=True, picture=Bars("ngram", "count"))
@@ -79,23 +76,20 @@ def ngrams(
     min_count: MinCount = 1,
     by: By = None,
     query: Only = (),
-    per_group: PerGroup = None,
     **options: Unpack[WordOptions],
 ) -> "pa.Table":
     """Count runs of words that stand side by side.
 
     An n-gram never crosses punctuation, a paragraph or a dropped number, and never begins or
-    ends with a stop word. documents is how many have it; per_10k is its count per 10,000 words
-    of the group.
+    ends with a stop word. documents is how many have it; with --by, the other columns are
+    those of terms.
 
     Example:
       textbasket ngrams news.jsonl -n 3 --min-count 2
     """
     from textbasket.text.analyses.frequencies import frequency_list
 
-    return frequency_list(
-        *counting_from(source, options), "ngram", n, by, per_group, query, min_count
-    )
+    return frequency_list(*counting_from(source, options), "ngram", n, by, query, min_count)
 
 
 @stage(subject=SUBJECT, picture=Bars("phrase", "g2"))
@@ -185,30 +179,34 @@ def keyness(
     ] = None,
     n: Length = 1,
     min_count: MinCount = 1,
+    by: By = None,
     **options: Unpack[WordOptions],
 ) -> "pa.Table":
     """Find the words that set some documents apart.
 
-    target and reference are the term's counts. g2 and chi2 weigh the evidence for a difference,
-    and are negative where the target uses the term less; past 10.83, p is below 0.001. log_ratio
-    is the size of the difference: each 1 is a doubling.
+    target and reference are the term's counts. g2 and chi2 rank the differences, and are negative
+    where the target uses the term less. log_ratio is their size: each 1 is a doubling. p_value
+    tests the numbers of documents that have the term, so one that repeats it counts once. With
+    --by alone, each group is the target in turn. Negations such as "not" are kept.
 
     Example:
       textbasket keyness news.jsonl --target label=health --top 15
+      textbasket keyness news.jsonl --by label --per-group 5
     """
     from textbasket.text.analyses.keyness import key_terms, open_reference
 
-    if not target and reference is None:
-        raise UsageError("keyness needs --target COLUMN=VALUE, or --reference SOURCE.")
+    if not (target or by) and reference is None:
+        raise UsageError("keyness needs --target COLUMN=VALUE, --reference SOURCE or --by KEY.")
     if target and reference is not None:
         raise UsageError(
             "Give --target or --reference, not both. To compare part of the source with "
             "another corpus, choose that part with --where."
         )
-    corpus, words, pruning = counting_from(source, options)
+    corpus, words, pruning = counting_from(source, options, keep="negations")
     language = options.get("language")
     other = None if reference is None else open_reference(reference, options, language)
-    return key_terms(corpus, words, pruning, cast(Sequence[Condition], target), other, n, min_count)
+    conditions = cast(Sequence[Condition], target)
+    return key_terms(corpus, words, pruning, conditions, other, n, min_count, by)
 
 
 @stage(subject=SUBJECT)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.reading.values.column import Column
-from textbasket.reading.values.conditions import group_heading
+from textbasket.reading.values.keys import group_heading, keys_at
 
 
 def labels(places: np.ndarray, values: pa.Array) -> pa.DictionaryArray:
@@ -14,10 +14,12 @@ def labels(places: np.ndarray, values: pa.Array) -> pa.DictionaryArray:
 
 
 def with_groups(groups: Column | None, places: np.ndarray, columns: dict[str, object]) -> pa.Table:
-    """The columns, after one that names each row's group if there are groups."""
+    """The columns, after those that name each row's group if there are groups."""
     if groups is None:
         return pa.table(columns)
-    return pa.table({group_heading(groups.name, columns): labels(places, groups.values)} | columns)
+    keys = keys_at(groups, places)
+    named = {group_heading(key.name, columns): labels(key.codes, key.values) for key in keys}
+    return pa.table(named | columns)
 
 
 def largest_first(groups: np.ndarray, values: np.ndarray, most: int | None = None) -> np.ndarray:

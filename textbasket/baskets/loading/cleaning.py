@@ -25,7 +25,7 @@ from textbasket.core.notes import counted, listed, note
 from textbasket.core.values import Condition
 from textbasket.execution.shards import Shards
 from textbasket.reading.values.column import BLANK, Column
-from textbasket.reading.values.conditions import NO_GROUP, rows_that_meet
+from textbasket.reading.values.conditions import NO_GROUP, dated, either, rows_that_meet
 from textbasket.reading.values.numbers import require_numbers
 from textbasket.reading.values.periods import period_named, periods
 
@@ -34,7 +34,7 @@ _KEPT_ROLES = ("basket", "item", "customer", "time", "currency")
 
 def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money: bool) -> Baskets:
     """With these optional roles and other columns and, for `money`, the whole ledger."""
-    conditions = cast(Sequence[Condition], plan.options.get("where") or ())
+    conditions = either(cast(Sequence[Condition], plan.options.get("where") or ()))
     tested = {
         one: column_or_file(plan.view, one.column, "--where")
         for one in conditions
@@ -96,18 +96,23 @@ def _filtered(
 ) -> Shards[Lines]:
     """`name` is the column, or None for a period."""
     if name is None:
-        return shards.map(partial(_filtered_by_period, condition, fate))
-    values = Distinct.of(shards, (name,))
+        shards.first(Lines.outline).require("time", f"--where {condition.column}")
+    values = Distinct.of(shards, (name,) if name else "time")
+    columns = [values.of_shape(shape) for shape in range(len(values.sources))]
+    if name is None:
+        columns = _as_periods(shards.first(Lines.outline), columns, condition.column)
+    condition = dated(condition, zip(values.sources, columns, strict=True), plan.options)
     meets = values.each(
-        lambda shape, column: rows_that_meet(condition, column, plan.options, values.sources[shape])
+        lambda shape, _: rows_that_meet(
+            condition, columns[shape], plan.options, values.sources[shape]
+        )
     )
     return shards.map(lambda lines: fated(lines, fate, ~meets(lines)))
 
 
-def _filtered_by_period(condition: Condition, fate: int, lines: Lines) -> Lines:
-    column = periods(lines.parse_times(f"--where {condition.column}"), condition.column.lower())
-    meets = rows_that_meet(condition, column, lines.about.options, lines.about.name)
-    return fated(lines, fate, ~meets)
+def _as_periods(outline: Lines, times: list[Column], period: str) -> list[Column]:
+    parsed = (outline.with_roles(time=one).parse_times(f"--where {period}") for one in times)
+    return [periods(one, period.lower()) for one in parsed]
 
 
 def _without_basket_fated(lines: Lines) -> Lines:

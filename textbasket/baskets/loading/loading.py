@@ -1,6 +1,6 @@
 """A source as `Baskets`, read no more often and no more widely than a stage needs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -13,8 +13,10 @@ from textbasket.baskets.sources import Sources
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import muted, recording
 from textbasket.core.options import declare_group
-from textbasket.core.run import RunOptions, Source, current_run
+from textbasket.core.run import RunOptions, Source, current_run, was_read
 from textbasket.reading.names import first_present
+from textbasket.reading.values.conditions import either
+from textbasket.reading.values.keys import keys_of
 from textbasket.reading.values.periods import period_named
 
 MONEY = "money"
@@ -58,14 +60,14 @@ def load_baskets(
     relabelled = label and about.layout in WIDE_LAYOUTS
     if new or relabelled or current_run().cluster is not None:
         added = {
-            name: (*before, *value)
+            name: (*either(before), *either(value)) if name == "where" else (*before, *value)
             for name, value in new.items()
             if isinstance(before := earlier[name], tuple) and isinstance(value, tuple)
         }
         sources = _sources_of(source).with_side_tables(_completed(new))
         return _read(sources, _completed({**earlier, **new, **added}), roles, wanted, flag, label)
-    if not _lacks(source, roles, wanted):
-        return source
+    if not _lacks(source, roles, _each(wanted, about.columns, flag)):
+        return was_read(source)
     roles = {*roles, *source.lines.roles, *[MONEY] * about.valued}
     with muted():
         wanted += source.lines.columns
@@ -76,8 +78,9 @@ def load_baskets(
 def load_like(source: Source, model: Baskets, roles: Collection[str] = ()) -> Baskets:
     """Other baskets, read so that their items have the same names as the model's."""
     if isinstance(source, Baskets):
-        return source
-    options = _completed({**model.lines.about.options, "where": None, "max_basket_size": None})
+        return was_read(source)
+    about = model.lines.about
+    options = _completed({**about.options, **about.settled, "where": None, "max_basket_size": None})
     sources = replace(_sources_of(model), main=Sources.of(source, {}).main)
     return _read(sources, options, roles, [], "--by", None)
 
@@ -89,6 +92,11 @@ def _sources_of(baskets: Baskets) -> Sources:
             "the reading options and columns when the whole source is read."
         )
     return baskets.sources
+
+
+def _each(wanted: list[str], columns: Sequence[str], flag: str) -> list[str]:
+    """--by may name several at once."""
+    return [key for one in wanted for key in keys_of(one, columns)] if flag == "--by" else wanted
 
 
 def _lacks(baskets: Baskets, roles: Collection[str], columns: list[str]) -> bool:
@@ -128,8 +136,9 @@ def _read(
     """A period, such as month, among the columns is a need for the time."""
     with recording() as notes:
         plan = make_plan(sources, options, label)
+        columns = _each(columns, plan.view.columns, flag)
         named = [name for name in columns if not period_named(name, plan.view.columns)]
         needed = {*roles, *["time"] * (len(named) < len(columns))}
         names = [column_or_file(plan.view, name, flag) for name in named]
         baskets = clean_baskets(plan, needed, list(dict.fromkeys(names)), MONEY in needed)
-    return replace(baskets, notes=tuple(notes), sources=sources)
+    return was_read(replace(baskets, notes=tuple(notes), sources=sources))

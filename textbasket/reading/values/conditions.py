@@ -2,7 +2,8 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +11,9 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError, did_you_mean
 from textbasket.core.notes import note
-from textbasket.core.values import Condition
+from textbasket.core.values import Condition, seconds
 from textbasket.reading.cells import without_end_zeros
+from textbasket.reading.names import header_key
 from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column, encode
 from textbasket.reading.values.numbers import are_numbers, parse_numbers, settle_decimal
@@ -19,7 +21,7 @@ from textbasket.reading.values.spelling import merge_spellings, spelling_keys
 from textbasket.reading.values.times import DAY, parse_times
 
 NO_GROUP = "(blank)"
-_COMPARISONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
+_COMPARISONS: dict[str, Callable[[np.ndarray, float | str], np.ndarray]] = {
     "<": operator.lt,
     ">": operator.gt,
     "<=": operator.le,
@@ -27,16 +29,72 @@ _COMPARISONS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "=": operator.eq,
 }
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
+_SPAN = re.compile(r"-(\d{1,6}) ?(s|min|h|d|w|mo|y)")
+_PERIOD_NAMES = (r"\d{4}-\d\d", r"\d{4}-W\d\d", r"\d{4}-Q\d")
 _NUMBERING = re.compile("version|release|section|chapter|paragraph|code|sku", re.IGNORECASE)
+
+
+def either(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """With several = on one column as one condition, which any of their values meets."""
+    joined: dict[object, Condition] = {}
+    for number, one in enumerate(conditions):
+        key = header_key(one.column) if one.operator == "=" and not one.is_final else number
+        if first := joined.get(key):
+            one = replace(first, alternatives=(*first.alternatives, one.value))
+        joined[key] = replace(one, is_final=True)
+    return tuple(joined.values())
+
+
+def dated(
+    condition: Condition, columns: Iterable[tuple[str, Column]], options: TableOptions
+) -> Condition:
+    """With a span such as -7d as the date that long before the latest one in the columns.
+
+    Each column comes after the name of its source.
+    """
+    span = _SPAN.fullmatch(condition.value.lower())
+    if not span or condition.operator[0] not in "<>":
+        return condition
+    latest = -np.inf
+    for source, column in columns:
+        times = parse_times(column, options.get("date_format"), source)
+        times.require_dates(f"--where {condition}")
+        latest = np.fmax.reduce(times.per_row(local=True), initial=latest)
+    moment = _before(latest if latest > -np.inf else 0, int(span[1]), span[2])
+    note(
+        f"{condition} stands for {condition.column}{condition.operator}{moment}.",
+        public=f"A span of {condition.value} from the latest date goes back to {moment}.",
+    )
+    return replace(condition, value=moment)
+
+
+def _before(clock: float, count: int, unit: str) -> str:
+    """Days and longer spans end on a whole day. A month before 31 March is February's last day."""
+    moment = np.datetime64(int(clock // 1), "s")
+    if length := seconds(f"{count}{unit}"):
+        moment -= np.timedelta64(int(length), "s")
+    else:
+        month = moment.astype("M8[M]") - count * (12 if unit == "y" else 1)
+        moment = min(month + (moment - moment.astype("M8[M]")), month + 1 - np.timedelta64(1, "s"))
+    moment = max(moment, np.datetime64("1700-01-01T00:00:00"))
+    return str(moment if unit in ("s", "min", "h") else moment.astype("M8[D]"))
 
 
 def rows_that_meet(
     condition: Condition, column: Column, options: TableOptions, source: str
 ) -> np.ndarray:
     """A boolean for each row."""
-    if condition.operator == "!=":
-        equal = Condition(condition.column, "=", condition.value)
-        return ~rows_that_meet(equal, column, options, source)
+    if condition.alternatives:
+        values = (condition.value, *condition.alternatives)
+        each = (Condition(condition.column, "=", value) for value in values)
+        return np.any([rows_that_meet(one, column, options, source) for one in each], axis=0)
+    if condition.operator[0] == "!":
+        opposite = replace(condition, operator=condition.operator[1])
+        return ~rows_that_meet(opposite, column, options, source)
+    if condition.operator == "~":
+        assert condition.matcher
+        return column.spread(condition.matcher(condition.value, column.values), False)
+    condition = dated(condition, [(source, column)], options)
     wanted = encode("--where", pa.array([condition.value]))
     if not condition.value and condition.operator == "=":
         return np.asarray(column.codes == BLANK)
@@ -51,12 +109,16 @@ def rows_that_meet(
         clock = times.per_row(local=True)
         # A date with no time stands for its whole day.
         return np.asarray(compare(clock if ":" in condition.value else clock // DAY * DAY, moment))
+    if _names_periods(condition.value.upper(), column):
+        names = column.values.to_numpy(zero_copy_only=False)
+        return column.spread(compare(names, condition.value.upper()), False)
     try:
         bound = float(condition.value)
     except ValueError:
         raise UsageError(
-            f"--where {condition}: {condition.operator} compares with a number such as 2.5 or a "
-            "date such as 2024-03-31."
+            f"--where {condition}: {condition.operator} compares with a number such as 2.5, a "
+            "date such as 2024-03-31, or a span back from the latest date: -12h, -7d, -4w, -3mo "
+            "or -1y."
         ) from None
     if not are_numbers(column.values[:100]):
         raise DataError(
@@ -64,6 +126,12 @@ def rows_that_meet(
             "To compare dates, write a whole one, such as 2024-03-31."
         )
     return np.asarray(compare(column.spread(numbers_in(column, options, source), np.nan), bound))
+
+
+def _names_periods(value: str, column: Column) -> bool:
+    """Months, weeks and quarters sort as their names do."""
+    form = next((one for one in _PERIOD_NAMES if re.fullmatch(one, value)), None)
+    return bool(form) and not pc.match_substring_regex(column.values, f"^{form}$").false_count
 
 
 def numbers_in(column: Column, options: TableOptions, source: str) -> np.ndarray:
@@ -115,8 +183,3 @@ def naming_blanks(groups: Column) -> Column:
         return groups
     codes = np.where(blank, len(groups.values), groups.codes).astype(np.int32)
     return Column(groups.name, codes, pa.concat_arrays([groups.values, pa.array([NO_GROUP])]))
-
-
-def group_heading(name: str, taken: Collection[str]) -> str:
-    """What a result calls its column of groups."""
-    return f"by_{name}" if name in taken else name

@@ -1,6 +1,6 @@
-"""Times as the hours, weekdays, months and years that --by groups them in."""
+"""Times as the hours, weeks, months and other periods that --by groups them in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,21 @@ from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, Column
 from textbasket.reading.values.times import DAY, Times
 
-PERIODS = ("hour", "day", "weekday", "month", "year", "decade")
+PERIODS = ("hour", "day", "weekday", "week", "month", "quarter", "year", "decade")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+def _week(thursday: np.datetime64) -> str:
+    """In ISO 8601, a week belongs to the year of its Thursday."""
+    year = thursday.astype("datetime64[Y]")
+    return f"{year}-W{(thursday - year).astype(int) // 7 + 1:02}"
+
+
+_NAMES: dict[str, Callable[..., str]] = {
+    "weekday": WEEKDAYS.__getitem__,
+    "week": _week,
+    "quarter": lambda quarters: f"{1970 + quarters // 4}-Q{quarters % 4 + 1}",
+}
 
 
 def period_named(name: str, columns: Sequence[str]) -> str | None:
@@ -21,7 +34,7 @@ def period_named(name: str, columns: Sequence[str]) -> str | None:
 
 
 def periods(times: Times, period: str) -> Column:
-    """Each row's day, hour, weekday, month, year or decade. The values are in calendar order."""
+    """Each row's period. The values are in calendar order."""
     known = ~np.isnan(times.clock) & (times.column.counts() > 0)
     if period != "hour" or not pc.any(pc.match_substring(times.column.values, ":")).as_py():
         times.require_dates(f"Grouping by {period}")
@@ -33,10 +46,13 @@ def periods(times: Times, period: str) -> Column:
     seconds = np.floor(times.clock[known]).astype("datetime64[s]")
     days = seconds.astype("datetime64[D]")
     years = days.astype("datetime64[Y]").astype(int) + 1970
+    weekdays = (days.astype(int) + 3) % 7
     keys = {
         "hour": (seconds - days).astype(int) // 3600,
         "day": days,
-        "weekday": (days.astype(int) + 3) % 7,
+        "weekday": weekdays,
+        "week": days + (3 - weekdays),
+        "quarter": days.astype("datetime64[M]").astype(int) // 3,
         "month": days.astype("datetime64[M]"),
         "year": years,
         "decade": years // 10 * 10,
@@ -44,5 +60,5 @@ def periods(times: Times, period: str) -> Column:
     distinct, places = np.unique(keys, return_inverse=True)
     codes = np.full(len(known), BLANK, np.int32)
     codes[known] = places
-    labels = [WEEKDAYS[key] if period == "weekday" else str(key) for key in distinct]
+    labels = [_NAMES.get(period, str)(key) for key in distinct]
     return Column(period, times.column.spread(codes, BLANK), pa.array(labels, pa.string()))

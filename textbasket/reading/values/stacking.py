@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Mapping
 
+import numpy as np
 import pyarrow as pa
 
 from textbasket.core.errors import TextbasketError
 from textbasket.core.notes import muted
 from textbasket.execution.progress import progress
 from textbasket.reading.values.column import Column
-from textbasket.reading.values.conditions import group_heading
+from textbasket.reading.values.keys import group_heading, keys_at
 
 Tables = Mapping[str, pa.Table]
 
 
 def stacked(groups: Column, tables_of: Callable[[int], Tables]) -> Tables:
-    """`tables_of` each place in `groups.values`, with the group as their first column."""
+    """`tables_of` each place in `groups.values`, with the group as their first columns."""
     pieces: dict[str, list[pa.Table]] = {}
     with muted(), progress(f"Each {groups.name}", len(groups.values)) as step:
         for number, label in enumerate(groups.values):
@@ -23,8 +24,11 @@ def stacked(groups: Column, tables_of: Callable[[int], Tables]) -> Tables:
             except TextbasketError as error:
                 error.args = (f"{groups.name} {label.as_py()}: {error}",)
                 raise
+            keys = {
+                key.name: key.values[key.codes[0]] for key in keys_at(groups, np.array([number]))
+            }
             for name, table in tables.items():
-                pieces.setdefault(name, []).append(headed(table, groups.name, label))
+                pieces.setdefault(name, []).append(headed(table, keys))
             step.done += 1
     # One group may have no rows, or whole numbers where another has fractions.
     return {
@@ -33,6 +37,7 @@ def stacked(groups: Column, tables_of: Callable[[int], Tables]) -> Tables:
     }
 
 
-def headed(table: pa.Table, name: str, label: pa.Scalar) -> pa.Table:
-    heading = group_heading(name, table.column_names)
-    return pa.table([pa.repeat(label, len(table)), *table.columns], [heading, *table.column_names])
+def headed(table: pa.Table, keys: Mapping[str, pa.Scalar]) -> pa.Table:
+    headings = [group_heading(name, table.column_names) for name in keys]
+    labels = [pa.repeat(label, len(table)) for label in keys.values()]
+    return pa.table([*labels, *table.columns], [*headings, *table.column_names])

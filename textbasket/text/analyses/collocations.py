@@ -9,10 +9,11 @@ import pyarrow as pa
 from textbasket.core.notes import counted, listed, note
 from textbasket.text.analyses.association import goodness_of_fit, log_likelihood
 from textbasket.text.analyses.frequencies import at_least
-from textbasket.text.analyses.queries import Step, find_matches, note_no_match, parse_query
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.tally import Tally, count_tally, merge_tallies, summed, tally_part
+from textbasket.text.queries.matching import Matcher
+from textbasket.text.queries.parsing import note_no_match, parse_queries
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import NONE, Tokens
 
@@ -41,7 +42,7 @@ def collocates(
     min_count: int,
 ) -> pa.Table:
     """Surface co-occurrence, as in Evert (2008): words inside the windows against the others."""
-    count = partial(_windows, [parse_query(query, words) for query in queries], span)
+    count = partial(_windows, Matcher(parse_queries(queries, words), words), span)
     tally = merge_tallies(corpus.map_tokens(count, words, "Counting"))
     matches, inside, total = tally.sizes.tolist()
     shown = listed(list(map(repr, queries)))
@@ -62,9 +63,9 @@ def collocates(
     return _table(tally, anywhere * (inside / max(total, 1)), g2, total, 2, sides)
 
 
-def _windows(queries: list[list[Step]], span: int, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
+def _windows(matcher: Matcher, span: int, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
     """A tally whose sizes count the matches, the words near one, and the words in none."""
-    firsts, lasts = find_matches(tokens, queries)
+    firsts, lasts = matcher.spans(tokens)
     size = len(tokens.ids)
     bounds = np.append(np.flatnonzero(tokens.sentence_starts()), size)
     opening = bounds[np.searchsorted(bounds, firsts, "right") - 1]

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import counted, note
 from textbasket.execution.kernels import lean_kernel
-from textbasket.text.analyses.queries import Step, find_matches, note_no_match, parse_query
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.corpus.parts import Batch
+from textbasket.text.queries.matching import Matcher
+from textbasket.text.queries.parsing import note_no_match, parse_queries
 from textbasket.text.tables import labels
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.settings import Words
@@ -41,7 +42,7 @@ def concordance(
         work: Callable[..., Lines] = partial(_by_pattern, _pattern(queries, words), width)
         parts = list(corpus.map(work, "Searching"))
     else:
-        work = partial(_by_words, [parse_query(query, words) for query in queries], width)
+        work = partial(_by_words, Matcher(parse_queries(queries, words), words), width)
         parts = list(corpus.map_tokens(work, words, "Searching"))
     found = np.concatenate([counts for counts, _ in parts])
     table = pa.concat_tables([lines for _, lines in parts])
@@ -53,7 +54,13 @@ def concordance(
         note_no_match(queries)
     if sort:
         table = table.take(pc.sort_indices(_sort_keys(table[sort].combine_chunks(), sort)))
-    return table.cast(pa.schema([one.with_metadata(_HINTS[one.name]) for one in table.schema]))
+    return aligned(table)
+
+
+def aligned(table: pa.Table) -> pa.Table:
+    """So that a terminal shows the matches one under another."""
+    fields = [one.with_metadata(_HINTS.get(one.name, {})) for one in table.schema]
+    return table.cast(pa.schema(fields))
 
 
 def _pattern(queries: Sequence[str], words: Words) -> re.Pattern[str]:
@@ -64,8 +71,12 @@ def _pattern(queries: Sequence[str], words: Words) -> re.Pattern[str]:
         raise UsageError(f"--query {either!r} is not a regular expression: {error}.") from None
 
 
-def _by_words(queries: list[list[Step]], width: int, tokens: Tokens) -> Lines:
-    firsts, lasts = find_matches(tokens, queries)
+def _by_words(matcher: Matcher, width: int, tokens: Tokens) -> Lines:
+    return in_context(tokens, *matcher.spans(tokens), width)
+
+
+def in_context(tokens: Tokens, firsts: np.ndarray, lasts: np.ndarray, width: int) -> Lines:
+    """The stretches from each of these tokens to each of those."""
     starts, ends = tokens.spans.starts[firsts], tokens.spans.ends[lasts]
     return _lines(tokens.text, tokens.documents_of(firsts), starts, ends, width)
 

@@ -9,10 +9,12 @@ import pyarrow as pa
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import note
 from textbasket.reading.values.column import Column
-from textbasket.text.analyses.queries import matching, parse_query
+from textbasket.text.analyses.shares import Units, share_columns, shares_of
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.pruning import Pruning
 from textbasket.text.counting.tally import Tally, count_tally
+from textbasket.text.queries.matching import fitting_terms
+from textbasket.text.queries.parsing import parse_queries
 from textbasket.text.tables import largest_first, with_groups
 from textbasket.text.words.settings import Words
 
@@ -24,26 +26,30 @@ def frequency_list(
     name: str,
     length: int,
     by: str | None,
-    per_group: int | None,
     queries: Sequence[str],
     min_count: int,
 ) -> pa.Table:
     groups = corpus.groups(by) if by else None
     codes = None if groups is None else groups.codes
+    units = None if groups is None else Units.of_pieces(corpus, groups)
+    codes = codes if units is None else units.of_documents
     tally = count_tally(corpus, words, (length, length), codes, dispersion=name == "term")
+    tally = tally if units is None else units.grouped(tally)
     tally = tally.pruned(len(corpus), pruning)
     if queries:
         tally = _only(tally, queries, words)
     tally = at_least(tally, min_count)
     if queries and groups is not None:
         tally = _with_zeros(tally, groups)
-    tally = tally.take(largest_first(tally.groups, tally.counts, per_group))
+    tally = tally.take(largest_first(tally.groups, tally.counts))
     phrase, real_words = tally.labelled(name, "word" if name == "term" else "words")
     columns = phrase | {"count": tally.counts, "documents": tally.sums["documents"]}
     if groups is not None:
         columns["per_10k"] = tally.rates()
     if name == "term":
         columns["dispersion"] = tally.dispersion()
+    if groups is not None:
+        real_words |= share_columns(shares_of(tally, groups, units))
     return with_groups(groups, tally.groups, columns | real_words)
 
 
@@ -64,14 +70,13 @@ def _only(tally: Tally, queries: Sequence[str], words: Words) -> Tally:
     """The entries whose phrases hold one of the queries."""
     rows = tally.phrases.rows[tally.places]
     wanted = np.zeros(len(rows), bool)
-    for query in queries:
-        parsed = parse_query(query, words)
+    for query, (parsed, _) in zip(queries, parse_queries(queries, words), strict=True):
         if signs := "".join(step.signs for step in parsed):
             raise UsageError(
                 f"No term or n-gram holds {signs[0]!r}, so --query {query!r} can't be counted "
                 "here. kwic finds it."
             )
-        steps = [matching(step, tally.phrases.words) for step in parsed]
+        steps = [fitting_terms(step.word, tally.phrases.words) for step in parsed]
         found = np.zeros(len(rows), bool)
         for first in range(rows.shape[1] - len(steps) + 1):
             found |= np.all([fits[rows[:, first + at]] for at, fits in enumerate(steps)], axis=0)

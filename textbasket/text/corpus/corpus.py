@@ -13,12 +13,13 @@ import pyarrow as pa
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.options import declare_group
-from textbasket.core.run import RunOptions, Source, check_reading
+from textbasket.core.run import RunOptions, Source, check_reading, was_read
 from textbasket.core.values import Condition
 from textbasket.execution.shards import map_parts
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import Column, concatenate, encode
-from textbasket.reading.values.conditions import groups_of, naming_blanks
+from textbasket.reading.values.conditions import either, groups_of, naming_blanks
+from textbasket.reading.values.keys import crossed, keys_of
 from textbasket.reading.values.periods import period_named, periods
 from textbasket.reading.values.times import Times, time_column
 from textbasket.text.corpus.ids import document_ids
@@ -29,6 +30,8 @@ from textbasket.text.corpus.summary import note_reading
 from textbasket.text.duplicates.search import Copies, find_copies
 from textbasket.text.duplicates.shingles import Shingles, shingles_of
 from textbasket.text.options import COPY_SCORE, CorpusOptions, WordOptions
+from textbasket.text.queries.binding import with_matcher
+from textbasket.text.queries.matching import texts_holding
 from textbasket.text.recognition.choosing import corpus_language
 from textbasket.text.recognition.evidence import known_languages
 from textbasket.text.recognition.remarks import remark_on_languages
@@ -57,11 +60,13 @@ def open_corpus(source: Source, options: CorpusOptions, language: str | None = N
     """
     reading = cast(CorpusOptions, {name: options.get(name) for name in _READING})
     if isinstance(source, Corpus):
-        return source._reread(reading, language)
+        return was_read(source._reread(reading, language))
     division = Division(
         _conditions(reading), reading.get("split"), language, bool(reading.get("distinct"))
     )
-    return Corpus(open_records(source, reading), reading, division)
+    corpus = Corpus(open_records(source, reading), reading, division)
+    corpus.frame_index = source.index if hasattr(source, "iloc") else None
+    return was_read(corpus)
 
 
 def corpus_of_texts(texts: Sequence[str]) -> "Corpus":
@@ -86,6 +91,10 @@ class Corpus:
         self._batches: list[Batch] | None = None
         self._outlines: list[Outline] | None = None
         self._opening: list[Batch] = []
+        self._origins: np.ndarray | None = None
+        """In a subset: the row of the source that each row here is from."""
+        self.frame_index: pd.Index | None = None
+        """If the source was a DataFrame."""
         self._read_columns: dict[str, Column] = {}
         self._checked: set[Words] = set()
 
@@ -144,6 +153,7 @@ class Corpus:
         subset = Corpus(self._records.holding(held), self._options, Division())
         subset._outlines = subset._hold(part(self.columns) for part in subset._parts())
         subset._checked, subset.language = self._checked, self.language
+        subset._origins, subset.frame_index = self.source_rows[marks], self.frame_index
         return subset
 
     def held(self) -> "Corpus":
@@ -246,18 +256,52 @@ class Corpus:
         return self._columns([self._records.column(name, flag)])[0]
 
     def groups(self, by: str, flag: str = "--by") -> Column:
-        """Each document's group. The groups are in order, and no document lacks one."""
-        column = self.column(by, flag)
-        return naming_blanks(groups_of(column) if column.name in self.columns else column)
+        """Each document's group, by one key or several. They are in order, and none lacks one."""
+        columns = (self.column(key, flag) for key in keys_of(by, self.columns))
+        return crossed(
+            [naming_blanks(groups_of(one) if one.name in self.columns else one) for one in columns]
+        )
 
     def meeting(self, conditions: Iterable[Condition], flag: str) -> np.ndarray:
         """Which documents meet all the conditions."""
         met = np.ones(1, bool)
-        for one in conditions:
+        for one in either(conditions):
+            if self._searches_text(one):
+                met = met & np.concatenate(list(self.map(partial(_holding, one), "Searching")))
+                continue
             column = self.column(one.column, flag)
             shapes = self.shapes if column.name in self.columns else None
             met = met & meeting_by_shape(one, column, shapes, self._options, self.name)
         return met
+
+    def _searches_text(self, condition: Condition) -> bool:
+        """The text is never gathered as a column. `text` names it, unless another has that name."""
+        named = first_present(self.columns, [condition.column])
+        is_text = [named] == self.text_columns if named else condition.column.lower() == "text"
+        return is_text and "~" in condition.operator
+
+    @cached_property
+    def source_rows(self) -> np.ndarray:
+        """The row or file that each document is from, counted from 0."""
+        parts, before = [], 0
+        for outline in self._outlined():
+            before -= outline.continues
+            rows = np.arange(outline.size) if outline.rows is None else outline.rows
+            parts.append(rows.astype(np.int64) + before)
+            before += outline.row_count
+        own = np.concatenate(parts)
+        return own if self._origins is None else self._origins[own]
+
+    @cached_property
+    def wholes(self) -> np.ndarray:
+        """A number for each document, which the pieces that --split made of one text share.
+
+        A file's lines are taken as separate texts, and so are the pieces of a source's only text.
+        """
+        are_listed = self._options.get("split") == "line" and not self.text_columns
+        if self.is_split and not are_listed and np.diff(self.source_rows).any():
+            return self.source_rows
+        return np.arange(len(self))
 
     @cached_property
     def shapes(self) -> Column | None:
@@ -311,9 +355,12 @@ class Corpus:
             return None
         whole = Corpus(self._records, self._options, Division())
         with muted():
-            for condition in conditions:
+            searches = list(filter(whole._searches_text, conditions))
+            others = [one for one in conditions if one not in searches]
+            for condition in others:
                 whole.column(condition.column, "--where")
-        kept = whole.meeting(conditions, "--where")
+            found = whole.meeting(searches, "--where")
+        kept = found & whole.meeting(others, "--where")
         if dropped := len(kept) - int(kept.sum()):
             met = " and ".join(map(str, conditions))
             said = f"Dropped {counted(dropped, 'row')} outside --where"
@@ -359,11 +406,13 @@ class Corpus:
             records = records.with_roles(texts, id_name and self.column(id_name, "--id").name)
         options = self._options | changed
         options["where"] = (*_conditions(self._options), *_conditions(changed))
-        return Corpus(records, options, division).held()
+        again = Corpus(records, options, division)
+        again._origins, again.frame_index = self._origins, self.frame_index
+        return again.held()
 
 
 def _conditions(options: CorpusOptions) -> tuple[Condition, ...]:
-    return tuple(cast(Sequence[Condition], options.get("where") or ()))
+    return either(cast(Sequence[Condition], with_matcher(options).get("where") or ()))
 
 
 def _work_on(work: Callable[..., R], columns: Sequence[str], task: _Task) -> tuple[Outline, R]:
@@ -383,6 +432,10 @@ def _with_tokens(
 
 def _shingles(batch: Batch) -> Shingles:
     return shingles_of(batch.texts)
+
+
+def _holding(condition: Condition, batch: Batch) -> np.ndarray:
+    return np.asarray(texts_holding(condition.value, batch.texts) == (condition.operator == "~"))
 
 
 def _texts(batch: Batch) -> pa.Array:

@@ -13,7 +13,7 @@ from textbasket.core.notes import muted
 from textbasket.core.values import Condition
 from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column
-from textbasket.reading.values.conditions import numbers_in, rows_that_meet
+from textbasket.reading.values.conditions import dated, numbers_in, rows_that_meet
 from textbasket.reading.values.shapes import times_by_shape
 from textbasket.reading.values.times import Times, parse_times
 from textbasket.text.corpus.parts import Outline
@@ -53,7 +53,11 @@ def meeting_by_shape(
     """A boolean for each row."""
     if shapes is None:
         return rows_that_meet(condition, column, options, source)
-    blank_meets = {"=": not condition.value, "!=": bool(condition.value)}
+    condition = dated(
+        condition, ((file, own) for file, _, own in _by_shape(column, shapes)), options
+    )
+    names_blank = "" in (condition.value, *condition.alternatives)
+    blank_meets = {"=": names_blank, "!=": not names_blank, "!~": True}
     met = np.full(len(column), blank_meets.get(condition.operator, False))
     with muted():  # That one shape lacks the value is no news.
         for file, rows, own in _by_shape(column, shapes):

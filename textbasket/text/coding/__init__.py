@@ -1,0 +1,1 @@
+"""Content analysis: counting documents by the word lists of a codebook."""

@@ -1,0 +1,1 @@
+"""The query language of kwic, codebooks and --where: words, phrases and globs."""
