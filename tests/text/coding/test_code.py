@@ -146,6 +146,7 @@ def test_a_pattern_that_matches_nothing_is_named(caplog):
         ("a.csv", "code,pattern\nmoney,$5\n", r"'\$5' of money"),
         ("a.csv", "code,pattern\nmoney,\n", "no patterns"),
         ("a.toml", "a = [bag]", "not valid TOML"),
+        ("a.csv", b"code,pattern\nfood,caf\xe9\n", "Save it as UTF-8"),
         ("a.toml", "a = 3", "list of patterns"),
         ("a.dic", "bag\t1\n", "not a LIWC"),
         ("a.dic", "%\n1\tjoy\n%\nbag\t7\n", "line 4: there is no category 7"),

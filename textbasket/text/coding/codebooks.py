@@ -4,15 +4,16 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.run import check_reading
-from textbasket.reading.options import TableOptions
-from textbasket.reading.decoding import read_text
+from textbasket.reading.decoding import only_utf8, read_text
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import read_columns
 from textbasket.reading.names import first_present, headers
+from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import as_table, open_table
 from textbasket.reading.table import Table
 
@@ -45,11 +46,16 @@ def read_codebook(given: object) -> Codebook:
     file, *others = find_files(given)
     if others:
         raise UsageError(f"--codebook takes one file, and {given} has {len(others) + 1:,}.")
-    if file.extension == "dic":
-        return _of_dictionary(file)
-    if file.extension != "toml":
+    with only_utf8(Path(file.name)):
+        if file.extension == "dic":
+            return _of_dictionary(file)
+        if file.extension == "toml":
+            return _of_toml(file)
         options = check_reading(TableOptions, {}, "--codebook")
         return _of_table(open_table(file, options, [*_CODE, *_PATTERN, *_PATTERNS]))
+
+
+def _of_toml(file: File) -> Codebook:
     try:
         return _codebook(file.name, _nested(file.name, tomllib.loads(read_text(file))))
     except tomllib.TOMLDecodeError as error:
