@@ -7,8 +7,8 @@ Each command is a function of the same name, which takes a source and gives a Da
   textbasket.terms(["A list of texts", "or a file, a folder or a DataFrame"], stem=True)
 
 Baskets: items, cooccur, itemsets, rules, recommend, sequences.
-Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, bow, tfidf, topics, entities,
-embed, duplicates.
+Documents: tokens, terms, ngrams, collocations, kwic, keyness, stats, code, bow, tfidf, topics,
+entities, embed, duplicates.
 Either: contrast, similar, cluster, informative, classify, regress, report.
 
 help(textbasket.rules) lists a stage's options and tables. `read_baskets` and `read_corpus` read a
@@ -41,6 +41,7 @@ from textbasket.reporting.declaration import report
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.samples import sample_path
 from textbasket.stages.baskets import cooccur, items, itemsets, read_baskets, rules
+from textbasket.stages.coding import code
 from textbasket.stages.contrast import contrast
 from textbasket.stages.documents import bow, bow_matrix, read_corpus, tfidf, tfidf_matrix
 from textbasket.stages.duplicates import duplicates
@@ -91,6 +92,7 @@ __all__ = [
     "bow_matrix",
     "classify",
     "cluster",
+    "code",
     "collocations",
     "contrast",
     "cooccur",

@@ -21,10 +21,10 @@ from textbasket.core.plugins import (
 )
 
 BUILT_IN = (
-    "stages.baskets", "stages.offers", "stages.sequences", "stages.words", "stages.documents",
-    "stages.topics", "stages.embed", "stages.entities", "stages.duplicates",
-    "stages.learning", "stages.contrast", "reporting.declaration",
-    "stages.readers", "stages.text_formats", "stages.measures",
+    "stages.baskets", "stages.offers", "stages.sequences", "stages.words", "stages.coding",
+    "stages.documents", "stages.topics", "stages.embed", "stages.entities", "stages.duplicates",
+    "stages.learning", "stages.contrast", "reporting.declaration", "stages.readers",
+    "stages.text_formats", "stages.measures",
 )  # fmt: skip
 """Loaded on first use, through the hooks that plugins use. --help lists stages in this order."""
 

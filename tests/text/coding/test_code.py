@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from textbasket import DataError
-from textbasket.stages.coding import code
+from textbasket import DataError, code
 
 TEXTS = [
     "My bag and my other bags are gone",
