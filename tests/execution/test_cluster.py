@@ -127,6 +127,8 @@ def files(tmp_path_factory):
         "rules sales --catalog catalog.csv --level category --min-support 5% --by year",
         "sequences sales --min-count 40 --max-gap 30d --closed",
         "sequences sales --min-count 30 --table rules --max-length 3",
+        "sequences sales --min-count 30 --table rules --max-length 2 --significant --max-gap 90d",
+        "rules sales --significant --measure missed --sort revenue",
         "sequences clicks.spmf --min-count 100",
         "terms news.jsonl.gz --by year --stem",
         "ngrams texts --min-count 2",

@@ -38,16 +38,16 @@ def test_the_rules_table_sorts_searches_pages_and_downloads(visit, shop_page):
     saved = pd.read_csv(downloaded(page, table))
     pd.testing.assert_frame_equal(saved, expected[saved.columns], check_dtype=False)
 
-    table.get_by_role("button", name="lift").press("Space")
+    table.get_by_role("button", name="lift", exact=True).press("Space")
     assert column(table, 6) == [f"{lift:.2f}" for lift in expected.lift.nlargest(10)]
-    table.get_by_role("button", name="lift").click()
+    table.get_by_role("button", name="lift", exact=True).click()
     assert column(table, 6) == [f"{lift:.2f}" for lift in expected.lift.nsmallest(10)]
     table.get_by_role("searchbox").fill("FLOUR")
     matching = (expected.antecedent + expected.consequent).str.contains("flour").sum()
     assert table.locator(".count").inner_text().endswith(f" of {matching}.")
 
 
-@pytest.mark.parametrize("measure", ["support", "confidence", "lift"])
+@pytest.mark.parametrize("measure", ["support", "confidence", "adjusted_lift"])
 def test_a_slider_filters_the_table_the_scatter_and_the_network(visit, shop_page, measure):
     values = tb.rules(SHOP, significant=True, non_redundant=True, max_consequent=1)[measure]
     page = visit(shop_page)

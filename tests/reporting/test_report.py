@@ -21,15 +21,37 @@ SALES = "order,customer,date,item\n" + "".join(
 
 def test_the_sentences_are_true_of_the_baskets(shop_page):
     baskets = [set(basket) for basket in tb.read_baskets(SHOP).to_lists()]
-    pattern = r"(\d+)% of baskets with (.+?) also hold (.+?), (\S+) times the usual rate; (\d+) "
+    pattern = (
+        r"(\d+)% of baskets with (.+?) also hold (.+?), (\S+) times what chance would give; (\d+) "
+    )
     sentences = re.findall(pattern, text_of(shop_page, "#findings"))
     assert len(sentences) >= 4
+    rules = tb.as_text(tb.rules(SHOP)).set_index(["antecedent", "consequent"])
     for share, left, right, lift, count in sentences:
         holders = [right in basket for basket in baskets if left in basket]
         confidence = sum(holders) / len(holders)
         usual = sum(right in basket for basket in baskets) / len(baskets)
         assert (int(count), int(share)) == (sum(holders), round(100 * confidence))
-        assert float(lift) == pytest.approx(confidence / usual, rel=0.05)
+        assert float(lift) == pytest.approx(rules.adjusted_lift[left, right], rel=0.05)
+        assert 0.8 < float(lift) / (confidence / usual) < 1
+
+
+def test_a_shuffled_shop_has_no_findings_and_a_pale_heat_map(save):
+    lines = pd.read_csv(SHOP).query("quantity > 0")[["receipt", "customer", "time", "item"]]
+    lines["item"] = lines["item"].sample(frac=1, random_state=0).to_numpy()
+    findings = tb.report(save("s.csv", lines.to_csv(index=False))).set_index("subject").finding
+    assert findings["Bought together"].startswith("No rule is significant")
+    assert "Bought next" not in findings
+    lifts = re.findall(r"adjusted lift (\d\.\d)", Path("s-report.html").read_text())
+    assert len(lifts) > 200 and pd.to_numeric(lifts).mean() == pytest.approx(1, abs=0.05)
+
+
+def test_a_standing_order_hides_no_finding(save):
+    baskets = [["gin", "tonic"]] * 50 + [["tonic"]] * 20 + [[f"a{n}", f"b{n}"] for n in range(900)]
+    findings = tb.report(baskets + [[f"supply {n}" for n in range(25)]] * 52).finding
+    assert findings.str.contains("with gin also hold tonic|with tonic also hold gin").any()
+    findings = tb.report(baskets[70:] + [[f"supply {n}" for n in range(25)]] * 52).finding
+    assert findings.str.contains("also hold supply").any()
 
 
 def test_every_section_of_the_samples_has_something(shop_page, news_page):

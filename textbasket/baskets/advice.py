@@ -1,12 +1,16 @@
 """Notes on what usually fills a result with rules that mean nothing."""
 
 import shlex
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.grouping import per_group
+from textbasket.baskets.thresholds import note_narrowed
 from textbasket.core.notes import counted, note, warn
+from textbasket.reading.values.stacking import Tables
 
 _SMALLEST_OUTSIZE = 50
 NON_PRODUCTS = (
@@ -45,6 +49,16 @@ def note_single_items(baskets: Baskets) -> None:
             "that needs --item-separator or --delimiter?",
             public=True,
         )
+
+
+def mined_per_group(
+    baskets: Baskets, by: str | None, tables_of: Callable[[Baskets], Tables]
+) -> Tables:
+    """`per_group`, which still tells of the groups' standing orders."""
+    tables = per_group(baskets, by, tables_of)
+    if by:
+        note_narrowed(tables["thresholds"])
+    return tables
 
 
 def note_junk(baskets: Baskets) -> None:

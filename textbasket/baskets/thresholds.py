@@ -15,6 +15,7 @@ READABLE_PATTERNS = 2000
 READABLE_RULES = 10_000
 ABOVE_CHANCE = math.nextafter(1, 2)
 TRIAL_LIMIT = 20 * READABLE_PATTERNS
+NOT_SIGNIFICANT = "is significant: chance and basket size could explain each."
 SET_ASIDE = (
     "They count in every figure, but patterns were sought in the other baskets. With --min-support "
     "or --min-count, all are searched."
@@ -101,7 +102,7 @@ def note_threshold(min_count: int, total: int, chosen: bool, unit: str = "basket
 
 def note_shortened(max_length: int) -> None:
     note(
-        f"Chose a maximum length of {max_length}, since one large order comes so often that its "
+        f"Chose a maximum length of {max_length} where one large order comes so often that its "
         "longer patterns are countless; --min-support or --min-count lifts that.",
         public=True,
     )
@@ -126,19 +127,21 @@ def note_nothing_found(what: str, min_count: int, total: int, *also: str) -> Non
 
 
 def thresholds_table(
-    total: int, min_count: int, results: int, unit: str = "baskets", set_aside: int = 0
+    total: int, min_count: int, results: int, unit: str = "baskets", **narrowed: int
 ) -> pa.Table:
-    """One row that says what a result was mined with. `set_aside` counts standing orders."""
+    """One row that says what a result was mined with. Where a standing order `narrowed` the
+    search, it has the baskets `set_aside` or the chosen `max_length`."""
     row = {unit: total, "min_count": min_count, "min_support": min_count / max(total, 1)}
-    row["results"] = results
-    return pa.Table.from_pylist([row | {"set_aside": set_aside} if set_aside else row])
+    return pa.Table.from_pylist([row | {"results": results} | narrowed])
 
 
-def note_set_aside(thresholds: pa.Table) -> None:
+def note_narrowed(thresholds: pa.Table) -> None:
     """For groups and reports, which keep the miners' own notes quiet."""
     if "set_aside" in thresholds.column_names:
         repeats = counted(thresholds["set_aside"].drop_null().to_numpy().sum(), "basket")
         note(f"{repeats} repeat a large order. {SET_ASIDE}", public=True)
+    if "max_length" in thresholds.column_names:
+        note_shortened(thresholds["max_length"].drop_null().to_numpy().min())
 
 
 def support_text(count: int, total: int) -> str:

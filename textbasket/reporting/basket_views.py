@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.baskets.thresholds import NOT_SIGNIFICANT
 from textbasket.core.notes import counted
-from textbasket.reporting.blocks import Block, Cell, HeatMap, Link, Network, Rules, Table
+from textbasket.reporting.blocks import Block, Cell, HeatMap, Link, Network, Rules, Table, Text
 from textbasket.reporting.page.network import legible
 from textbasket.reporting.wording import rule_sentence, times
 
@@ -38,7 +39,18 @@ def rules_view(table: Table) -> Block:
         f"{counted(len(links), 'leading rule')} between single items. Baskets with the item at an "
         "arrow's tail tend to hold the one at its head; a thicker arrow is more dependable."
     )
-    return Rules(table, Network("What leads to what", caption, links, True) if links else None)
+    network = Network("What leads to what", caption, links, True) if links else None
+    return Rules(table, network, lift_column(rules))
+
+
+def chance_warnings(notes: Sequence[str]) -> list[Block]:
+    """A page has its notes at the end, and this one must come before the rules."""
+    return [Text(one) for one in notes if NOT_SIGNIFICANT in one and one.startswith("None of")]
+
+
+def lift_column(table: pa.Table) -> str:
+    """Sequential rules and a plugin's tables may have only the plain one."""
+    return "adjusted_lift" if "adjusted_lift" in table.column_names else "lift"
 
 
 def _holds_items(side: pa.DataType) -> bool:
@@ -56,31 +68,31 @@ def leading_items(pairs: pa.Table) -> list[str]:
 def pair_heat_map(pairs: pa.Table, items: Sequence[str], title: str, caption: str) -> Block:
     """None if no two of the items are a pair."""
     among = [pc.is_in(pairs[side], pa.array(items, pa.string())) for side in ("item_a", "item_b")]
-    known = {}
+    known, lift = {}, lift_column(pairs)
     for pair in pairs.filter(pc.and_(*among)).to_pylist():
         known[pair["item_a"], pair["item_b"]] = known[pair["item_b"], pair["item_a"]] = pair
     if not known:
         return None
-    order = _kin_together(items, known)
-    cells = [[_cell(known.get((row, column))) for column in order] for row in order]
-    return HeatMap(title, caption, order, order, cells, _LIFT_LEGEND, ["lift"])
+    order = _kin_together(items, {key: pair[lift] for key, pair in known.items()})
+    cells = [[_cell(known.get((row, column)), lift) for column in order] for row in order]
+    return HeatMap(title, caption, order, order, cells, _LIFT_LEGEND, [lift])
 
 
-def _kin_together(items: Sequence[str], pairs: dict[tuple[str, str], Any]) -> list[str]:
+def _kin_together(items: Sequence[str], lifts: dict[tuple[str, str], float]) -> list[str]:
     """Each next item is the one that goes best with the last few."""
     order, rest = [items[0]], list(items[1:])
     while rest:
         pull: Counter[str] = Counter()
         for placed in order[-3:]:
-            pull.update({one: pairs[placed, one]["lift"] for one in rest if (placed, one) in pairs})
+            pull.update({one: lifts[placed, one] for one in rest if (placed, one) in lifts})
         order.append(max(rest, key=pull.__getitem__))
         rest.remove(order[-1])
     return order
 
 
-def _cell(pair: dict[str, Any] | None) -> Cell | None:
+def _cell(pair: dict[str, Any] | None, measure: str) -> Cell | None:
     if pair is None:
         return None
-    lift = times(pair["lift"])
-    tip = f"{pair['item_a']} and {pair['item_b']}: {counted(pair['count'], 'basket')}, lift {lift}"
-    return Cell(lift, tip, bisect_right(_LIFT_STEPS, pair["lift"]) - 2)
+    lift, baskets = times(pair[measure]), counted(pair["count"], "basket")
+    tip = f"{pair['item_a']} and {pair['item_b']}: {baskets}, {measure.replace('_', ' ')} {lift}"
+    return Cell(lift, tip, bisect_right(_LIFT_STEPS, pair[measure]) - 2)

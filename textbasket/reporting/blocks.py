@@ -95,6 +95,8 @@ class Rules:
 
     table: Table
     network: Network | None
+    lift: str
+    """The column that says how far above chance a rule is."""
 
 
 @dataclass(frozen=True)

@@ -39,13 +39,19 @@ def names(some: Sequence[str]) -> Sentence:
     return tuple(pieces)
 
 
+def above_chance(rule: Mapping[str, Any]) -> str:
+    if "adjusted_lift" in rule:
+        return f"{times(rule['adjusted_lift'])} times what chance would give"
+    return f"{times(rule['lift'])} times the usual rate"  # A plugin's rules may have no other.
+
+
 def rule_sentence(rule: Mapping[str, Any]) -> Sentence:
     return (
         f"{percent(rule['confidence'])} of baskets with ",
         *names(rule["antecedent"]),
         " also hold ",
         *names(rule["consequent"]),
-        f", {times(rule['lift'])} times the usual rate; {counted(rule['count'], 'basket')}.",
+        f", {above_chance(rule)}; {counted(rule['count'], 'basket')}.",
     )
 
 

@@ -1,6 +1,6 @@
 """Stages over baskets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
@@ -85,18 +85,6 @@ def _for_measures(
     return baskets
 
 
-def _mined_groups(
-    baskets: "Baskets", by: str | None, tables_of: "Callable[[Baskets], Tables]"
-) -> "Tables":
-    from textbasket.baskets.grouping import per_group
-    from textbasket.baskets.thresholds import note_set_aside
-
-    tables = per_group(baskets, by, tables_of)
-    if by:
-        note_set_aside(tables["thresholds"])
-    return tables
-
-
 def check_lengths(min_length: int | None, max_length: int | None) -> None:
     if min_length and max_length and min_length > max_length:
         raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
@@ -161,13 +149,14 @@ def cooccur(
       textbasket cooccur shop.csv --sort adjusted_lift
       textbasket cooccur shop.csv --with flour
     """
+    from textbasket.baskets.advice import mined_per_group
     from textbasket.baskets.itemsets.tables import pair_tables
 
     usual = ["lift", "adjusted_lift", "leverage", "jaccard"]
     measures, sort = measures_and_sort(usual, measure, sort, ["adjusted_lift", *_WORTH])
     baskets = _for_measures(source, options, measures)
     partner = None if with_ is None else baskets.find(with_, "--with")
-    return _mined_groups(
+    return mined_per_group(
         baskets,
         options["by"],
         lambda group: pair_tables(group, options, partner, min_lift or 0, measures, str(sort)),
@@ -201,12 +190,13 @@ def itemsets(
       textbasket itemsets shop.csv --min-support 2% --maximal
       textbasket itemsets shop.csv --min-length 2 --sort revenue
     """
+    from textbasket.baskets.advice import mined_per_group
     from textbasket.baskets.itemsets.tables import itemset_tables
 
     check_lengths(min_length, max_length)
     kind = "maximal" if maximal else "closed" if closed else "all"
     measures, sort = measures_and_sort([], measure, sort, _WORTH, registered=False)
-    return _mined_groups(
+    return mined_per_group(
         _for_measures(source, options, measures),
         options["by"],
         lambda group: itemset_tables(
@@ -263,6 +253,7 @@ def rules(
       textbasket rules shop.csv --significant --measure missed --sort revenue
       textbasket rules shop.csv --consequent parmesan --min-support 0.5%
     """
+    from textbasket.baskets.advice import mined_per_group
     from textbasket.baskets.rules.search import RuleSearch
     from textbasket.baskets.rules.tables import note_chance, rule_tables
 
@@ -293,7 +284,7 @@ def rules(
         leading.append(unsure)
         return tables
 
-    tables = _mined_groups(baskets, options["by"], tables_of)
+    tables = mined_per_group(baskets, options["by"], tables_of)
     note_chance(sum(leading), len(tables["rules"]), options["by"])
     return tables
 

@@ -36,7 +36,10 @@ def sequences(
     *,
     closed: Annotated[bool, "Only patterns that lose a customer if any item is added."] = False,
     new_items: Annotated[bool, "No repurchases: no item comes twice in a pattern."] = False,
-    measure: Annotated[Items, Option(f"Add a column: {RULE_MEASURES}", "NAME")] = (),
+    significant: Annotated[
+        bool, "Only rules that busy customers, the season and chance can't explain."
+    ] = False,
+    measure: Annotated[Items, Option(f"Add a column: adjusted_lift, {RULE_MEASURES}", "NAME")] = (),
     sort: Sort = None,
     max_gap: Annotated[
         int | str | timedelta | None,
@@ -65,27 +68,30 @@ def sequences(
 
     The table `rules` splits off each pattern's last event. Of the customers with the antecedent,
     the share `confidence` went on to the consequent, typically after `median_wait` days. The
-    options for confidence, lift, measures and sorting apply to that table.
+    options for confidence, lift, significance, measures and sorting apply to that table.
 
     Example:
       textbasket sequences shop.csv --min-length 2 --max-gap 30d
       textbasket sequences shop.csv --table rules --new-items --max-length 2
+      textbasket sequences shop.csv --table rules --significant
     """
     from textbasket.baskets.loading.loading import load_baskets
-    from textbasket.baskets.sequences.tables import RuleChoice, sequence_tables
+    from textbasket.baskets.sequences.rules import RuleChoice
+    from textbasket.baskets.sequences.tables import sequence_tables
     from textbasket.baskets.thresholds import check_thresholds
 
     check_lengths(min_length, max_length)
     gap, span = (None if one is None else distance(one) for one in (max_gap, max_span))
     limits = Limits(gap, span, min_length, max_length, closed, new_items)
-    choice = RuleChoice(
-        float(min_confidence),
-        min_lift,
-        *measures_and_sort(["confidence", "lift"], measure, sort, []),
-    )
+    usual = ["confidence", "lift", *["adjusted_lift"] * significant]
+    measures = measures_and_sort(usual, measure, sort, ["adjusted_lift"])
+    choice = RuleChoice(float(min_confidence), min_lift, significant, *measures)
     check_thresholds(options)
-    if measure or sort or min_lift is not None or float(min_confidence) != MIN_CONFIDENCE:
-        note("Confidence, lift, --measure and --sort apply to --table rules.", public=True)
+    if choice != RuleChoice(MIN_CONFIDENCE, None, False, ["confidence", "lift"], None):
+        note(
+            "Confidence, lift, --significant, --measure and --sort apply to --table rules.",
+            public=True,
+        )
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
     return sequence_tables(baskets, limits, choice, options)
 

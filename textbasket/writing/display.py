@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from textbasket.writing.cells import decoded, is_list, list_text, time_text
 
 _PERCENTAGES = re.compile(r"(.*_)?(support|confidence|share)")
-_MONEY = {"revenue", "mean_value", "median_value"}
+_MONEY = {"revenue", "margin", "mean_value", "median_value"}
 
 
 def flat(column: pa.ChunkedArray) -> pa.Array:
@@ -35,7 +35,7 @@ def number_format(name: str, array: pa.Array) -> str:
         return f".{min(max(1, -1 - math.floor(math.log10(typical))), 4)}%"
     if name == "p_value" or typical < 1e-4:
         return ".1e"
-    if pc.all(pc.equal(finite, pc.floor(finite))).as_py() and name != "lift":
+    if pc.all(pc.equal(finite, pc.floor(finite))).as_py() and not name.endswith("lift"):
         return ",.0f"
     return f",.{max(1 if typical >= 100 else 2, 2 - math.floor(math.log10(typical)))}f"
 

@@ -43,6 +43,8 @@ class Scope(NamedTuple):
     baskets: Baskets
     min_count: int
     max_length: int
+    narrowed: dict[str, int]
+    """For the table `thresholds`."""
 
 
 def automatic_count(baskets: Baskets, goal: Goal, required: Sequence[int] = ()) -> int:
@@ -66,7 +68,7 @@ def automatic_scope(
         longest = min(goal.max_length, max(2, goal.min_length, len(required) + 1))
         note_shortened(longest)
         count = automatic_count(baskets, goal._replace(max_length=longest), required)
-        return Scope(baskets, count, longest)
+        return Scope(baskets, count, longest, {"max_length": longest})
     for order, copies in orders:
         names = listed(sorted(baskets.items.take(order).to_pylist()), 3)
         note(
@@ -74,7 +76,8 @@ def automatic_scope(
             + SET_ASIDE,
             public=True,
         )
-    return Scope(searched, trials.count, goal.max_length)
+    narrowed = {"set_aside": len(baskets) - len(searched)} if orders else {}
+    return Scope(searched, trials.count, goal.max_length, narrowed)
 
 
 class _Trials:

@@ -32,11 +32,11 @@ KINDS = {"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}
 
 def _scope(baskets: Baskets, options: Thresholds, goal: Goal, required: Sequence[int]) -> Scope:
     if given := given_count(options, len(baskets)):
-        return Scope(baskets, given, goal.max_length)
+        return Scope(baskets, given, goal.max_length, {})
     if goal.kind == ALL:
         scope = automatic_scope(baskets, goal, required)
     else:  # A standing order is just one closed itemset.
-        scope = Scope(baskets, automatic_count(baskets, goal), goal.max_length)
+        scope = Scope(baskets, automatic_count(baskets, goal), goal.max_length, {})
     note_threshold(scope.min_count, len(baskets), chosen=True)
     return scope
 
@@ -51,7 +51,7 @@ def itemset_tables(
     sort: str | None,
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
-    searched, count, longest = _scope(
+    searched, count, longest, narrowed = _scope(
         baskets, options, goal_of(1, limit, KINDS[kind], *lengths), []
     )
     goal = goal_of(count, limit, KINDS[kind], lengths[0], longest)
@@ -79,7 +79,7 @@ def itemset_tables(
         }
     )
     table = best_first(table, sort) if sort in measures else table
-    thresholds = thresholds_table(total, count, len(table), set_aside=total - len(searched))
+    thresholds = thresholds_table(total, count, len(table), "baskets", **narrowed)
     return {"itemsets": table, "thresholds": thresholds}
 
 
@@ -93,7 +93,7 @@ def pair_tables(
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
     required = [] if partner is None else [partner]
-    searched, count, _ = _scope(baskets, options, goal_of(1, limit, ALL, 2, 2), required)
+    searched, count, _, narrowed = _scope(baskets, options, goal_of(1, limit, ALL, 2, 2), required)
     with refusing_excess("pairs", limit, count):
         found = _pairs(searched, partner, goal_of(count, limit, ALL, 2, 2))
     found = found if searched is baskets else recounted(baskets, found)
@@ -118,7 +118,7 @@ def pair_tables(
     if not len(table):
         note_nothing_found("pairs", count, total, *["--min-lift"] * bool(min_lift))
     table = table if sort in ("count", "support") else best_first(table, sort)
-    thresholds = thresholds_table(total, count, len(table), set_aside=total - len(searched))
+    thresholds = thresholds_table(total, count, len(table), "baskets", **narrowed)
     return {"cooccur": table, "thresholds": thresholds}
 
 

@@ -14,6 +14,7 @@ from textbasket.baskets.options import Thresholds
 from textbasket.baskets.rules.holdout import hold_out
 from textbasket.baskets.rules.search import Rules, RuleSearch, find_rules, itemsets_for_rules
 from textbasket.baskets.thresholds import (
+    NOT_SIGNIFICANT,
     READABLE_RULES,
     TooManyResults,
     given_count,
@@ -46,11 +47,11 @@ def mine_rules(baskets: Baskets, search: RuleSearch, options: Thresholds) -> tup
 
 def _past_standing_orders(
     baskets: Baskets, search: RuleSearch, limit: int
-) -> tuple[Rules, int, int]:
+) -> tuple[Rules, int, dict[str, int]]:
     """As `mine_rules` with no support given, but a standing order adds no rules and hides none.
-    Also gives the number of baskets that were set aside."""
+    Also gives how the search was narrowed."""
     search = above_chance(search)
-    searched, count, longest = automatic_scope(
+    searched, count, longest, narrowed = automatic_scope(
         baskets, _goal(search), search.required, for_rules=True
     )
     search = replace(search, max_length=longest)
@@ -58,13 +59,13 @@ def _past_standing_orders(
     note_threshold(count, len(baskets), chosen=True)
     rules = _rules_at(count, searched, search, limit)
     if searched is baskets:
-        return rules, count, 0
+        return rules, count, narrowed
     rules = rules.counted_in(baskets)
     least = {name: vars(search)[f"min_{name}"] for name in ("confidence", "lift", "leverage")}
     both, left, right = rules.counts()
     figures = measure_columns(least, both, left, right, len(baskets))
     met = [figures[name] >= value for name, value in least.items() if value is not None]
-    return rules.take(np.flatnonzero(np.all(met, axis=0))), count, len(baskets) - len(searched)
+    return rules.take(np.flatnonzero(np.all(met, axis=0))), count, narrowed
 
 
 def _goal(search: RuleSearch) -> Goal:
@@ -105,10 +106,11 @@ def rule_tables(
 ) -> tuple[dict[str, pa.Table], int]:
     """The tables, and how many rules come before the first significant one."""
     mined, held = hold_out(baskets, holdout) if holdout and len(baskets) else (baskets, None)
+    narrowed: dict[str, int] = {}
     if given_count(options, len(mined)):
-        (rules, count), set_aside = mine_rules(mined, search, options), 0
+        rules, count = mine_rules(mined, search, options)
     else:
-        rules, count, set_aside = _past_standing_orders(mined, search, options["max_results"])
+        rules, count, narrowed = _past_standing_orders(mined, search, options["max_results"])
     if not len(rules):
         note_nothing_found("rules", count, len(mined), *_limiting_flags(search))
     rules = rules if sort else rules.ranked(search.consequent)
@@ -123,7 +125,7 @@ def rule_tables(
     order = best_order(table, sort) if sort else np.arange(len(table))
     tables = {
         "rules": table.take(order) if sort else table,
-        "thresholds": thresholds_table(len(mined), count, len(table), set_aside=set_aside),
+        "thresholds": thresholds_table(len(mined), count, len(table), "baskets", **narrowed),
     }
     return tables, 0 if search.significant else _before_significant(rules, order, mined)
 
@@ -148,7 +150,7 @@ def note_chance(leading: int, total: int, by: str | None) -> None:
         return
     rest = "" if leading == total else " --significant keeps the later ones that are."
     note(
-        f"None of {which} is significant: chance and basket size could explain each.{rest}",
+        f"None of {which} {NOT_SIGNIFICANT}{rest}",
         public=True,
     )
 

@@ -82,6 +82,16 @@ class Histories:
         lasts = np.flatnonzero(np.append(self.customers[1:] != self.customers[:-1], True))
         return lasts.astype(np.int32).take(self.customers)
 
+    @cached_property
+    def firsts(self) -> np.ndarray:
+        """By event: its customer's first event."""
+        return np.searchsorted(self.finals, self.finals)
+
+    @cached_property
+    def holders(self) -> Ragged:
+        """Each item's events."""
+        return Ragged.of_pairs(self.events.members, self.rows, len(self.items))
+
     def reach(self, limit: Distance | None, flag: str) -> np.ndarray:
         """By event: the same customer's last event that is no farther than the limit."""
         if limit is None or not len(self):

@@ -1,5 +1,6 @@
 """Sequential rules: a pattern's last event is the consequent, and the rest its antecedent."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,9 @@ from textbasket.baskets.measuring import measure_columns
 from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.rules.ranking import rule_scores, varied_order
 from textbasket.baskets.sequences.arrays import OPENS
+from textbasket.baskets.sequences.chance import against_chance
 from textbasket.baskets.sequences.histories import Histories
+from textbasket.baskets.sequences.limits import Limits
 from textbasket.baskets.sequences.patterns import Patterns, labelled_events
 from textbasket.baskets.sequences.population import Population
 from textbasket.execution.kernels import lean_kernel
@@ -18,16 +21,21 @@ from textbasket.execution.threads import map_threads
 from textbasket.reading.values.times import DAY
 
 
+@dataclass(frozen=True)
+class RuleChoice:
+    min_confidence: float
+    min_lift: float | None
+    significant: bool
+    measures: list[str]
+    sort: str | None
+
+
 def rules_table(
-    population: Population,
-    patterns: Patterns,
-    min_confidence: float,
-    min_lift: float,
-    measures: list[str],
+    population: Population, patterns: Patterns, limits: Limits, choice: RuleChoice
 ) -> pa.Table:
     """Strong and varied rules come first."""
     rows = np.flatnonzero(patterns.antecedent_counts)
-    rows = rows[patterns.counts[rows] / patterns.antecedent_counts[rows] >= min_confidence]
+    rows = rows[patterns.counts[rows] / patterns.antecedent_counts[rows] >= choice.min_confidence]
     rows = rows[commonest_first(patterns.counts[rows], patterns.codes.take(rows))]
     codes = patterns.codes.take(rows)
     antecedents, consequents = _sides(codes)
@@ -35,9 +43,21 @@ def rules_table(
     right = np.sum(
         population.shards.gather(partial(_customers_with, consequents, patterns.items)), axis=0
     )
-    columns = measure_columns(measures, both, left, right, total)
-    kept = np.flatnonzero(columns["lift"] >= min_lift)
-    scores = rule_scores(both[kept], left[kept], right[kept] / max(total, 1))
+    columns = measure_columns(choice.measures, both, left, right, total)
+    kept = np.flatnonzero(columns["lift"] >= (choice.min_lift or 0))
+    baselines = right / max(total, 1)
+    if "adjusted_lift" in choice.measures:
+        tested = _of_items(codes.take(kept), patterns.items)
+        lifts, significant = against_chance(
+            population, limits, tested, _sides(tested)[1], both[kept], left[kept]
+        )
+        columns["adjusted_lift"] = np.empty(len(rows))
+        columns["adjusted_lift"][kept] = lifts
+        if choice.significant:
+            baselines[kept] = both[kept] / (left[kept] * lifts)
+            kept = kept[significant]
+    columns = {name: columns[name] for name in choice.measures}
+    scores = rule_scores(both[kept], left[kept], baselines[kept])
     lists = codes.take(kept)
     items = Ragged.of_pairs(lists.rows(), lists.members >> 1, len(lists))
     order = kept[varied_order(scores, np.arange(len(kept)), items)] if len(kept) else kept
@@ -53,6 +73,12 @@ def rules_table(
             **{name: values[order] for name, values in columns.items()},
         }
     )
+
+
+def _of_items(codes: Ragged, items: np.ndarray) -> Ragged:
+    """With item numbers in place of places in `items`."""
+    members = items[codes.members >> 1] << 1 | codes.members & OPENS
+    return Ragged(codes.offsets, members.astype(np.int32))
 
 
 def _sides(codes: Ragged) -> tuple[Ragged, Ragged]:
@@ -72,7 +98,7 @@ def _customers_with(wanted: Ragged, items: np.ndarray, histories: Histories) -> 
     lists = Ragged(wanted.offsets, members).take(several)
     order = lexical_order(lists.lengths, lists)
     lists = lists.take(order)
-    holders = Ragged.of_pairs(histories.events.members, histories.rows, len(histories.items))
+    holders = histories.holders
     found, stop = np.zeros(len(lists), np.int64), np.zeros(1, np.int64)
 
     def count(_: int) -> None:

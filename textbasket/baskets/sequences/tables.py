@@ -1,43 +1,39 @@
 """The tables of `sequences`. Patterns and rules are each mined only when they are wanted."""
 
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.baskets.advice import note_junk
+from textbasket.baskets.advice import mined_per_group, note_junk
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.grouping import per_group
 from textbasket.baskets.measuring import best_first
 from textbasket.baskets.options import MiningOptions
 from textbasket.baskets.sequences.limits import Limits
 from textbasket.baskets.sequences.patterns import labelled_events
 from textbasket.baskets.sequences.population import Population, population_of, require_histories
-from textbasket.baskets.sequences.rules import rules_table
+from textbasket.baskets.sequences.rules import RuleChoice, rules_table
 from textbasket.baskets.sequences.search import find_patterns
 from textbasket.baskets.thresholds import (
+    READABLE_PATTERNS,
     TRIAL_LIMIT,
+    TooManyResults,
     given_count,
     least_sensible_count,
     lift_above_chance,
     note_nothing_found,
+    note_shortened,
     note_threshold,
     readable_count,
     refusing_excess,
     thresholds_table,
 )
 from textbasket.core.notes import note
+from textbasket.core.options import flag_of
 from textbasket.core.result import Result
 from textbasket.reading.values.stacking import Tables
-
-
-@dataclass(frozen=True)
-class RuleChoice:
-    min_confidence: float
-    min_lift: float | None
-    measures: list[str]
-    sort: str | None
 
 
 def sequence_tables(
@@ -47,38 +43,66 @@ def sequence_tables(
     note_junk(baskets)
 
     @lru_cache(maxsize=1)
-    def prepared(group: Baskets) -> tuple[Population, int]:
+    def prepared(group: Baskets) -> tuple[Population, int, Limits]:
         population = population_of(group)
         given = given_count(options, len(population))
-        count = given or automatic_count(population, limits)
+        count, chosen = (given, limits) if given else _automatic(population, limits)
         note_threshold(count, len(population), chosen=not given, unit="customer")
-        return population, count
+        return population, count, chosen
 
-    def patterns_of(group: Baskets) -> Tables:
-        return _pattern_tables(*prepared(group), limits, options["max_results"])
+    def tables_of(mine: Callable[[Population, int, Limits], Tables], group: Baskets) -> Tables:
+        population, count, chosen = prepared(group)
+        ((name, table),) = mine(population, count, chosen).items()
+        narrowed = {"max_length": chosen.max_length or 0} if chosen != limits else {}
+        thresholds = thresholds_table(len(population), count, len(table), "customers", **narrowed)
+        return {name: table, "thresholds": thresholds}
 
-    def rules_of(group: Baskets) -> Tables:
-        return _rule_tables(*prepared(group), limits, choice, options)
-
-    patterns = cache(lambda: per_group(baskets, options["by"], patterns_of))
+    patterns_of = partial(tables_of, partial(_pattern_tables, limit=options["max_results"]))
+    rules_of = partial(tables_of, partial(_rule_tables, choice=choice, options=options))
+    patterns = cache(lambda: mined_per_group(baskets, options["by"], patterns_of))
     return Result(
         {
             "sequences": lambda: patterns()["sequences"],
-            "rules": lambda: per_group(baskets, options["by"], rules_of)["rules"],
+            "rules": lambda: mined_per_group(baskets, options["by"], rules_of)["rules"],
             "thresholds": lambda: patterns()["thresholds"],
         }
     )
 
 
-def automatic_count(population: Population, limits: Limits) -> int:
-    """A count that gives a readable number of patterns."""
+def _automatic(population: Population, limits: Limits) -> tuple[int, Limits]:
+    """A count that gives a readable number of patterns.
+
+    Customers who share one large order share countless patterns. Where the count that hides
+    those would hide the others too, the length is limited instead.
+    """
+    count, flooded = _readable(population, limits)
+    lengths = [n for n in (3, 2) if (limits.min_length or 1) <= n < (limits.max_length or n + 1)]
+    for length in lengths if flooded else ():
+        shorter = replace(limits, max_length=length)
+        lower, _ = _readable(population, shorter)
+        if lower < count - 1 or length == lengths[-1]:
+            note_shortened(length)
+            return lower, shorter
+    return count, limits
+
+
+def _readable(population: Population, limits: Limits) -> tuple[int, bool]:
+    """The count, and whether a flood of patterns keeps it far from where it could be."""
     several = replace(limits, min_length=max(2, limits.min_length or 1))
+    found: dict[int, int] = {}
 
     def trial(min_count: int) -> np.ndarray:
-        return find_patterns(population, several, min_count, TRIAL_LIMIT).counts
+        counts = find_patterns(population, several, min_count, TRIAL_LIMIT).counts
+        found[min_count] = len(counts)
+        return counts
 
-    ceiling = int(population.counts.max(initial=0))
-    return readable_count(trial, least_sensible_count(len(population)), ceiling)
+    floor = least_sensible_count(len(population))
+    count = readable_count(trial, floor, int(population.counts.max(initial=0)))
+    try:
+        most = max(found.values()) if found else len(trial(count))
+    except TooManyResults:
+        return count, True
+    return count, count > floor and (not most or (most < READABLE_PATTERNS and count > 2 * floor))
 
 
 def _pattern_tables(population: Population, count: int, limits: Limits, limit: int) -> Tables:
@@ -97,27 +121,23 @@ def _pattern_tables(population: Population, count: int, limits: Limits, limit: i
             "support": counts / max(total, 1),
         }
     )
-    thresholds = thresholds_table(total, count, len(table), "customers")
-    return {"sequences": table, "thresholds": thresholds}
+    return {"sequences": table}
 
 
 def _rule_tables(
     population: Population, count: int, limits: Limits, choice: RuleChoice, options: MiningOptions
 ) -> Tables:
     total, limit, times = len(population), options["max_results"], population.times
-    min_lift = choice.min_lift or 0.0
     if choice.min_lift is None and not given_count(options, total):
-        min_lift = lift_above_chance()
+        choice = replace(choice, min_lift=lift_above_chance())
     with refusing_excess("patterns to make rules from", limit, count):
         found = find_patterns(population, limits, count, limit, waits=times is not None)
-    table = rules_table(population, found, choice.min_confidence, min_lift, choice.measures)
+    table = rules_table(population, found, limits, choice)
     if not len(table):
-        flags = ["--min-confidence"] * bool(choice.min_confidence) + ["--min-lift"] * bool(min_lift)
+        demands = ("min_confidence", "min_lift", "significant")
+        flags = [flag_of(name) for name in demands if vars(choice)[name]]
         note_nothing_found("rules", count, total, *flags, *limits.flags)
     elif times is not None:
         unit = "days" if times.dated else f"the units of {times.column.name}"
         note(f"median_wait is in {unit}.", public=True)
-    return {
-        "rules": best_first(table, choice.sort) if choice.sort else table,
-        "thresholds": thresholds_table(total, count, len(table), "customers"),
-    }
+    return {"rules": best_first(table, choice.sort) if choice.sort else table}

@@ -85,9 +85,10 @@ function startSlider(slider, table) {
   slider.oninput();
 }
 
-function scatterOf(table) {
+function scatterOf(table, liftName) {
+  const liftLabel = liftName.replace("_", " ");
   const [left, right, support, confidence, lift] =
-    ["antecedent", "consequent", "support", "confidence", "lift"].map((name) => table.column(name));
+    ["antecedent", "consequent", "support", "confidence", liftName].map((name) => table.column(name));
   const range = (values) => [Math.min(...values), Math.max(...values)];
   const [least, most] = range(support.values).map(Math.log10);
   const [low, high] = range(lift.values).map(Math.log);
@@ -96,7 +97,8 @@ function scatterOf(table) {
     Number((10 ** (least + part * (most - least))).toPrecision(most - least > 0.8 ? 1 : 2)));
   const tip = (row) =>
     `${wrapped(left.texts[row])}<br>→ ${wrapped(right.texts[row])}<br>` +
-    `support ${support.texts[row]}, confidence ${confidence.texts[row]}, lift ${lift.texts[row]}`;
+    `support ${support.texts[row]}, confidence ${confidence.texts[row]}, ` +
+    `${liftLabel} ${lift.texts[row]}`;
   return () => {
     const rows = [...table.rows].sort((a, b) => lift.values[a] - lift.values[b]);
     const marker = {
@@ -104,7 +106,7 @@ function scatterOf(table) {
       color: rows.map((row) => Math.log(lift.values[row])), cmin: low, cmax: high + 1e-9,
       colorscale: [[0, "#9cc3e6"], [0.5, "#2f73b3"], [1, "#0b2038"]],
       colorbar: {
-        title: { text: "lift", side: "right" }, thickness: 10, outlinewidth: 0,
+        title: { text: liftLabel, side: "right" }, thickness: 10, outlinewidth: 0,
         tickvals: ticks, ticktext: ticks.map((tick) => Math.exp(tick).toFixed(1)),
       },
     };
@@ -125,7 +127,7 @@ function scatterOf(table) {
 function startRules(element) {
   const table = tables.get(element.querySelector(".table"));
   for (const slider of element.querySelectorAll("[type=range]")) startSlider(slider, table);
-  const draw = plot(element.querySelector(".rule-plot"), scatterOf(table));
+  const draw = plot(element.querySelector(".rule-plot"), scatterOf(table, element.dataset.lift));
   table.onFilter = () => {
     const kept = new Set(table.rows);
     for (const link of element.querySelectorAll("[data-row]")) {

@@ -5,12 +5,16 @@ from textbasket.core.registry import provided
 _ANYWHERE = {
     "support": "the share of all baskets that hold all the items named.",
     "confidence": "of the baskets with the first item, the share that also hold the second.",
-    "lift": "how many times more often the items meet than chance would have it; 1 is no link.",
+    "lift": "how many times more often the items meet than if they were unrelated; large baskets "
+    "alone raise it.",
+    "adjusted_lift": "how many times more often the items meet than if they were dealt at random "
+    "into baskets of the same sizes; 1 is no link.",
     "leverage": "the share of baskets with both, less the share that chance would give.",
     "conviction": "how many times more often the rule would fail if its sides were unrelated.",
     "p_value": "how likely so strong a link is if the items are unrelated; smaller is surer.",
     "jaccard": "of the baskets with either side, the share that hold both.",
     "revenue": "sales less refunds, in the currency of the source.",
+    "margin": "revenue less the cost of the goods.",
     "quantity": "units sold, less those returned.",
     "median_wait": "the time by which half of these customers had made the later purchase.",
     "dispersion": "near 1 for a word spread evenly through the texts, near 0 for one in a few.",
@@ -38,11 +42,15 @@ _ANYWHERE = {
     "rmse": "the size of an error, with large ones counting for more.",
     "r2": "the share of the variation that the model explains.",
 }
+_OF_SETS = {"revenue": "the value of these items, in the baskets that hold them all."}
 _BY_STAGE = {
+    **dict.fromkeys(("rules", "cooccur", "itemsets"), _OF_SETS),
     "sequences": {
         "support": "the share of all customers who made these purchases in this order.",
         "confidence": "of the customers with the first purchase, the share who made the next.",
         "lift": "that share against the share of all customers who ever made the next purchase.",
+        "adjusted_lift": "that share against chance, given when these customers came back and "
+        "how much they bought; 1 is no link.",
     },
     "topics": {
         "share": "how much of the average text is about the topic.",

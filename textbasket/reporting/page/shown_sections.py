@@ -55,7 +55,7 @@ def _plain(block: blocks.Block) -> dict[str, Any]:
             data["meanings"] = _meanings(_measures(data["columns"]), block.stage)
         case blocks.Rules():
             table = _plain(block.table)
-            data = {"table": table, "meanings": table.pop("meanings")}
+            data = {"table": table, "meanings": table.pop("meanings"), "lift": block.lift}
             data["network"] = block.network and _plain(block.network)
         case blocks.Network():
             data = {"title": block.title, "caption": block.caption, "directed": block.directed}

@@ -1,5 +1,6 @@
 """The basket report's section on what customers buy on a later visit."""
 
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from textbasket.reporting.sections.sales import only_products
 from textbasket.reporting.sections.timing import purchase_times
 from textbasket.reporting.sections.variety import MEASURES, SIDES, are_alike, varied
 from textbasket.reporting.study import NothingToShow, Study
-from textbasket.reporting.wording import least, names, percent, times
+from textbasket.reporting.wording import above_chance, least, names, percent
 from textbasket.stages.sequences import sequences
 
 _MOST_RULES = 1000
@@ -28,24 +29,21 @@ def bought_next(study: Study[Baskets]) -> Layout:
     dated = study.once(purchase_times).dated
     with muted():
         # The report's own thresholds count baskets, and these count customers.
-        result = sequences.run(study.source, max_length=2, min_confidence=0.1, min_lift=0)
+        mine = partial(sequences.run, study.source, max_length=2, min_confidence=0.1, min_lift=0)
+        result = mine()
         found = only_products(study, result.table("rules"), *SIDES)
         (thresholds,) = result.table("thresholds").to_pylist()
+        tested = mine(min_count=thresholds["min_count"], significant=True).table("rules")
     demands = f"{least(thresholds, 'customer')} and a confidence of at least 10%"
     note(
-        f"What is bought next has {demands}; a new purchase, a lift above 1 too. Purchases with "
-        "no customer play no part in it.",
+        f"What is bought next has {demands}; a new purchase must be significant too. Purchases "
+        "with no customer play no part in it.",
         public=True,
     )
     if not len(found):
         raise NothingToShow(f"No purchase follows another for {demands}.")
-    first, then = (pc.list_flatten(found[side], recursive=True) for side in SIDES)
-    rest = {name: found[name] for name in (*MEASURES, "median_wait") if name in found.column_names}
-    if dated and pc.min(rest["median_wait"]).as_py() >= 2:
-        rest["median_wait"] = pc.round(rest["median_wait"])
-    found = pa.table({"antecedent": first, "consequent": then} | rest)
-    same = pc.equal(first.cast(pa.string()), then.cast(pa.string()))
-    new = found.filter(pc.and_not(pc.greater(found["lift"], 1), same))
+    new, found = _flat(only_products(study, tested, *SIDES), dated), _flat(found, dated)
+    same = pc.equal(*(found[side].cast(pa.string()) for side in SIDES))
     # Lift would compare buying twice with buying once, which says little.
     again = found.filter(same).drop_columns("lift").sort_by([("count", "descending")])
     unlike_first = sorted(_listed_sides(new[:300]), key=are_alike)
@@ -61,18 +59,28 @@ def bought_next(study: Study[Baskets]) -> Layout:
     }
     lead = (
         f"What {counted(thresholds['customers'], 'known customer')} bought on a later visit. "
-        "Frequent customers buy more of everything, so trust only a lift well above 1."
+        "A new purchase is shown only if frequent customers, the season and chance can't explain "
+        "it, and it comes in this order more often than in the reverse."
     )
     blocks = [
         Table(title, table, "sequences", headings, most=_MOST_RULES)
         if len(table)
         else Text(
-            f"{title.partition(':')[0]}: none reaches the thresholds at the end of the page.",
+            f"{title.partition(':')[0]}: none meets the demands at the end of the page.",
             aside=True,
         )
         for title, table in tables.items()
     ]
     return Layout(blocks=[Text(lead), *blocks], headlines=headlines)
+
+
+def _flat(rules: pa.Table, dated: bool) -> pa.Table:
+    """With one item for each side, in place of lists."""
+    sides = {side: pc.list_flatten(rules[side], recursive=True) for side in SIDES}
+    rest = {name: rules[name] for name in (*MEASURES, "median_wait") if name in rules.column_names}
+    if dated and (pc.min(rest["median_wait"]).as_py() or 0) >= 2:
+        rest["median_wait"] = pc.round(rest["median_wait"])
+    return pa.table(sides | rest)
 
 
 def _listed_sides(table: pa.Table) -> list[dict[str, Any]]:
@@ -87,5 +95,9 @@ def _next_sentence(rule: dict[str, Any], dated: bool) -> Sentence:
     ending = f"; {counted(rule['count'], 'customer')}."
     if rule["antecedent"] == rule["consequent"]:
         return (*opening, f" bought it again{wait}{ending}")
-    rate = f", {times(rule['lift'])} times the usual rate"
-    return (*opening, " later bought ", *names(rule["consequent"]), f"{rate}{ending}")
+    return (
+        *opening,
+        " later bought ",
+        *names(rule["consequent"]),
+        f", {above_chance(rule)}{ending}",
+    )

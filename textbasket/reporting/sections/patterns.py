@@ -8,7 +8,12 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.advice import outsize_limit
 from textbasket.baskets.baskets import Baskets
-from textbasket.baskets.thresholds import ABOVE_CHANCE, given_count, least_sensible_count
+from textbasket.baskets.thresholds import (
+    ABOVE_CHANCE,
+    given_count,
+    least_sensible_count,
+    note_narrowed,
+)
 from textbasket.core.errors import LimitError
 from textbasket.core.notes import counted, muted, note
 from textbasket.reporting.basket_views import HEAT_MAP_ITEMS, pair_heat_map, rules_view
@@ -55,8 +60,8 @@ def pairs(study: Study[Baskets]) -> Layout:
     table, _ = _mined(study, stages.cooccur, **_at_count(count))
     title = f"The {len(items)} commonest products, pair by pair"
     caption = (
-        "Each number is a lift. Blue pairs attract each other, and orange ones avoid each other. "
-        f"A blank pair shares fewer than {count:,} baskets."
+        "Each number is an adjusted lift. Blue pairs attract each other, and orange ones avoid "
+        f"each other. A blank pair shares fewer than {count:,} baskets."
     )
     if not (heat_map := pair_heat_map(table, items, title, caption)):
         raise NothingToShow(f"No two of the commonest products share {count:,} baskets or more.")
@@ -67,7 +72,10 @@ def rules(study: Study[Baskets]) -> Layout:
     _require_company(study)
     plain = {"non_redundant": True, "max_consequent": 1, "min_lift": ABOVE_CHANCE}
     found, thresholds = _mined(study, stages.rules, significant=True, **plain)
-    plain |= _at_count(thresholds["min_count"])
+    if not {"set_aside", "max_length"} & thresholds.keys():
+        # This saves choosing the count again, but would bring a standing order back.
+        plain |= _at_count(thresholds["min_count"])
+    note_narrowed(pa.Table.from_pylist([thresholds]))
     confidence = study.options["min_confidence"]
     confidence = stages.rules.parameters["min_confidence"].check(confidence)
     demands = f"{least(thresholds)} and a confidence of at least {100 * float(confidence):g}%"
@@ -84,14 +92,15 @@ def rules(study: Study[Baskets]) -> Layout:
             "Similar products, bought together": list(map(rule_sentence, varied(alike, 2))),
         }
         lead = (
-            "A rule says that baskets with some items tend to hold another. Chance can't explain "
-            f"the {counted(len(found), 'rule')} here, and no rule repeats a simpler one."
+            "A rule says that baskets with some items tend to hold another. Neither chance nor "
+            f"basket size explains the {counted(len(found), 'rule')} here, and no rule repeats a "
+            "simpler one."
         )
     else:
         found, _ = _mined(study, stages.rules, **plain)
         if not len(found):
             raise NothingToShow(f"No rule has {demands}. A lower --min-confidence may find some.")
-        lead = f"No rule with {demands} can rule out chance."
+        lead = f"No rule is significant: none with {demands} can rule out chance."
         headlines = {"Bought together": [(lead,)]}
         lead += " The rules below are only hints, which more baskets might confirm or undo."
     headings = {"antecedent": "baskets with", "consequent": "also hold", "count": "baskets"}
@@ -136,17 +145,21 @@ def look_up(study: Study[Baskets]) -> Layout:
         found, thresholds = _mined(study, stages.rules, sort="count", **wanted, **_at_count(count))
     except LimitError:
         found, thresholds = _mined(study, stages.rules, sort="count", **wanted)
+    found = found.filter(pc.greater(found["adjusted_lift"], 1))
     if not len(found):
         raise NothingToShow(f"No two products attract each other in {least(thresholds)}.")
     product, partner = (found[side].combine_chunks().flatten() for side in SIDES)
     numbers = pc.index_in(product, study.source.items).to_numpy()
-    order = np.lexsort((-found["leverage"].to_numpy(), numbers, -study.source.counts[numbers]))
+    surplus = found["count"].to_numpy() * (1 - 1 / found["adjusted_lift"].to_numpy())
+    order = np.lexsort((-surplus, numbers, -study.source.counts[numbers]))
     starts = np.flatnonzero(np.diff(numbers[order], prepend=-1))
     rows = np.concatenate(
         [some[:_MOST_PARTNERS] for some in np.split(order, starts[1:])][:_MOST_PRODUCTS]
     )
     columns = {"product": product, "partner": partner}
-    table = pa.table(columns | {name: found[name] for name in ("count", "confidence", "lift")})
+    table = pa.table(
+        columns | {name: found[name] for name in ("count", "confidence", "adjusted_lift")}
+    )
     caption = (
         f"Up to {_MOST_PARTNERS} companions for each of "
         f"{'the commonest ' * (len(starts) > _MOST_PRODUCTS)}"

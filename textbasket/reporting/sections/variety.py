@@ -9,9 +9,9 @@ import pyarrow as pa
 from textbasket.baskets.rules.likeness import words_of
 
 SIDES = ("antecedent", "consequent")
-MEASURES = ("count", "support", "confidence", "lift")
+MEASURES = ("count", "support", "confidence", "lift", "adjusted_lift")
 _WORTH_A_SENTENCE = 1.2
-"""A lift."""
+"""An adjusted lift."""
 
 
 def are_alike(rule: dict[str, Any]) -> bool:
@@ -31,7 +31,7 @@ def varied(ranked: Iterable[dict[str, Any]], most: int) -> list[dict[str, Any]]:
     for rule in ranked:
         own, earlier = _word_sets([" ".join(rule["antecedent"]), " ".join(named)])
         is_new = not (own & earlier or set(rule["antecedent"]) & set(named))
-        if is_new and rule["lift"] >= _WORTH_A_SENTENCE:
+        if is_new and rule["adjusted_lift"] >= _WORTH_A_SENTENCE:
             chosen.append(rule)
             named += [*rule["antecedent"], *rule["consequent"]]
         if len(chosen) == most:
