@@ -100,6 +100,8 @@ def files(tmp_path_factory):
     lines.drop(columns="receipt").to_csv(folder / "visits.csv", index=False)
     rows = lines.groupby("receipt")["item"].agg(",".join)
     (folder / "rows.csv").write_text("\n".join([*rows] * 3))
+    order = ",".join(f"supply {number}" for number in range(25))
+    (folder / "weekly.csv").write_text("\n".join([*rows, *[order] * 52] * 3))
     numbered = lines.assign(item=pd.factorize(lines["item"])[0].astype(str)).sort_values("time")
     histories = numbered.groupby("customer")["item"].agg(lambda items: " -1 ".join(items[:12]))
     (folder / "clicks.spmf").write_text("".join(f"{one} -1 -2\n" for one in [*histories] * 10))
@@ -122,6 +124,7 @@ def files(tmp_path_factory):
         "itemsets sales --closed --min-count 5 --window month --max-basket-size 15",
         "itemsets rows.csv --maximal --min-count 30",
         "rules sales",
+        "rules weekly.csv",
         "rules rows.csv --min-count 30 --holdout 0.3",
         "rules sales --consequent yeast --holdout 0.2 --min-count 5",
         "rules sales --catalog catalog.csv --level category --min-support 5% --by year",
@@ -139,6 +142,7 @@ def files(tmp_path_factory):
 )
 def test_the_same_bytes_as_on_one_machine(client, files, shell, monkeypatch, command):
     monkeypatch.chdir(files)
+    command = command.replace(" sales", " sales --basket receipt")  # It is spread over the files.
     local = shell(*shlex.split(command))
     spread = shell(*shlex.split(command), "--scheduler", client.scheduler.address)
     assert (spread.exit_code, local.exit_code) == (0, 0), spread.stderr + local.stderr
@@ -205,9 +209,9 @@ def test_a_worker_dies_in_mid_run(client, files, tmp_path):
                     doomed.wait()
 
         threading.Thread(target=kill_once_it_holds_results, daemon=True).start()
-        found = tb.rules(files / "sales", scheduler=client)
+        found = tb.rules(files / "sales", basket="receipt", scheduler=client)
         assert doomed.poll() is not None
-    pd.testing.assert_frame_equal(found, tb.rules(files / "sales"))
+    pd.testing.assert_frame_equal(found, tb.rules(files / "sales", basket="receipt"))
 
 
 def test_a_cluster_for_one_run():

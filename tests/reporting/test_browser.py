@@ -38,9 +38,9 @@ def test_the_rules_table_sorts_searches_pages_and_downloads(visit, shop_page):
     saved = pd.read_csv(downloaded(page, table))
     pd.testing.assert_frame_equal(saved, expected[saved.columns], check_dtype=False)
 
-    table.get_by_role("button", name="lift", exact=True).press("Space")
+    table.get_by_role("button", name=re.compile("^lift")).press("Space")
     assert column(table, 6) == [f"{lift:.2f}" for lift in expected.lift.nlargest(10)]
-    table.get_by_role("button", name="lift", exact=True).click()
+    table.get_by_role("button", name=re.compile("^lift")).click()
     assert column(table, 6) == [f"{lift:.2f}" for lift in expected.lift.nsmallest(10)]
     table.get_by_role("searchbox").fill("FLOUR")
     matching = (expected.antecedent + expected.consequent).str.contains("flour").sum()
