@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-_SWAPS_A_LINE = 20
+_SWAPS_A_LINE = 10
 
 
 def swapped(contents, items, seed):

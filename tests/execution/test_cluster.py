@@ -120,6 +120,7 @@ def files(tmp_path_factory):
         "items sales --table summary --by store --where 'price>1'",
         "items visits.csv --join catalog.csv --item category --max-basket-size 9",
         "items sales --item-name store --exclude 't*'",
+        "items sales/a.csv --layout attributes --missing fill",
         "cooccur sales --with gin",
         "itemsets sales --closed --min-count 5 --window month --max-basket-size 15",
         "itemsets rows.csv --maximal --min-count 30",
@@ -142,7 +143,8 @@ def files(tmp_path_factory):
 )
 def test_the_same_bytes_as_on_one_machine(client, files, shell, monkeypatch, command):
     monkeypatch.chdir(files)
-    command = command.replace(" sales", " sales --basket receipt")  # It is spread over the files.
+    # A receipt's lines are spread over the files of that folder.
+    command += " --basket receipt" * (command.split()[1] == "sales")
     local = shell(*shlex.split(command))
     spread = shell(*shlex.split(command), "--scheduler", client.scheduler.address)
     assert (spread.exit_code, local.exit_code) == (0, 0), spread.stderr + local.stderr

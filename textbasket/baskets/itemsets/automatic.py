@@ -146,7 +146,7 @@ def _standing_order(
     for seed in trials.seeds():
         around = baskets_with(baskets, seed)
         order = np.union1d(seed, np.flatnonzero(around.counts >= _USUAL_SHARE * len(around)))
-        if len(order) < smallest:
+        if len(order) < smallest or 2 * around.sizes[: 2 * len(order)].sum() < len(around):
             continue
         others = baskets.derived(partial(_without, order))
         repeats, held_by_others = len(baskets) - len(others), others.counts[order].sum()

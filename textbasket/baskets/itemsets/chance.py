@@ -35,9 +35,9 @@ def excess_over_chance(baskets: Baskets, itemsets: Itemsets) -> np.ndarray:
         )
         chances, kinds = counts[:, None] / weights, np.arange(len(counts))
     else:
-        weights, sizes, largest = _size_bins(baskets.sizes)
+        weights, sizes, largest = size_bins(baskets.sizes)
         distinct, alike = np.unique(baskets.counts[baskets.counts > 0], return_counts=True)
-        chances = _fit(distinct, alike, sizes, weights)
+        chances = fitted_chances(distinct, alike, sizes, weights)
         crowding = 1 / np.maximum((alike[:, None] * chances * (1 - chances)).sum(axis=0), 1e-9)
         chances = np.vstack([np.zeros(len(sizes)), chances])
         kinds = np.searchsorted(distinct, counts, "right")
@@ -52,7 +52,7 @@ def excess_over_chance(baskets: Baskets, itemsets: Itemsets) -> np.ndarray:
         return np.asarray(itemsets.counts / expected)
 
 
-def _size_bins(of_size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def size_bins(of_size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each bin's number of baskets, their mean size and the largest."""
     sizes = np.flatnonzero(of_size[1:]) + 1
     bins = np.floor(np.log(sizes) / np.log(_SIZE_STEP))
@@ -62,7 +62,7 @@ def _size_bins(of_size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return weights, means, np.maximum.reduceat(sizes, starts).astype(float)
 
 
-def _fit(
+def fitted_chances(
     counts: np.ndarray, alike: np.ndarray, sizes: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """The chance of an item of each count in a basket of each size. `alike` items have each
