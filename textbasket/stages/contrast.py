@@ -74,8 +74,7 @@ def contrast(
 
     question = Question(cast(Sequence[Condition], target), cast(Sequence[Condition], against))
     sides = load_sides(source, options, question, ngrams)
-    longest = max_length or (2 if sides.noun == "document" else 3)
-    return Result(contrast_tables(sides, longest, min_count))
+    return Result(contrast_tables(sides, max_length, min_count))
 
 
 @hookimpl

@@ -17,12 +17,12 @@ from textbasket.learning.contrasts.sizes import explained_by_size
 _Z = 1.959964
 
 
-def contrast_tables(sides: Sides, max_length: int, min_count: int) -> dict[str, Any]:
+def contrast_tables(sides: Sides, max_length: int | None, min_count: int) -> dict[str, Any]:
     target, reference = (counted(int(total), sides.noun) for total in sides.totals)
     note(f"The target is {target}, and the reference {reference}.", public=True)
     if sides.numbers:
         note(f"Searched for cut points in {listed(list(sides.numbers))}.", public=True)
-    search = Search(sides, max_length, min_count)
+    search = Search(sides, max_length or (2 if sides.noun == "document" else 3), min_count)
     found = search.run()
     by_size = explained_by_size(search, found) if sides.columns is None else None
     if by_size is None:
