@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.cluster import AgglomerativeClustering
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score, silhouette_score
-from sklearn.preprocessing import normalize
 
 import textbasket
 from textbasket.learning.clusters import clustering
@@ -22,13 +22,29 @@ def test_auto_finds_the_subjects_of_the_news(method):
 
 def test_ward_and_the_measures_against_scikit_learn():
     marks = np.random.default_rng(1).random((30, 90)) < np.linspace(0.1, 0.9, 30)[:, None]
-    baskets = [[f"i{item}" for item in np.flatnonzero(row)] for row in marks]
-    tables = textbasket.cluster.tables(baskets, k=3, method="hierarchical")
-    points, found = normalize(marks.astype(float)), tables["members"]["cluster"].to_numpy()
+    texts = [" ".join(f"w{term}" for term in np.flatnonzero(row)) for row in marks]
+    tables = textbasket.cluster.tables(texts, k=3, method="hierarchical")
+    points = TfidfTransformer().fit_transform(marks.astype(float)).toarray()
+    found = tables["members"]["cluster"].to_numpy()
     assert adjusted_rand_score(AgglomerativeClustering(3).fit_predict(points), found) == 1
     inertia = sum(np.var(points[found == c], axis=0).sum() * sum(found == c) for c in (1, 2, 3))
     expected = [inertia, silhouette_score(points, found), davies_bouldin_score(points, found)]
     assert tables["choices"].iloc[0, 1:4].tolist() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("items", [24, 200])
+def test_segments_differ_in_what_they_buy_and_not_in_how_much(items):
+    random = np.random.default_rng(0)
+    tastes, sizes = random.integers(2, size=600), random.choice([items // 8, items // 2], 600)
+    liked = np.arange(items) % 2 == tastes[:, None]
+    keys = random.exponential(size=liked.shape) * np.arange(2, items + 2) / (1 + 7 * liked)
+    chosen = zip(np.argsort(keys), sizes, strict=True)
+    tables = textbasket.cluster.tables([[f"i{n}" for n in row[:size]] for row, size in chosen], k=2)
+    found = tables["members"]["cluster"]
+    assert adjusted_rand_score(tastes, found) > 0.8
+    assert (tables["features"]["share"] > tables["features"]["others_share"]).all()
+    for number, features in enumerate(tables["clusters"]["features"], 1):
+        assert {int(item[1:]) % 2 for item in features} == {round(tastes[found == number].mean())}
 
 
 def test_features_typical_members_and_empty_rows():

@@ -31,8 +31,9 @@ def round_edges(
 
 def _roundest(above: float, most: float, near: float) -> float:
     """The number in that span with the fewest digits, where a last 5 counts as half a digit."""
-    first = min(math.floor(math.log10(max(abs(above), abs(most), 1e-280))) + 1, 300)
-    for power in range(first, first - 17, -1):
+    # The span holds at most one multiple of a step that is wider than it, so start there.
+    first = math.floor(math.log10(min(max(most - above, 1e-300), 1e300)))
+    for power in (first, first - 1):
         for unit in (10, 5):
             below = math.floor(near / (unit * 10.0**power))
             both = (float(f"{count * unit}e{power}") for count in (below, below + 1))

@@ -16,6 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 from textbasket.core.errors import DataError, LimitError
 from textbasket.core.notes import counted, note
 from textbasket.core.run import current_run
+from textbasket.learning.clusters.tastes import Tastes
 from textbasket.learning.fitting import map_fits
 from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import Features
@@ -43,8 +44,12 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
     if empty := len(rows) - len(order):
         note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.", public=True)
     tried = _sizes_to_try(rows, matrix, k)
-    matrix = normalize(matrix)
-    [points] = map_fits(_points, [matrix], "Reducing")
+    tastes = None if rows.is_text else Tastes.of(matrix)
+    if tastes is None:
+        matrix = normalize(matrix)
+        [points] = map_fits(_points, [matrix], "Reducing")
+    else:
+        [points] = map_fits(Tastes.points, [tastes], "Reducing")
     partitions = (_ward if method == "hierarchical" else _kmeans)(points, tried)
     measures = partial(map_fits, partial(_measures, points), partitions, "Measuring")
     best = 0
@@ -57,7 +62,7 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
     if clusters.max() + 1 < tried[best]:
         found = counted(clusters.max() + 1, "cluster")
         note(f"The {rows.noun}s are too alike for more than {found}.", public=True)
-    features = _distinguishing(matrix, clusters, rows.shown.take(weighting.kept))
+    features = _distinguishing(matrix, clusters, rows.shown.take(weighting.kept), tastes)
     summary, members = _summary_and_members(rows, order, clusters, points, features)
 
     def choices() -> pa.Table:
@@ -155,23 +160,30 @@ def _note_choice(
     note("\n".join(lines), public=True)
 
 
-def _distinguishing(matrix: csr_array, clusters: np.ndarray, names: pa.Array) -> pa.Table:
-    """Features by their mean weight in a cluster, less that in the other rows."""
+def _distinguishing(
+    matrix: csr_array, clusters: np.ndarray, names: pa.Array, tastes: Tastes | None
+) -> pa.Table:
+    """The features that a cluster has more often than the other rows, by how much more they weigh
+    there. An item must also be commoner than the size of the cluster's rows explains."""
     sizes = np.bincount(clusters)
     sums = group_sums(matrix, clusters, len(sizes)).sorted_indices().tocoo()
     holders = group_sums(presence(matrix), clusters, len(sizes)).sorted_indices().data
     inside, outside = sizes[sums.row], np.maximum(len(clusters) - sizes[sums.row], 1)
-    weight = (sums.data / inside - (sums.sum(axis=0)[sums.col] - sums.data) / outside).round(12)
+    share = holders / inside
+    others_share = (np.bincount(sums.col, holders)[sums.col] - holders) / outside
+    usual = (sums.sum(axis=0)[sums.col] - sums.data) / outside
+    if tastes is not None and len(sizes) > 1:
+        usual = np.maximum(usual, tastes.expected_shares(clusters)[sums.row, sums.col])
+    weight = np.where(share > others_share, sums.data / inside - usual, 0).round(12)
     best = largest_first(sums.row, weight, _FEATURES_IN_TABLE)
     best = best[weight[best] > 0]
-    elsewhere = np.bincount(sums.col, holders)[sums.col] - holders
     return pa.table(
         {
             "cluster": sums.row[best].astype(np.int64) + 1,
             "feature": names.take(sums.col[best]),
             "weight": weight[best],
-            "share": (holders / inside)[best],
-            "others_share": (elsewhere / outside)[best],
+            "share": share[best],
+            "others_share": others_share[best],
         }
     )
 
