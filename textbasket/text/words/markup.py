@@ -2,6 +2,7 @@
 
 import html
 import re
+import string
 from collections.abc import Iterator
 from functools import cache
 from html.entities import html5
@@ -10,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.text.words.characters import Utf8
+from textbasket.execution.kernels import lean_kernel
+from textbasket.text.words.characters import PADDING, Utf8
 from textbasket.text.words.forms import changed_where, flags
 
 # What a tag stands for. Any other name is no tag, as in vector<int> and <jane@example.org>.
@@ -30,29 +32,37 @@ _TAGS = {
     ),
 }
 # People also write of "a <div>". So a bare tag must be closed later, unless it need never be.
-_NEVER_CLOSED = {"br", "hr", "p", "li", "wbr"}
+_NEVER_CLOSED = ("br", "hr", "p", "li", "wbr")
 _NAMES = "|".join(_TAGS)
-_CODE = r"\x1b(?:\[[0-?]{0,64}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\(B)"
+_CODE = r"(?<=\x1b)(?:\[[0-?]{0,64}[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\(B)"
 _ATTRIBUTE = r"""[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+?(?=[\s>]|&gt;))"""
-_START = rf"(?i)^(?:\x1b|&#?\w+;|<!--|</?(?:{_NAMES}|script|style)[\s/>])"
+# What a text must have to be worth a closer look.
+_START = (
+    r"^(?:\x1b|&#[\dxX]|&(?:[A-Za-z]{1,2}[a-z][A-Za-z\d]*|[a-z]{2}|AMP|[GL]T|QUOT);|<!--|<(?i:"
+    rf"/(?:{_NAMES}|script|style)\s*>|(?:{_NAMES})(?:\s*/>|\s+[a-z])|"
+    rf"(?:{'|'.join(_NEVER_CLOSED)})\s*>))"
+)
 _START_BYTES = 34
+_LESS, _AMPERSAND, _ESCAPE = b"<&\x1b"
+_SIGNS = np.zeros((256, 256), bool)
+_SIGNS[_LESS, list(b"/!" + string.ascii_letters.encode())] = True
+_SIGNS[_AMPERSAND, list(b"#" + string.ascii_letters.encode())] = _SIGNS[_ESCAPE] = True
 
 
 def without_markup(texts: pa.Array) -> pa.Array:
     """The texts as a browser or a terminal would show them. Most have nothing to change."""
+    texts = texts.cast(pa.string())
     text = Utf8.unscanned(texts)
-    signs = text.bytes == ord("<")
-    signs |= text.bytes == ord("&")
-    signs |= text.bytes == 0x1B
-    starts = np.flatnonzero(signs)
+    starts = np.empty(len(text.bytes), np.int32)  # Pages that are never written cost nothing.
+    starts = starts[: _find_signs(text.bytes, _SIGNS, starts)]
+    if not len(starts):
+        return texts
     # As bytes, since a stretch may end inside a character.
     openings = text.stretches(starts, np.minimum(starts + _START_BYTES, text.bounds[-1]))
     starts = starts[flags(pc.match_substring_regex(openings.view(pa.binary()), _START))]
     chosen = np.zeros(len(texts), bool)
     chosen[np.searchsorted(text.bounds, starts, "right") - 1] = True
-    return changed_where(
-        texts.cast(pa.string()), pa.array(chosen), lambda some: list(map(_shown, some.to_pylist()))
-    )
+    return changed_where(texts, pa.array(chosen), lambda some: list(map(_shown, some.to_pylist())))
 
 
 def offsets_as_written(
@@ -67,6 +77,22 @@ def offsets_as_written(
     before_start = np.searchsorted(new_ends, starts, "right") - 1
     before_end = np.maximum(np.searchsorted(new_ends - lengths, ends, "left") - 1, 0)
     return starts + shifts[before_start], ends + shifts[before_end]
+
+
+@lean_kernel
+def _find_signs(text: np.ndarray, signs: np.ndarray, found: np.ndarray) -> int:
+    count = 0
+    for start in range(0, len(text) - PADDING, PADDING):
+        # This loop becomes a few vector instructions, and most stretches end with it.
+        some = False
+        for step in range(PADDING):
+            byte = text[np.uint64(start + step)]
+            some |= (byte == _LESS) | (byte == _AMPERSAND) | (byte == _ESCAPE)
+        for at in range(start, start + PADDING * some):
+            if signs[text[at], text[at + 1]]:
+                found[count] = at
+                count += 1
+    return count
 
 
 def _shown(written: str) -> str:
@@ -102,12 +128,13 @@ def _markup(written: str) -> Iterator[tuple[int, int, str]]:
 def _pattern() -> re.Pattern[str]:
     """Feeds escape their HTML once more, so &lt;br&gt; is a tag and &amp;amp; an ampersand."""
     tag = (
-        rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{_NAMES})"
+        rf"(?:(?<=<)|(?<=&)lt;)(?P<closes>/?)(?P<name>{_NAMES})"
         rf"(?P<rest>(?:\s+{_ATTRIBUTE}(?:\s+[\w-]+(?=[\s>])(?!\s*=))*+){{0,40}}+(?:\s*/)?)"
         r"\s*(?:>|&gt;)"
     )
-    hidden = r"<(?P<hidden>script|style)\b[^<>]*>(?:[^<]|<(?!/?(?P=hidden)))*+</(?P=hidden)>"
-    comment = r"<!--(?:[^<>-]|-(?!->)|<(?!!--)|>)*+-->"
-    reference = r"&(?:amp;)*(?P<reference>#\d{1,7};|#x[\da-f]{1,6};|[a-z][a-z\d]{1,31};)"
+    hidden = r"(?<=<)(?P<hidden>script|style)\b[^<>]*>(?:[^<]|<(?!/?(?P=hidden)))*+</(?P=hidden)>"
+    comment = r"(?<=<)!--(?:[^<>-]|-(?!->)|<(?!!--)|>)*+-->"
+    reference = r"(?<=&)(?:amp;)*(?P<reference>#\d{1,7};|#x[\da-f]{1,6};|[a-z][a-z\d]{1,31};)"
     either = "|".join([tag, hidden, comment, reference, _CODE])
-    return re.compile(rf"(?=[<&\x1b])(?:{either})", re.IGNORECASE | re.ASCII)
+    # A pattern that begins with a set of signs is searched for several times as fast.
+    return re.compile(rf"[<&\x1b](?:{either})", re.IGNORECASE | re.ASCII)

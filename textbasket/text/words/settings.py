@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -27,9 +28,9 @@ from textbasket.text.words.stop_lists import (
 EDITION = 2
 _LANGUAGES_OWN = "(the language's own pipeline)"
 _DROPPED = {
-    "mentions": r"@\pL",
-    "hashtags": r"#\pL",
-    "urls": r"(?i:www\.|[\pL\pN+_-]+://)",
+    "mentions": "@.",
+    "hashtags": "#.",
+    "urls": r"(?i:www\.|[\w+-]+://)",
     "emails": r"[^@/]+@[^@/]+\.",
 }
 
@@ -131,9 +132,6 @@ class Words:
     def are_stop_words(self, forms: pa.Array) -> np.ndarray:
         small = plain_forms(forms, self.language) if self.keep_case else forms
         found = flags(pc.is_in(small, self._stop_array))
-        if self.language == "de" and self.edition > 1:  # As in ein:e and jede*r.
-            plain = pc.replace_substring_regex(small, r"[:*]|/-", "")
-            found |= flags(pc.is_in(plain, self._stop_array))
         if self._globs:
             found |= flags(pc.match_substring_regex(small, self._globs))
         return found
@@ -149,7 +147,11 @@ class Words:
 
     @cached_property
     def _stop_array(self) -> pa.Array:
-        return pa.array(self.stop, pa.string())
+        stop = list(self.stop)
+        if self.language == "de" and self.edition > 1:  # As in ein:e and jede*r.
+            cuts = product(self.stop, (":", "*", "/-"), (-1, -2))
+            stop += [word[:at] + sign + word[at:] for word, sign, at in cuts if word[:at]]
+        return pa.array(stop, pa.string())
 
     @cached_property
     def _globs(self) -> str:

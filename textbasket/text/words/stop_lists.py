@@ -9,7 +9,7 @@ from typing import Literal, cast
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import warn
-from textbasket.reading.decoding import read_text
+from textbasket.reading.decoding import only_utf8, read_text
 from textbasket.reading.files import File
 from textbasket.text.languages import language_name
 from textbasket.text.options import BUILT_IN, TokenOptions
@@ -40,7 +40,7 @@ def listed_words(options: TokenOptions) -> tuple[str, ...]:
     words: set[str] = set()
     for one in [*lists, *cast(Sequence[str | Path], options.get("extra_stopwords") or ())]:
         if isinstance(one, Path):
-            one = _listed_in(one, options.get("encoding"))
+            one = _listed_in(one)
         words.update(re.split(r"[,\s]+", one) if isinstance(one, str) else one)
     return tuple(sorted(words - {""}))
 
@@ -80,7 +80,7 @@ def glob_pattern(stop: Iterable[str]) -> str:
 def function_words(language: str) -> frozenset[str]:
     """Our own list, or else spaCy's, or else nothing."""
     if language in OWN_LISTS:
-        words = _as_matched(_listed_in(_FOLDER / f"{language}.txt", None), language)
+        words = _as_matched(_listed_in(_FOLDER / f"{language}.txt"), language)
     else:
         words = _as_matched(_listed_by_spacy(language), language)
         if language == "ca":
@@ -103,18 +103,15 @@ def _listed_by_spacy(language: str) -> Iterable[str]:
     return cast(Iterable[str], module.STOP_WORDS)
 
 
-def _listed_in(path: Path, encoding: str | None) -> list[str]:
+def _listed_in(path: Path) -> list[str]:
     if not path.exists():
         raise DataError(
             f"The stop list {path} does not exist. Give a file with a word a line. --language "
             "chooses a built-in list, and --extra-stopwords takes words."
         )
     file = File(str(path), path.name, path.read_bytes())
-    try:
+    with only_utf8(path):
         text = read_text(file)
-    except DataError:
-        # --encoding is about the corpus, so it is only the second choice for a list.
-        text = read_text(file, encoding)
     return re.split(r"[,\s]+", re.sub(r"(?m)(^|\s)#([ \t#].*)?\r?$", "", text))
 
 
