@@ -19,6 +19,7 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from textbasket.core.errors import DataError, LimitError, did_you_mean
 from textbasket.core.run import current_run
+from textbasket.reading.archives import open_archive
 
 # An archive is refused when it expands past both of these.
 MOST_EXPANSION = 200
@@ -77,9 +78,11 @@ class File:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with ExitStack() as stack:
-                stream: Any = stack.enter_context(_open_stored(self.content))
-                if self.member is not None:
-                    stream = stack.enter_context(zipfile.ZipFile(stream).open(self.member))
+                stream: Any = stack.enter_context(
+                    _open_stored(self.content)
+                    if self.member is None
+                    else open_archive(self.content).open(self.member)
+                )
                 packed = _PACKED_STARTS.match(stream.read(10))
                 stream.seek(0)
                 if packed:

@@ -252,6 +252,18 @@ def test_however_the_file_comes(save, shell, extension):
         assert (done.exit_code, "Read 2 documents" in done.stderr) == (0, True), done.stderr
 
 
+def test_a_transcript_has_no_dates(save):
+    assert not tb.read_corpus(save("a.vtt", VTT)).has_times
+
+
+def test_an_archive_that_changes_is_read_afresh(save):
+    for texts in (["tea"], ["oats", "figs"]):
+        with zipfile.ZipFile("a.zip", "w") as archive:
+            for text in texts:
+                archive.writestr(f"{len(archive.namelist())}.txt", text)
+        assert list(tb.read_corpus("a.zip").texts()) == texts
+
+
 def test_a_page_does_not_group_by_people(save):
     lines = (
         f"{day}/03/2022, 09:01 - {name}: {words} again\n"

@@ -11,7 +11,8 @@ _SURELY_MARGIN, _MAYBE_MARGIN = 0.07, 0.2
 _MOST_LINES = 4
 _NEARBY_PAGES = 4
 _SAME_PLACE = 3  # Points.
-_HEADING_SIZE = 1.15
+# Type that is so much larger than the body's is a heading: near the edge, and further in.
+_TITLE_SIZE, _HEADING_SIZE = 1.3, 1.15
 _NUMBER = re.compile(r"(\d{1,9})")
 _ROMAN = re.compile(r"(?i)\W*(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})\W*")
 
@@ -65,14 +66,14 @@ def _depth(line: Line, page: Page, at_top: bool) -> float:
 
 
 def _edge(page: Page, at_top: bool, usual_size: float) -> list[Line]:
-    """The lines that might be margin, from the edge inwards. Large type is a heading."""
-    outermost = sorted(page.lines, key=lambda line: _depth(line, page, at_top))[:_MOST_LINES]
-    return [
-        line
-        for line in outermost
-        if (share := _depth(line, page, at_top) / page.height) < _SURELY_MARGIN
-        or (share < _MAYBE_MARGIN and line.top - line.bottom <= _HEADING_SIZE * usual_size)
-    ]
+    """The lines that might be margin, from the edge inwards."""
+    edge = []
+    for line in sorted(page.lines, key=lambda line: _depth(line, page, at_top))[:_MOST_LINES]:
+        share = _depth(line, page, at_top) / page.height
+        largest = usual_size * (_TITLE_SIZE if share < _SURELY_MARGIN else _HEADING_SIZE)
+        if share < _MAYBE_MARGIN and line.top - line.bottom <= largest:
+            edge.append(line)
+    return edge
 
 
 def _nearby(number: int, edges: Sequence[list[Line]]) -> list[tuple[int, list[Line]]]:

@@ -15,6 +15,8 @@ RECORD_FORMATS = {
     "bibtex": "the title and abstract of each BibTeX entry",
 }
 """The names of their readers, each with what a document is."""
+TRANSCRIPTS = ("webvtt", "srt")
+"""Their times are places in a recording, and say nothing of when it was made."""
 
 # Publishers put a few lines such as "Provider: JSTOR" above RIS, and Scopus its name above BibTeX.
 _STARTS = re.compile(

@@ -15,6 +15,10 @@ from textbasket.reading.table import Table
 from textbasket.reading.tables.in_memory import arrow_table
 
 
+class DocumentTable(Table):
+    """A table that was made of such a file."""
+
+
 def read_export(file: File, encoding: str | None) -> str:
     """With plain line ends, and without the byte-order marks of exports that were joined."""
     source = re.sub(r"\r\n?", "\n", read_text(file, encoding)).replace("\ufeff", "").strip()
@@ -37,4 +41,5 @@ def documents_table(
     if with_folder:
         whole["folder"] = [str(PurePosixPath(file.id).parent)] * count
     arrays = {name: strings(cells) for name, cells in whole.items()}
-    return arrow_table(file.name, pa.table(arrays), remarks)
+    table = arrow_table(file.name, pa.table(arrays), remarks)
+    return DocumentTable(table.name, table.columns, table.sample, table.parts)

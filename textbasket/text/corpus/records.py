@@ -17,7 +17,7 @@ from textbasket.core.notes import listed, note_unused
 from textbasket.core.run import Source
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import first_lines
-from textbasket.reading.documents.recognising import RECORD_FORMATS
+from textbasket.reading.documents.recognising import RECORD_FORMATS, TRANSCRIPTS
 from textbasket.reading.files import File, find_files, is_paths, source_paths
 from textbasket.reading.names import first_present, header_key
 from textbasket.reading.roles import time_columns
@@ -142,12 +142,7 @@ def _file_records(files: list[File], options: CorpusOptions, source: Source) -> 
         try:
             reader = reader_for(file, options)
             if _is_table(file, reader, options, lone=len(files) == 1):
-                table = _open_table(file, options)
-                records = _table_records(table, options, from_file=True)
-                if reader and not (options.get("text") or options.get("id")):
-                    chosen = RECORD_FORMATS.get(reader.name, records.chosen)
-                    records = replace(records, chosen=chosen)
-                opened.append((table, records))
+                opened.append(_file_table(file, reader.name if reader else "", options))
             else:
                 documents.append(file)
         except DataError as error:
@@ -196,6 +191,15 @@ def _is_table(file: File, reader: Reader | None, options: CorpusOptions, lone: b
     if file.extension or not lone:
         return False
     return starts_as_table(first_lines(file, options.get("encoding")))
+
+
+def _file_table(file: File, kind: str, options: CorpusOptions) -> tuple[Table, Records]:
+    """`kind` names its reader."""
+    table = _open_table(file, options)
+    records = _table_records(table, options, from_file=True)
+    if kind in RECORD_FORMATS and not (options.get("text") or options.get("id")):
+        records = replace(records, chosen=RECORD_FORMATS[kind])
+    return table, replace(records, shapes={table.name: []}) if kind in TRANSCRIPTS else records
 
 
 def _open_table(file: File, options: CorpusOptions) -> Table:
