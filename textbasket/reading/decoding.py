@@ -24,8 +24,12 @@ def read_text(file: File, encoding: str | None = None) -> str:
 
 def first_lines(file: File, encoding: str | None) -> str:
     """Enough to recognise a format by. Reading the file will report any bytes that are wrong."""
-    start = file.start(4096).decode(encoding or "utf-8", "ignore")
-    return start.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return plainly(file.start(4096).decode(encoding or "utf-8", "ignore"))
+
+
+def plainly(text: str) -> str:
+    """With plain line ends and spaces, and no byte-order marks from files that were joined."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\ufeff", "")
 
 
 @contextmanager

@@ -82,10 +82,10 @@ def test_an_epub_is_read_in_the_order_of_its_spine(save):
         tb.read_corpus(save("c.epub", epub(**{"in/book.opf": "<"})))
 
 
-@pytest.mark.parametrize("part_bytes", [10, 1 << 21])
-def test_a_book_loses_its_licence_and_keeps_its_line_numbers(save, monkeypatch, part_bytes):
-    monkeypatch.setattr(file_parts, "PART_BYTES", part_bytes)
-    joined = save("a.txt", (BOOK * 2).replace("\n", "\r\n"))
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_book_loses_its_licence_and_keeps_its_line_numbers(save, monkeypatch, end):
+    monkeypatch.setattr(file_parts, "PART_BYTES", 10)
+    joined = save("a.txt", (BOOK * 2).replace("\n", end))
     assert documents(joined, split="line") == dict.fromkeys(
         ["a.txt:9", "a.txt:24"], "The heron stood."
     )

@@ -244,6 +244,8 @@ def test_however_the_file_comes(save, shell, extension):
     with zipfile.ZipFile("a.zip", "w") as archive:
         archive.writestr("inner/a.txt", windows)
     assert rows("a.zip", "text") == expected
+    pasted = content.replace("\n", " \n").replace(" - ", "\xa0- ")
+    assert rows(save("pasted.txt", pasted), "text") == expected
     assert rows(save("a.txt.gz", gzip.compress(windows)), "text") == expected
     assert rows(save("b.txt", content.encode("utf-16")), "text", encoding="utf-16") == expected
     assert list(tb.read_corpus("b.txt", encoding="utf-16", input_format="txt").texts()) == [content]

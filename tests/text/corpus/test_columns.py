@@ -1,5 +1,6 @@
 """Which column is the text, whether the first row is a header, and what a paragraph is."""
 
+import pandas as pd
 import pytest
 
 import textbasket as tb
@@ -13,7 +14,14 @@ def texts(source, **options):
 
 @pytest.mark.parametrize(
     "first",
-    ["Love it", "Great!", "Why is it so slow?", "Fast, quiet and cheap", "这个水壶非常好用"],
+    [
+        "Love it",
+        "Nice post",
+        "Great!",
+        "Why is it so slow?",
+        "Fast, quiet and cheap",
+        "这个水壶非常好用",
+    ],
 )
 def test_one_column_keeps_its_first_text(save, caplog, first):
     lines = [first, *REVIEWS, "slow, but it works"]
@@ -43,6 +51,17 @@ def test_labelled_texts_with_no_header(save):
     rows = map("\t".join, zip(["ham", "spam", "ham"], REVIEWS, strict=True))
     corpus = tb.read_corpus(save("a.tsv", "\n".join(rows)))
     assert (list(corpus.texts()), corpus.columns) == (REVIEWS, ["1", "2"])
+
+
+@pytest.mark.parametrize("row", ["r{0},{1}", "{1},", "2024-03-0{0};{1};{0}"])
+def test_a_first_row_like_the_others_is_no_header(save, row):
+    lines = (row.format(number, text) for number, text in enumerate(REVIEWS, 1))
+    assert texts(save("a.csv", "\n".join(lines))) == REVIEWS
+
+
+def test_a_sheet_of_one_column(tmp_path):
+    pd.DataFrame(REVIEWS).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    assert texts(tmp_path / "a.xlsx") == REVIEWS
 
 
 def test_the_only_column_of_prose_is_the_text():

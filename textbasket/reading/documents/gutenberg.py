@@ -3,11 +3,12 @@
 import re
 
 _START = re.compile(
-    r"(?im)^[ \t]*(?:\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}"
-    r"|\*END\* ?THE SMALL PRINT!.*)"
+    r"(?i)(?<![^\r\n])[ \t]*(?:\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}"
+    r"|\*END\* ?THE SMALL PRINT![^\r\n]*)"
 )
 _END = re.compile(
-    r"(?im)^[ \t]*(?:\*{3} ?)?END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG(?:['’]S|,? E-?(?:BOOK|TEXT))"
+    r"(?i)(?<![^\r\n])[ \t]*(?:\*{3} ?)?END OF "
+    r"(?:TH(?:E|IS) )?PROJECT GUTENBERG(?:['’]S|,? E-?(?:BOOK|TEXT))"
 )
 _CREDITS = re.compile(
     r"\s*(?:Produced by|E-?text prepared by|This e-?(?:book|text) was (?:produced|prepared) by)"

@@ -1,6 +1,5 @@
 """What the formats that hold many documents in one file have in common."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -9,7 +8,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import strings
-from textbasket.reading.decoding import read_text
+from textbasket.reading.decoding import plainly, read_text
 from textbasket.reading.files import File
 from textbasket.reading.table import Table
 from textbasket.reading.tables.in_memory import arrow_table
@@ -20,8 +19,9 @@ class DocumentTable(Table):
 
 
 def read_export(file: File, encoding: str | None) -> str:
-    """With plain line ends, and without the byte-order marks of exports that were joined."""
-    source = re.sub(r"\r\n?", "\n", read_text(file, encoding)).replace("\ufeff", "").strip()
+    """As `plainly` spells it, with no space at the end of a line."""
+    lines = plainly(read_text(file, encoding)).split("\n")
+    source = "\n".join(line.rstrip(" ") for line in lines).strip()
     if not source:
         raise DataError(f"{file.name} is empty.")
     return source

@@ -41,8 +41,11 @@ _Record = Mapping[str, list[str]]
 def ris_table(file: File, encoding: str | None) -> Table:
     from rispy import RisParser
 
-    records = _tagged(read_export(file, encoding), RisParser, "TY  -", _RIS)
-    return _table(file, "RIS", records, _RIS)
+    source = read_export(file, encoding)
+    # A web page or a word processor may have changed the two spaces and the hyphen after a tag.
+    spaces = " " if re.search(r"(?m)^TY [-–] ", source) else "  "
+    source = re.sub(rf"(?m)^([A-Z][A-Z\d]){spaces}[-–](?= |$)", r"\1  -", source)
+    return _table(file, "RIS", _tagged(source, RisParser, "TY  -", _RIS), _RIS)
 
 
 def wos_table(file: File, encoding: str | None) -> Table:

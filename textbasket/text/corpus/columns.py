@@ -13,7 +13,7 @@ USUAL_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].usual, "label", "tit
 # Chinese, Japanese and Thai have no spaces, and about two characters to a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|(?<!\S)[^\W\d_]\S*")
-_NUMBER = r"^-?\d[\d.,]*$"
+_NAME_OF_TEXTS = re.compile(r"(?i)\b(text|review|comment|feedback|response|message|tweet)s?$")
 _PROMPT = re.compile(r"(?i)\byour?\b.*\?\W*$|^(please|q\d+)\b.*\byour?\b|:$|^q\d+\b")
 
 
@@ -45,13 +45,14 @@ def lacks_header(table: Table) -> bool:
     """Whether what was taken for the header is a row like those below it."""
     if first_present(table.columns, USUAL_HEADERS) or any(map(_PROMPT.search, table.columns)):
         return False
-    if len(table.columns) == 1:
-        words = _WORD.findall(name := table.columns[0])
-        is_name = len(words) <= 3 and first_present(words[-1:], TEXT_HEADERS)
-        return name[-1] in ".!?。" or (len(words) > 1 + _is_unspaced(name) and not is_name)
+    names = [name for name in table.columns if table.sample_of(name)] or table.columns
+    if len(names) == 1:
+        words = len(_WORD.findall(name := names[0]))
+        is_name = words <= 3 and _NAME_OF_TEXTS.search(name)
+        return name[-1] in ".!?。" or (words > 1 + _is_unspaced(name) and not is_name)
     texts = [name for name in prose_columns(table) if len(_WORD.findall(name)) > 2]
-    alike = [name for name in table.columns if _is_like(name, table.sample_of(name))]
-    return bool(texts and alike) and 2 * len({*texts, *alike}) > len(table.columns)
+    alike = [name for name in names if _is_like(name, table.sample_of(name))]
+    return bool(texts and alike) and 2 * len({*texts, *alike}) > len(names)
 
 
 def _is_unspaced(text: str) -> bool:
@@ -59,8 +60,9 @@ def _is_unspaced(text: str) -> bool:
 
 
 def _is_like(cell: str, others: Sequence[str]) -> bool:
-    numbers = mostly([cell], _NUMBER) and mostly(others, _NUMBER)
-    return cell in others or numbers or are_dates([cell, *others])
+    """One of them, or the same but for its digits, as `r1` is beside `r2`."""
+    pattern = re.sub(r"\d+", r"\\d+", re.escape(cell))
+    return cell in others or mostly(others, f"^{pattern}$") or are_dates([cell, *others])
 
 
 def prose_columns(table: Table) -> list[str]:

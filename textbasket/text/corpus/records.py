@@ -209,7 +209,10 @@ def _open_table(file: File, options: CorpusOptions) -> Table:
     table = open_table(file, options, headers)
     if table.as_lists is None:  # Its format has names for the columns.
         return table
-    if not options.get("delimiter") and is_one_column(table):
+    is_settled = options.get("delimiter") or (
+        table.columns[1:] and first_present(table.columns, named)
+    )
+    if not is_settled and is_one_column(table):
         options = options | {"delimiter": ONE_COLUMN}
         table = open_table(file, options, headers)
     if not any(named) and not options.get("no_header") and lacks_header(table):
