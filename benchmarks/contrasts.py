@@ -2,7 +2,7 @@
 
 pysubgroup needs an older NumPy, so install it in an environment of its own, and give that
 environment's python in PYSUBGROUP_PYTHON. It is asked for ten subgroups, while `contrast` gives
-all that are significant. Apriori and DFS are its exhaustive searches, and BeamSearch its quick one.
+all that are significant. Apriori and DFS are its quickest searches.
 """
 
 import io
@@ -88,13 +88,16 @@ def subgroup_cases():
     judged = {"agree": lambda ours, theirs: ours >= theirs - 1e-9, "show": "WRAcc {:.4f}".format}
     for name, path, column, value in tables:
         target = f"{column}={value}"
-        searches = ("Apriori", "DFS", "BeamSearch") if PEER_PYTHON else ()
-        peers = {one: [PEER_PYTHON, PEER, path, column, value, one] for one in searches}
+        searches = ("Apriori", "DFS") if PEER_PYTHON else ()
+        peers = {one: [PEER_PYTHON, PEER, path, column, value, one, 5] for one in searches}
         ours = stage_call(
             "contrast", partial(read, path), best_quality, layout="attributes", target=target
         )
         calls = {one: peer_call(words) for one, words in peers.items()}
         yield Case(f"{name}, call", ours, calls, **judged)
+        if peers and column != "a0":  # The mushrooms have no numbers.
+            cutting = {one: peer_call([*peers[one][:-1], 20]) for one in ("Apriori", "DFS")}
+            yield Case(f"{name}, call, the peer with 20 cut points", ours, cutting, **judged)
         ours = command(
             *(TEXTBASKET, "contrast", path, "--layout", "attributes", "--target", target),
             summary=lambda output: best_quality(read(io.BytesIO(output))),

@@ -44,7 +44,13 @@ class About:
     @property
     def settled(self) -> BasketOptions:
         """The options that give other rows the same bins and fills."""
-        return settled_options(self.attributes)
+        settled = settled_options(self.attributes)
+        # In a few new rows, any column may look like an id.
+        if settled and "basket" not in self.roles:
+            settled["basket"] = "none"
+        if settled and "customer" not in self.roles:
+            settled["customer"] = "none"
+        return settled
 
     @property
     def bare_rows(self) -> bool:

@@ -127,6 +127,15 @@ def test_what_was_learned_applies_to_other_rows():
     assert found == [["age<25"], ["25≤age<50"], ["age≥75"]]
 
 
+def test_new_rows_get_the_bins_that_a_model_learned():
+    table = pd.DataFrame({"age": range(100), "member": ["u", "v"] * 50})
+    table["old"] = table["age"] >= 50
+    new = pd.DataFrame({"age": [70, 3], "member": ["u", "v"]})
+    found = tb.classify(table, layout="attributes", label="old", predict=new)
+    assert [str(one).lower() for one in found["predicted"]] == ["true", "false"]
+    assert list(found["id"]) == ["1", "2"]
+
+
 @pytest.mark.parametrize("missing", ["skip", "mark", "fill"])
 def test_a_fold_learns_from_its_own_rows_alone(missing):
     random = np.random.default_rng(0)

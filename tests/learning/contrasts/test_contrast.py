@@ -1,6 +1,7 @@
 import math
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,9 @@ from scipy.stats import fisher_exact, hypergeom
 from scipy.stats.contingency import relative_risk
 
 import textbasket as tb
+from textbasket import contrast
 from textbasket.learning.contrasts import kernels
 from textbasket.learning.contrasts.sizes import banded_log_p
-from textbasket.stages.contrast import contrast
 
 
 def sets_of(table):
@@ -178,6 +179,22 @@ def test_documents_keep_their_negations():
     reviews = pd.DataFrame({"text": texts, "stars": [1] * 60 + [5] * 60 + [1] * 60})
     found = contrast(reviews, target="stars<3", table="rises")
     assert {"not", "good"} in sets_of(found)
+
+
+def test_the_words_that_choose_the_target_are_no_findings():
+    texts = ["refund late", "refunds late"] * 20 + ["lovely"] * 40
+    assert sets_of(contrast(texts, target="text~refund*", table="rises")) == [{"late"}]
+
+
+def test_one_file_against_another(save):
+    save("jan.csv", "tea,soup\n" * 50 + "tea\n" * 50)
+    save("feb.csv", "tea,jam\n" * 50 + "tea\n" * 50)
+    assert sets_of(contrast("*.csv", layout="rows", target="file=feb.csv")) == [{"jam"}, {"soup"}]
+
+
+def test_the_page_draws_both_sides(save, shell):
+    shell("contrast", str(tb.sample_path("shop.csv")), "--target", "month=2025-12", "-o", "a.html")
+    assert '"x":["mince pies","' in Path("a.html").read_text("utf-8")
 
 
 def test_the_sides_are_chosen_as_asked():

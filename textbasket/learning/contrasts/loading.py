@@ -1,6 +1,5 @@
 """Baskets, a table's rows or documents as `Sides`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
@@ -19,8 +18,8 @@ from textbasket.kinds import EitherOptions, Kind, settled_kind
 from textbasket.learning.contrasts.sides import Sides
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, Column, places_in
-from textbasket.reading.values.conditions import rows_that_meet
-from textbasket.reading.values.periods import periods
+from textbasket.reading.values.conditions import either, rows_that_meet
+from textbasket.reading.values.periods import period_named, periods
 
 _Marks = tuple[np.ndarray, np.ndarray]
 """Which rows meet a condition, and which have anything in its column."""
@@ -59,16 +58,13 @@ class Question:
 def _meeting(
     conditions: Sequence[Condition], marks: Callable[[Condition, str], _Marks], flag: str
 ) -> _Marks:
-    """All must hold, but several = on one column mean either."""
-    choices, known = defaultdict(list), []
-    for one in conditions:
-        meets, filled = marks(replace(one, operator="=") if one.operator == "!=" else one, flag)
-        known.append(filled | (not one.value))
-        key = one.column.casefold() if one.operator == "=" else one
-        choices[key].append(known[-1] & ~meets if one.operator == "!=" else meets)
-    return np.all([np.any(some, axis=0) for some in choices.values()], axis=0), np.all(
-        known, axis=0
-    )
+    """A basket with no line that is tea meets item!=tea, and a blank meets nothing but COL=."""
+    met, known = [], []
+    for one in either(conditions):
+        meets, filled = marks(replace(one, operator=one.operator.lstrip("!")), flag)
+        known.append(filled | ("" in (one.value, *one.alternatives)))
+        met.append(known[-1] & ~meets if one.operator[0] == "!" else meets)
+    return np.all(met, axis=0), np.all(known, axis=0)
 
 
 def load_sides(
@@ -90,9 +86,16 @@ def _of_documents(source: Source, options: EitherOptions, question: Question, ng
     words, pruning = Words.of(options, keep="negations"), Pruning.of(options)
     corpus = open_corpus(source, options, options.get("language"))
 
+    queries: list[Condition] = []
+
     def marks(condition: Condition, flag: str) -> _Marks:
+        name = first_present(corpus.columns, [condition.column]) or condition.column.lower()
+        is_text = name in corpus.text_columns or (name == "text" and name not in corpus.columns)
+        if is_text and condition.operator == "~":
+            queries.append(condition)
+            return corpus.meeting([condition], flag), np.ones(len(corpus), bool)
         column = corpus.column(condition.column, flag)
-        if column.name in corpus.text_columns and condition.operator != "~":
+        if is_text:
             raise UsageError(
                 f"The column {column.name} is both in {flag} and part of the text. Name the other "
                 "columns with --text."
@@ -103,8 +106,11 @@ def _of_documents(source: Source, options: EitherOptions, question: Question, ng
     words = corpus.settled(words)
     matrix = count_matrix(corpus, words, ngrams, real_words=True, narrow=True)
     matrix = matrix.pruned(pruning)
-    contents = Ragged(matrix.starts.astype(np.int64), matrix.columns)
     terms = matrix.terms if matrix.real_words is None else matrix.real_words
+    contents = Ragged(matrix.starts.astype(np.int64), matrix.columns)
+    for query in queries:  # The words that chose the target would give the answer away.
+        held = Column("term", contents.members, terms)
+        contents = contents.keeping(~rows_that_meet(query, held, options, corpus.name))
     return Sides("document", contents.take(np.flatnonzero(kept)), terms, in_target)
 
 
@@ -132,8 +138,8 @@ def _of_baskets(source: Source, options: EitherOptions, question: Question) -> S
         return met, known
 
     kept, in_target = question.rows(marks, noun, about.name)
-    own = [*lines.columns.keys() & {first_present(about.columns, [name]) for name in named}]
-    if any(not first_present(about.columns, [name]) for name in named):
+    own = [first_present(about.columns, [name]) or name for name in named]
+    if any(period_named(name, about.columns) for name in named):
         own += about.roles["time"]
     if about.layout == "onehot":
         telling |= np.isin(item.codes, places_in(item.values, pa.array(own, pa.string())))

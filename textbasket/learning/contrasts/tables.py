@@ -33,11 +33,12 @@ def contrast_tables(sides: Sides, max_length: int | None, min_count: int) -> dic
     rises = pc.greater(table["difference"], 0)
     if len(table):
         more = pc.sum(rises).as_py()
-        said = f"{counted(more, 'set')} more common in the target, and {len(table) - more:,} less"
-        note(f"Found {said}, beyond what chance explains.", public=True)
+        said = f"{more:,} more common in the target, and {len(table) - more:,} less common"
+        note(f"Found {counted(len(table), 'set')} that chance can't explain: {said}.", public=True)
     else:
         cause = "chance and size explain" if by_size.any() else "chance explains"
-        note(f"No {sides.item_noun} or set differs by more than {cause}.", public=True)
+        large = f" of {min_count:,} {sides.noun}s or more" * (min_count > 1)
+        note(f"No {sides.item_noun} or set{large} differs by more than {cause}.", public=True)
     return {
         "contrast": table,
         "rises": table.filter(rises),
