@@ -32,7 +32,7 @@ WORDS = st.text("abé語", min_size=1, max_size=4)
 
 @given(st.lists(st.text("abé語*?", min_size=1, max_size=5), min_size=1), st.lists(WORDS))
 def test_globs_agree_with_fnmatch(globs, texts):
-    found = matching_globs(glob_trie(globs), pa.array(texts, pa.string()))
+    found = matching_globs(glob_trie(pa.array(globs)), pa.array(texts, pa.string()))
     assert sorted(zip(*found.tolist(), strict=True)) == [
         (t, g)
         for t, text in enumerate(texts)

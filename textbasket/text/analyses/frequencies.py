@@ -70,13 +70,14 @@ def _only(tally: Tally, queries: Sequence[str], words: Words) -> Tally:
     """The entries whose phrases hold one of the queries."""
     rows = tally.phrases.rows[tally.places]
     wanted = np.zeros(len(rows), bool)
-    for query, (parsed, _) in zip(queries, parse_queries(queries, words), strict=True):
-        if signs := "".join(step.signs for step in parsed):
+    for query in queries:
+        parsed = parse_queries([query], words)
+        if signs := list(parsed.signs):
             raise UsageError(
                 f"No term or n-gram holds {signs[0]!r}, so --query {query!r} can't be counted "
                 "here. kwic finds it."
             )
-        steps = [fitting_terms(step.word, tally.phrases.words) for step in parsed]
+        steps = fitting_terms(parsed, tally.phrases.words)
         found = np.zeros(len(rows), bool)
         for first in range(rows.shape[1] - len(steps) + 1):
             found |= np.all([fits[rows[:, first + at]] for at, fits in enumerate(steps)], axis=0)

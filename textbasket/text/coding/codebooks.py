@@ -3,9 +3,12 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.run import check_reading
@@ -16,31 +19,35 @@ from textbasket.reading.names import first_present, headers
 from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import as_table, open_table
 from textbasket.reading.table import Table
+from textbasket.reading.values.column import BLANK, Column, encode
 
 _CODE = headers("code, category, theme, key, label, topic, codes")
 _PATTERN = headers("pattern, word, term, keyword, phrase, query")
 _PATTERNS = tuple(f"{header}s" for header in _PATTERN)
+_DIC_SYNTAX = re.compile(r"^-|[()]")
 _DIC_ENTRY = re.compile(r"(.+?)((?:[\s,]+\d+)+)[\s,]*")
 
 
-class Entry(NamedTuple):
-    code: str
-    pattern: str
-    """With its minus sign, if it excludes."""
+_Entry = tuple[str, str]
+"""A code and a pattern."""
 
 
 @dataclass(frozen=True)
 class Codebook:
     name: str
     codes: list[str]
-    entries: list[Entry]
+    """Some may have no pattern yet."""
+    patterns: pa.Array
+    """With a minus sign, if they exclude."""
+    code_of: np.ndarray
+    """Each pattern's place in `codes`."""
     unusable: Sequence[str] | None = None
     """For a dictionary that was made for another program: the entries that only it can apply."""
 
 
 def read_codebook(given: object) -> Codebook:
     if isinstance(given, Mapping):
-        return _codebook("the codebook", _nested("the codebook", given))
+        return _of_entries("the codebook", _nested("the codebook", given))
     if not is_paths(given):
         return _of_table(as_table("the codebook", given))
     file, *others = find_files(given)
@@ -57,26 +64,38 @@ def read_codebook(given: object) -> Codebook:
 
 def _of_toml(file: File) -> Codebook:
     try:
-        return _codebook(file.name, _nested(file.name, tomllib.loads(read_text(file))))
+        return _of_entries(file.name, _nested(file.name, tomllib.loads(read_text(file))))
     except tomllib.TOMLDecodeError as error:
         raise DataError(f"{file.name} is not valid TOML: {error}.") from None
 
 
-def _codebook(name: str, entries: Iterable[Entry]) -> Codebook:
-    """A code's name is spelt as it first was. A code may have no pattern yet."""
-    codes: dict[str, str] = {}
-    distinct = {}
-    for code, pattern in entries:
-        code = codes.setdefault(code.strip().casefold(), code.strip())
-        # Spreadsheets need an apostrophe before a minus sign, and may leave it in their CSV.
-        if pattern := re.sub(r"^'?[-−–]\s*", "-", pattern.strip()):
-            distinct[Entry(code, pattern)] = None
-    if not distinct:
+def _of_entries(name: str, entries: Iterable[_Entry]) -> Codebook:
+    listed = list(entries)
+    codes, patterns = (pa.array([one[at] for one in listed], pa.string()) for at in (0, 1))
+    return _codebook(name, encode("code", codes), patterns)
+
+
+def _codebook(name: str, codes: Column, patterns: pa.Array) -> Codebook:
+    """Each row has a code and a pattern, which may be blank. A code is spelt as it first was."""
+    firsts: dict[str, str] = {}
+    spelt = [firsts.setdefault(code.casefold(), code) for code in codes.values.to_pylist()]
+    codes = codes.renamed(pa.array(spelt, pa.string()))
+    # Spreadsheets need an apostrophe before a minus sign, and may leave it in their CSV.
+    own = encode("pattern", pc.replace_substring_regex(patterns, r"^\s*'?[-−–]\s*", "-"))
+    rows = np.flatnonzero(own.codes != BLANK)
+    if not len(rows):
         raise DataError(f"{name} has no patterns.")
-    return Codebook(name, list(codes.values()), list(distinct))
+    if len(loose := rows[codes.codes[rows] == BLANK]):
+        pattern = patterns[loose[0]].as_py()
+        raise DataError(f"{name}: the pattern {pattern!r} has no code. Fill in every row.")
+    pairs = codes.codes[rows].astype(np.int64) << 32 | own.codes[rows]
+    rows = rows[np.sort(np.unique(pairs, return_index=True)[1])]
+    return Codebook(
+        name, codes.values.to_pylist(), own.values.take(own.codes[rows]), codes.codes[rows]
+    )
 
 
-def _nested(name: str, codes: Mapping[object, object], above: str = "") -> Iterator[Entry]:
+def _nested(name: str, codes: Mapping[object, object], above: str = "") -> Iterator[_Entry]:
     """A code within another is named as in `service.staff`."""
     for key, value in codes.items():
         code = f"{above}.{key}" if above else str(key)
@@ -92,7 +111,7 @@ def _nested(name: str, codes: Mapping[object, object], above: str = "") -> Itera
                 f'{name}: the code {code} needs a list of patterns, as in ["bag*", "lost luggage"].'
             )
         code = above if above and key in (*_PATTERN, *_PATTERNS) else code
-        yield from (Entry(code, str(pattern)) for pattern in patterns or [""])
+        yield from ((code, str(pattern)) for pattern in patterns or [""])
 
 
 def _of_table(table: Table) -> Codebook:
@@ -104,22 +123,17 @@ def _of_table(table: Table) -> Codebook:
             f"each pattern.\n{table.describe()}"
         )
     # Under a plural header, a cell is a list. Elsewhere, a comma may be part of a phrase.
-    between = re.compile(r"[,;|\n]" if first_present([pattern], _PATTERNS) else r"[;|\n]")
+    between = r"[,;|\n]" if first_present([pattern], _PATTERNS) else r"[;|\n]"
     columns = read_columns([table], [code, pattern])
-    entries = []
-    for own, cell in zip(
-        *(columns[one].labels().to_pylist() for one in (code, pattern)), strict=True
-    ):
-        if cell and not own:
-            raise DataError(f"{table.name}: the pattern {cell!r} has no code. Fill in every row.")
-        if cell == "#NAME?":
-            raise DataError(
-                f"{table.name}: a pattern of {own} is #NAME?, since a spreadsheet took its minus "
-                "sign for a formula. Type it again after an apostrophe, as in '-bagel*."
-            )
-        if own:
-            entries += [Entry(own, one) for one in between.split(cell or "")]
-    return _codebook(table.name, entries)
+    if pc.index(columns[pattern].values, "#NAME?").as_py() >= 0:
+        raise DataError(
+            f"{table.name} has the pattern #NAME?, since a spreadsheet took a minus sign for a "
+            "formula. Type it again after an apostrophe, as in '-bagel*."
+        )
+    cells = columns[pattern].labels().dictionary_decode().fill_null("")
+    lists = pc.split_pattern_regex(cells, between)
+    codes = columns[code].take(pc.list_parent_indices(lists).to_numpy())
+    return _codebook(table.name, codes, lists.flatten())
 
 
 def _of_dictionary(file: File) -> Codebook:
@@ -137,13 +151,13 @@ def _of_dictionary(file: File) -> Codebook:
             names[int(category[1])] = category[2].strip()
         elif lines[number]:
             raise DataError(f"{file.name}, line {number + 1:,}: a category is a number and a name.")
-    entries, unusable = [], []
+    entries, unusable = [(name, "") for name in names.values()], []
     for number, line in enumerate(lines[marks[1] + 1 :], marks[1] + 2):
         word, tab, rest = line.partition("\t")
         if not tab and (spaced := _DIC_ENTRY.fullmatch(line)):
             word, rest = spaced.groups()
         categories = rest.replace(",", " ").split()
-        if not categories or not "".join(categories).isdecimal() or re.search(r"^-|[()]", word):
+        if not categories or not "".join(categories).isdecimal() or _DIC_SYNTAX.search(word):
             unusable += [word] * bool(word)
             continue
         for category_number in map(int, categories):
@@ -151,8 +165,5 @@ def _of_dictionary(file: File) -> Codebook:
                 raise DataError(
                     f"{file.name}, line {number:,}: there is no category {category_number}."
                 )
-            entries.append(Entry(names[category_number], word.strip()))
-    if not entries:
-        raise DataError(f"{file.name} has no patterns.")
-    codes = list(dict.fromkeys(names.values()))
-    return Codebook(file.name, codes, list(dict.fromkeys(entries)), unusable)
+            entries.append((names[category_number], word))
+    return replace(_of_entries(file.name, entries), unusable=unusable)

@@ -34,23 +34,23 @@ def coding_tables(
             f"A row for each code in each of {len(groups.values):,} groups comes to more than "
             f"{_MOST_ROWS:,}. Use fewer groups."
         )
-    parts, by_entry = [], np.zeros((2, len(coder.entries)), np.int64)
+    parts, by_pattern = [], np.zeros((2, len(coder.patterns)), np.int64)
     for part, own in corpus.map_tokens(partial(_count, coder), words, "Coding"):
         parts.append(part)
-        by_entry += own
+        by_pattern += own
     sizes = np.concatenate([np.diff(part.starts) for part in parts], dtype=np.int64)
     columns, counts = (
         np.concatenate([part[at] for part in parts], dtype=np.int32) for at in (1, 2)
     )
     cells = Cells(np.append(0, np.cumsum(sizes)), columns, counts)
-    _note_coverage(coder, sizes, by_entry[0])
-    found = _Coded(corpus, words, coder, groups, cells, by_entry, width)
+    _note_coverage(coder, sizes, by_pattern[0])
+    found = _Coded(corpus, words, coder, groups, cells, by_pattern, width)
     tables = found.code, found.documents, found.matches, found.patterns, found.uncoded
     return {table.__name__: table for table in tables}
 
 
 def _count(coder: Coder, tokens: Tokens) -> tuple[Cells, np.ndarray]:
-    """Each document's count of each code; and each entry's matches, and those that counted."""
+    """Each document's count of each code; and each pattern's matches, and those that counted."""
     found, matched = coder.matches(tokens)
     firsts = np.searchsorted(found.firsts, tokens.firsts.astype(found.firsts.dtype))
     cells = count_cells(coder.code_of[found.queries], firsts, len(coder.codes))
@@ -66,11 +66,11 @@ def _note_coverage(coder: Coder, codes_of_documents: np.ndarray, matched: np.nda
         * bool(uncoded),
         public=True,
     )
-    idle = list(dict.fromkeys(coder.entries[at].pattern for at in np.flatnonzero(matched == 0)))
+    idle = coder.patterns.filter(matched == 0).unique().to_pylist()
     if idle and len(codes_of_documents):
         said = f"Nothing matches {counted(len(idle), 'pattern')}"
         advice = " A pattern with a comma is one phrase." * any("," in one for one in idle)
-        note(f"{said}: {listed(list(map(repr, idle)))}.{advice}", public=f"{said}.")
+        note(f"{said}: {listed([*map(repr, idle[:5]), *idle[5:]])}.{advice}", public=f"{said}.")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class _Coded:
     groups: Column | None
     cells: Cells
     """Documents x codes."""
-    by_entry: np.ndarray
+    by_pattern: np.ndarray
     width: int
 
     @property
@@ -140,7 +140,7 @@ class _Coded:
         found = np.concatenate([counts for counts, _ in parts])
         lines = pa.concat_tables([lines for _, lines in parts])
         entries = lines["entry"].to_numpy()
-        patterns = pa.array([pattern for _, pattern in self.coder.entries]).dictionary_encode()
+        patterns = self.coder.patterns.dictionary_encode()
         columns = {"code": labels(self.coder.code_of[entries], self._names)}
         columns |= {name: lines[name] for name in ("left", "match", "right")}
         columns["pattern"] = patterns.take(entries)
@@ -152,10 +152,9 @@ class _Coded:
         return with_groups(self.groups, places, {"doc": labels(rows, self.corpus.ids)} | columns)
 
     def patterns(self) -> pa.Table:
-        matched, counted_ = self.by_entry
+        matched, counted_ = self.by_pattern
         order = np.lexsort((-matched, -counted_, self.coder.code_of))
-        patterns = pa.array([pattern for _, pattern in self.coder.entries])
-        columns = {"code": labels(self.coder.code_of, self._names), "pattern": patterns}
+        columns = {"code": labels(self.coder.code_of, self._names), "pattern": self.coder.patterns}
         return pa.table(columns | {"count": counted_, "matched": matched}).take(order)
 
     def uncoded(self) -> pa.Table:

@@ -1,18 +1,17 @@
 """Queries, matched against the token stream."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.text.queries.parsing import Query, Word, parse_queries
+from textbasket.text.queries.parsing import Queries, parse_queries, spelt_of, terms_of
 from textbasket.text.queries.tries import glob_trie, matching_globs, matching_phrases, trie_of
-from textbasket.text.words.forms import flags, plain_forms
+from textbasket.text.words.forms import flags
 from textbasket.text.words.scanning import ADJACENT, NEW_PARAGRAPH
 from textbasket.text.words.settings import Words
-from textbasket.text.words.tokens import NONE, Tokens, tokens_of
+from textbasket.text.words.tokens import Tokens, tokens_of
 
 _TEXTS_AT_ONCE = 10_000
 
@@ -31,32 +30,21 @@ class Matches(NamedTuple):
 class Matcher:
     """Its time grows with the text and the matches, and hardly with the number of queries."""
 
-    def __init__(self, queries: Sequence[Query], words: Words) -> None:
-        steps = [step for query in queries for step in query.steps]
-        numbers: dict[Word, int] = {}
-        path = [numbers.setdefault(step.word, len(numbers)) for step in steps]
-        self.lengths = np.array([len(query.steps) for query in queries], np.int32)
-        self._bounds = np.append(0, np.cumsum(self.lengths))
-        self._phrases = trie_of(np.array(path), self._bounds)
-        apart = [step.after_punctuation for step in steps]
-        self._widest_gaps = np.where(apart, NEW_PARAGRAPH - 1, ADJACENT)
-        self._signs = {
-            sign: np.array([sign in step.signs for step in steps])
-            for sign in set().union(*{step.signs for step in steps})
-        }
-        globs: dict[str, dict[int, str]] = {"form": {}, "spelt": {}, "term": {}}
-        for word, number in numbers.items():
-            if word.spelt != word.form:
-                globs["spelt"][number] = word.spelt
-            else:
-                globs["form"][number] = word.form
-                if (words.stem or words.lemma) and not word.is_glob:
-                    globs["term"][number] = word.term
-        self._words = {
-            field: (glob_trie(list(some.values())), np.array(list(some)))
-            for field, some in globs.items()
-            if some
-        }
+    def __init__(self, queries: Queries, words: Words) -> None:
+        self.lengths = np.diff(queries.firsts).astype(np.int32)
+        self._bounds, self._signs = queries.firsts, queries.signs
+        self._phrases = trie_of(queries.words, queries.firsts)
+        self._widest_gaps = np.where(queries.after_punctuation, NEW_PARAGRAPH - 1, ADJACENT)
+        is_bare = flags(pc.equal(queries.spelt, queries.forms))
+        fields = [(_forms_of, queries.forms, is_bare), (spelt_of, queries.spelt, ~is_bare)]
+        if words.stem or words.lemma:
+            is_glob = flags(pc.match_substring_regex(queries.forms, "[*?]"))
+            fields.append((terms_of, queries.terms, is_bare & ~is_glob))
+        self._words = [
+            (field, glob_trie(globs.filter(chosen)), np.flatnonzero(chosen))
+            for field, globs, chosen in fields
+            if chosen.any()
+        ]
 
     def matches(self, tokens: Tokens) -> Matches:
         """Of every query, though they may overlap."""
@@ -77,8 +65,8 @@ class Matcher:
     def _fitting(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
         """Each spelling, in order, once for each word of the queries that fits it; and that."""
         pairs = []
-        for field, (trie, numbers) in self._words.items():
-            spellings, globs = matching_globs(trie, _field(tokens, field))
+        for field, trie, numbers in self._words:
+            spellings, globs = matching_globs(trie, field(tokens))
             pairs.append((spellings, numbers[globs]))
         if len(pairs) == 1:
             return pairs[0]
@@ -100,19 +88,15 @@ class Matcher:
         return np.concatenate(broken)
 
 
-def _field(tokens: Tokens, field: str) -> pa.Array:
-    if field == "spelt":
-        return plain_forms(tokens.spellings, tokens.words.language, tokens.words.keep_case)
-    if field == "term":
-        places = pa.array(tokens.term_of, mask=tokens.term_of == NONE)
-        return tokens.terms.take(places).fill_null("")
+def _forms_of(tokens: Tokens) -> pa.Array:
     return tokens.forms
 
 
-def fitting_terms(word: Word, terms: pa.Array) -> np.ndarray:
-    """A boolean for each term."""
-    fits = np.zeros(len(terms), bool)
-    fits[matching_globs(glob_trie([word.form if word.is_glob else word.term]), terms)[0]] = True
+def fitting_terms(query: Queries, terms: pa.Array) -> np.ndarray:
+    """A row for each step, with a boolean for each term."""
+    fits = np.zeros((len(query.words), len(terms)), bool)
+    places, steps = matching_globs(glob_trie(query.terms.take(query.words)), terms)
+    fits[steps, places] = True
     return fits
 
 

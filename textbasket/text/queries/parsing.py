@@ -2,9 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -12,86 +10,82 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import UsageError
 from textbasket.core.notes import listed, note
-from textbasket.text.words.forms import plain_forms
+from textbasket.text.words.forms import flags, plain_forms
 from textbasket.text.words.scanning import ADJACENT
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import NONE, Tokens, tokens_of
 
-# Letters that no text has stand in for the wildcards while the query is cut into words.
-_WILDCARDS = {"*": "\U00010600", "?": "\U00010601"}
+# Letters that are long out of use stand in for the wildcards while a query is cut into words.
+_WILDCARDS = {"*": "\u052b", "?": "\u052d"}
 
 
-class Word(NamedTuple):
-    form: str
-    """May hold * and ?."""
-    term: str
-    spelt: str
+@dataclass(frozen=True)
+class Queries:
+    """Query q is the steps from `firsts[q]` up to `firsts[q + 1]`. A step is one word."""
+
+    firsts: np.ndarray
+    words: np.ndarray
+    """Each step's place in `forms`, `terms` and `spelt`."""
+    forms: pa.Array
+    """They may hold * and ?."""
+    terms: pa.Array
+    """A glob's is the glob."""
+    spelt: pa.Array
     """With any possessive ending."""
-
-    @property
-    def is_glob(self) -> bool:
-        return "*" in self.form or "?" in self.form
-
-
-class Step(NamedTuple):
-    word: Word
-    after_punctuation: bool
-    signs: str
-    """Those that must stand between it and the word before, as & does in AT&T."""
+    after_punctuation: np.ndarray
+    signs: dict[str, np.ndarray]
+    """Whether a sign must stand before each step, as & does in AT&T."""
+    faults: dict[int, str]
+    """Why a query can't be matched."""
 
 
-class Query(NamedTuple):
-    steps: list[Step]
-    outer_signs: str
-    """Before the first word or after the last, where nothing could match them."""
-
-    @property
-    def fault(self) -> str | None:
-        if not self.steps:
-            return "holds no word"
-        if self.outer_signs:
-            return f"would match without {self.outer_signs[0]!r} too, which is no part of a word"
-        return None
-
-
-def parse_queries(queries: Sequence[str], words: Words, flag: str = "--query") -> list[Query]:
+def parse_queries(queries: Sequence[str], words: Words, flag: str = "--query") -> Queries:
     """What a user gave as that option. A query with a fault is refused."""
-    parsed = as_queries(queries, words)
-    for text, query in zip(queries, parsed, strict=True):
-        if query.fault:
-            raise UsageError(f"{flag} {text!r} {query.fault}. To find signs, use kwic --regex.")
+    parsed = as_queries(pa.array(queries, pa.string()), words)
+    for number, fault in parsed.faults.items():
+        raise UsageError(f"{flag} {queries[number]!r} {fault}. To find signs, use kwic --regex.")
     return parsed
 
 
-def as_queries(queries: Sequence[str], words: Words) -> list[Query]:
-    texts = pa.array(queries, pa.string())
+def as_queries(texts: pa.Array, words: Words) -> Queries:
     for sign, letter in _WILDCARDS.items():
         texts = pc.replace_substring(texts, sign, letter)
-    tokens = tokens_of(texts, replace(words, recognition="off"))
-    known, (starts, ends, firsts) = _words_of(tokens), tokens.spans
+    tokens = tokens_of(texts, words)
+    starts, ends, firsts = tokens.spans
     # Each query has a gap before each of its tokens, and one at its end.
-    bounds = tokens.text.bounds
-    gaps = np.insert(ends, firsts[:-1], bounds[:-1]), np.insert(starts, firsts[1:], bounds[1:])
-    texts = tokens.text.stretches(*gaps).to_pylist()
-    signs = ["".join(filter(_is_sign, gap)) if gap.strip() else "" for gap in texts]
-    ids, apart = tokens.ids.tolist(), (tokens.gaps != ADJACENT).tolist()
-    return [
-        Query(
-            [Step(known[ids[at]], apart[at], signs[at + number]) for at in range(first, end)],
-            signs[first + number] + signs[end + number],
-        )
-        for number, (first, end) in enumerate(pairwise(firsts.tolist()))
-    ]
+    bounds, numbers = tokens.text.bounds, np.arange(len(texts))
+    gaps = tokens.text.stretches(
+        np.insert(ends, firsts[:-1], bounds[:-1]), np.insert(starts, firsts[1:], bounds[1:])
+    )
+    signs, faults = {}, {}
+    for sign in filter(_is_sign, sorted(set("".join(gaps.unique().to_pylist())))):
+        has_sign = flags(pc.match_substring(gaps, sign))
+        signs[sign] = np.delete(has_sign, firsts[1:] + numbers)
+        outside = np.flatnonzero(has_sign[firsts[:-1] + numbers] | has_sign[firsts[1:] + numbers])
+        fault = f"would match without {sign!r} too, which is no part of a word"
+        faults |= dict.fromkeys(outside.tolist(), fault)
+    faults |= dict.fromkeys(np.flatnonzero(np.diff(firsts) == 0).tolist(), "holds no word")
+    apart = tokens.gaps != ADJACENT
+    return Queries(
+        firsts, tokens.ids, *_spellings(tokens), apart, signs, dict(sorted(faults.items()))
+    )
 
 
-def _words_of(tokens: Tokens) -> list[Word]:
-    """One for each spelling."""
-    terms = tokens.terms.take(pa.array(tokens.term_of, mask=tokens.term_of == NONE))
-    spelt = plain_forms(tokens.spellings, tokens.words.language, tokens.words.keep_case)
-    fields = [tokens.forms, pc.coalesce(terms, tokens.forms), spelt]
+def _spellings(tokens: Tokens) -> tuple[pa.Array, pa.Array, pa.Array]:
+    forms, terms, spelt = tokens.forms, terms_of(tokens), spelt_of(tokens)
     for sign, letter in _WILDCARDS.items():
-        fields = [pc.replace_substring(field, letter, sign) for field in fields]
-    return list(map(Word, *(field.to_pylist() for field in fields)))
+        forms, spelt = (pc.replace_substring(one, letter, sign) for one in (forms, spelt))
+    return forms, pc.if_else(pc.equal(forms, tokens.forms), terms, forms), spelt
+
+
+def terms_of(tokens: Tokens) -> pa.Array:
+    """Each spelling's term, or its form if it has none."""
+    places = pa.array(tokens.term_of, mask=tokens.term_of == NONE)
+    return pc.coalesce(tokens.terms.take(places), tokens.forms)
+
+
+def spelt_of(tokens: Tokens) -> pa.Array:
+    return plain_forms(tokens.spellings, tokens.words.language, tokens.words.keep_case)
 
 
 def _is_sign(character: str) -> bool:

@@ -41,8 +41,8 @@ def trie_of(symbols: np.ndarray, bounds: np.ndarray) -> Trie:
     return trie
 
 
-def glob_trie(globs: list[str]) -> Trie:
-    text = Utf8.unscanned(pa.array(globs, pa.string()))
+def glob_trie(globs: pa.Array) -> Trie:
+    text = Utf8.unscanned(globs)
     return trie_of(text.bytes, text.bounds)
 
 
