@@ -175,10 +175,11 @@ def test_what_the_app_writes_is_no_text(save):
     chat = "".join(f"[14/03/22, 09:01:00] {line}\n" for line in ios)
     assert rows(save("a.txt", chat), "speaker", "text") == [("Ada", "tea"), ("Ada", "jam")]
     android = ["<Médias omis>", "IMG-1.jpg (Datei angehängt)\ntea", "null", "Mensagem apagada"]
-    android += ["see a.com (good)", "I <3 it", "POLL:\nLunch?\nOPTION: oats (2 votes)"]
+    typed = ["send a.pdf (the new one)", "https://example.org/a.pdf", "I <3 it"]
+    android += [*typed, "b.pdf (file attached)\nb.pdf", "POLL:\nLunch?\nOPTION: oats (2 votes)"]
     chat = "".join(f"14/03/22, 09:01 - Ada: {line}\n" for line in android)
     texts = tb.read_corpus(save("b.txt", chat)).texts()
-    assert list(texts) == ["tea", "see a.com (good)", "I <3 it", "Lunch?\noats"]
+    assert list(texts) == ["tea", *typed, "Lunch?\noats"]
 
 
 def test_each_chat_settles_its_own_dates_or_asks(save):

@@ -31,10 +31,13 @@ _STAMP = re.compile(
 _SENDER = re.compile(r'((?:[^:\n"“„«]|["“„«][^:\n"“”»]*["“”»]){1,80}):(?: |$)', re.MULTILINE)
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|CRITICAL|FATAL)\b")
 _FILE = r".*\.(?:jpe?g|png|gif|webp|mp[34]|opus|m4a|aac|ogg|vcf|pdf|docx?|xlsx?|pptx?|txt|csv|zip)"
+_ATTACHED = "attached|angehängt|adjunt|anex|joint|allegat|bijgevoegd|terlampir|ekli|добавлен"
 _PLACEHOLDERS = re.compile(
     # <Media omitted>, <attached: 1.jpg> and <This message was edited>, in any language.
-    r"(?im)<[^\W\d_][^<>\n]*[ :\u3040-\ud7ff][^<>\n]*>$"
-    rf"|\A{_FILE}(?: \([^()\n]+\)| •.*| document omitted| *(?=<.*>$)|$)$"
+    r"(?im)<(?=[^<>\n]*[ :\u3040-\ud7ff])[^\W\d_][^<>\n]*+>$"
+    r"|\A[A-Z]{3}-\d{8}-WA\d+\.\w+ \(.*\)$"
+    rf"|\A(?P<file>{_FILE}) \((?=[^()\n]*(?:{_ATTACHED}))[^()\n]+\)(?:\n(?P=file))?$"
+    rf"|\A{_FILE}(?: •.*| document omitted| <.*>)$"
     r"|\A[\w ]{1,20}: https://(?:maps\.google\.com/\?q=|foursquare\.com/v/)\S+$"
     r"|\A(?-i:POLL):$|^(?-i:OPTION): |(?<=\S) \(\d+ votes?\)$"
 )
