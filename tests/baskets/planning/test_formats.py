@@ -94,6 +94,12 @@ def test_a_few_lists_among_single_items(save, text):
         tb.items(save("a.csv", text))
 
 
+def test_a_chat_is_no_survey(save):
+    chat = "14/03/2022, 09:01 - Al: hi\n14/03/2022, 09:02 - Bo: hi\n14/03/2022, 09:03 - Al: bye\n"
+    with pytest.raises(tb.DataError, match="holds documents"):
+        tb.items(save("chat.txt", chat))
+
+
 def test_no_header_in_a_workbook_and_for_lists(save, tmp_path):
     LONG.to_excel(tmp_path / "a.xlsx", header=False, index=False)
     lists = save("b.csv", "\n".join(map(",".join, BASKETS)))

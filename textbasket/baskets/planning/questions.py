@@ -21,10 +21,12 @@ from textbasket.baskets.planning.roles import Roles
 from textbasket.core.errors import DataError, UnclearColumns
 from textbasket.core.options import flag_of
 from textbasket.core.run import current_run
+from textbasket.reading.documents.records import DocumentTable
 from textbasket.reading.names import header_key
 from textbasket.reading.table import Table
 
 _SEPARATORS = (";", "|", ",")
+_FOR_DOCUMENTS = "which terms, topics and the other stages over documents read."
 _LAYOUTS = (
     "With a basket on each line and no header, add --layout rows; with a column for each item, "
     "--layout onehot; for column=value items, --layout attributes."
@@ -59,11 +61,13 @@ def no_header(table: Table, rows: list[Row], options: BasketOptions) -> DataErro
 
 
 def unsettled(table: Table, roles: Roles, role: str, options: BasketOptions) -> DataError:
+    if isinstance(table, DocumentTable):
+        return UnclearColumns(f"{table.name} holds documents, {_FOR_DOCUMENTS}")
     columns = {name: table.sample_of(name) for name in table.columns}
     if choice := _choice(columns, roles.columns):
         advice = _command(table, options, ["--no-header"] * bool(options.get("no_header")) + choice)
     elif "prose" in map(kind_of, columns.values()):
-        advice = "It holds prose, which terms, topics and the other stages over documents read."
+        advice = f"It holds prose, {_FOR_DOCUMENTS}"
     else:
         advice = "Name the columns with --basket COL and --item COL."
     if (
