@@ -21,6 +21,13 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Caveat:
+    """A warning about what stands next to it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Figures:
     values: Mapping[str, str]
     """By label."""
@@ -87,6 +94,7 @@ class Table:
     pick: str = ""
     """A prompt. The reader then picks a value of the first column, and sees only its rows."""
     folded: bool = False
+    empty: str = "No rows match."
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,29 @@ class Rules:
     network: Network | None
     lift: str
     """The column that says how far above chance a rule is."""
+    subsets: Sequence[Table] = ()
+    """More tables of rules, which follow the same controls."""
+
+
+@dataclass(frozen=True)
+class Trend:
+    title: str
+    periods: Sequence[str]
+    """With none left out."""
+    values: Sequence[Sequence[float]]
+    """For each product, one for each period."""
+    unit: str
+
+
+@dataclass(frozen=True)
+class Products:
+    """A view of one product at a time. A product's name anywhere on the page leads to it."""
+
+    figures: Table
+    """A row for every product, with its name first. The first is shown at the start."""
+    trend: Trend | None
+    tables: Sequence[Table]
+    """Each has the product in its first column."""
 
 
 @dataclass(frozen=True)
@@ -107,10 +138,43 @@ class WordLists:
 
 
 @dataclass(frozen=True)
+class Quote:
+    """The page shows the part around the first mark, and the rest on request."""
+
+    text: str
+    source: str
+    marks: Sequence[tuple[int, int]] = ()
+    """The start and end of each match, as for a slice of `text`."""
+
+
+@dataclass(frozen=True)
 class Quotes:
     title: str
-    quotes: Sequence[tuple[str, str]]
-    """Each text, and where it is from."""
+    quotes: Sequence[Quote]
+
+
+@dataclass(frozen=True)
+class Passages:
+    """What opens from `label`, wherever a section shows it. Equal texts are stored once."""
+
+    label: str
+    summary: str
+    """How many passages there are, and how these were chosen."""
+    quotes: Sequence[Quote]
+    within: str = ""
+    """The word list, tab or first cell of a row, if these are only for the label in that."""
+
+
+@dataclass(frozen=True)
+class TextMap:
+    """A dot for each text, which opens its quote if there are any."""
+
+    title: str
+    caption: str
+    x: Sequence[float]
+    y: Sequence[float]
+    groups: Sequence[str]
+    quotes: Sequence[Quote] = ()
 
 
 @dataclass(frozen=True)
@@ -132,3 +196,7 @@ class Layout(Findings):
 
     blocks: Sequence[Block] = ()
     headlines: Mapping[str, Sequence[Sentence | str]] = field(default_factory=dict)
+    caveats: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Warnings that stand beside the headlines of the same subject."""
+    passages: Sequence[Passages] = ()
+    """A label opens those of its own section, or else the first on the page."""

@@ -13,7 +13,7 @@ from textbasket.core.pictures import Bars, OnePicture, Picture
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting.basket_views import leading_items, pair_heat_map, rules_view
-from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quotes, Ranks, Tab, Table
+from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quote, Quotes, Ranks, Tab, Table
 from textbasket.reporting.page.shown_sections import blocks_of
 from textbasket.reporting.privacy import anonymous
 from textbasket.reporting.wording import percent
@@ -138,7 +138,7 @@ def topic_browser(tables: Mapping[str, pa.Table]) -> Browser:
         number = topic["topic"]
         weights = pa.Table.from_pylist(terms[number], tables["terms"].schema).select([word])
         weights = weights.append_column("share", [[row["weight"] for row in terms[number]]])
-        quotes = [(row["excerpt"], row["doc"]) for row in typical[number][:3]]
+        quotes = [Quote(row["excerpt"], row["doc"]) for row in typical[number][:3]]
         blocks = [
             ranks("Its commonest words", weights, word, "share"),
             Quotes("Typical texts", quotes),
