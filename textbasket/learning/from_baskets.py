@@ -1,11 +1,13 @@
 """Baskets, or all that each customer bought, as `Rows`."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Final, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.loading.loading import load_baskets
@@ -13,44 +15,108 @@ from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.personal import ids_are_personal
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, note
+from textbasket.core.options import declare_group
 from textbasket.core.run import Source
+from textbasket.learning.cells import Cells
 from textbasket.learning.options import MatrixOptions
-from textbasket.learning.rows import Rows, membership, over
+from textbasket.learning.rows import Rows, Ties, membership, over
+from textbasket.learning.settings import Needs
 from textbasket.reading.names import first_present
+from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column
 from textbasket.reading.values.conditions import groups_of
 from textbasket.reading.values.periods import periods
 from textbasket.reading.values.spelling import spelling_keys
+from textbasket.writing.model_files import SavedModel
+
+_TABLES: Final = ("catalog", "join")
+_SAVED: Final = (
+    "time",
+    *(
+        name
+        for name in declare_group(BasketOptions)
+        if name not in (*declare_group(TableOptions), *_TABLES, "max_basket_size")
+    ),
+)
 
 
-def basket_rows(source: Source, options: MatrixOptions, label: str | None) -> Rows:
+@dataclass(frozen=True)
+class BasketReading:
+    items: pa.Array
+    options: BasketOptions
+    per_customer: bool
+    label: str | None
+
+    def __call__(self, source: Source) -> Rows:
+        like = self.options
+        if isinstance(source, list | Baskets):
+            like = {"catalog": like.get("catalog"), "level": like.get("level")}
+        read = load_baskets(source, like, ["customer"] * self.per_customer, label=self.label)
+        ids, _, counts = _owned_items(read, self.per_customer)
+        exact = self.options.get("case_sensitive", False)
+        known = over(counts, spelling_keys(read.items, exact), spelling_keys(self.items, exact))
+        known.data[:] = 1
+        return self.rows(read, ids, known)
+
+    def rows(self, baskets: Baskets, ids: pa.Array, counts: csr_array) -> Rows:
+        name, noun = baskets.lines.about.name, "customer" if self.per_customer else "basket"
+        private = self.per_customer or ids_are_personal(baskets)
+        personal = ("id", "neighbour", "typical") if private else ()
+        return Rows(name, noun, ids, self.items, self.items, counts, None, self, personal=personal)
+
+    def fields(self) -> dict[str, object]:
+        options: Mapping[str, object] = self.options
+        return {
+            "rows": "customers" if self.per_customer else "baskets",
+            "reading": {name: options[name] for name in _SAVED if options.get(name)},
+            "tables": [name for name in _TABLES if _is_given(options.get(name))],
+        }
+
+    @classmethod
+    def saved(cls, saved: SavedModel, items: pa.Array, given: BasketOptions) -> "BasketReading":
+        """Options that are given overrule the model's."""
+        declared, options = declare_group(BasketOptions), saved.field("reading", dict)
+        saved.require(set(options) <= set(_SAVED) and set(saved.texts("tables")) <= set(_TABLES))
+        options = {name: declared[name].check(value) for name, value in options.items()}
+        options |= {name: one for name, one in given.items() if name in declared and _is_given(one)}
+        for name in saved.texts("tables"):
+            if name not in options:
+                raise UsageError(f"The model was fitted with --{name}, so give that file again.")
+        per_customer = saved.field("rows", str) == "customers"
+        return cls(items, cast(BasketOptions, options), per_customer, saved.field("label", str))
+
+
+def _is_given(value: object) -> bool:
+    return bool(value) if isinstance(value, bool | tuple) else value is not None
+
+
+def basket_rows(source: Source, options: MatrixOptions, needs: Needs, label: str | None) -> Rows:
     per_customer = options.get("per") == "customer"
-    roles = ["customer"] * per_customer
-    baskets = load_baskets(source, options, roles, [label], "--label", label=label)
+    by_customer = needs.ties and not needs.fold_by and not per_customer
+    roles = ["customer"] * (per_customer or by_customer)
+    flag = "--label or --fold-by" if needs.fold_by else "--label"
+    baskets = load_baskets(source, options, roles, [label, needs.fold_by], flag, label=label)
     about = baskets.lines.about
     ids, owner, counts = _owned_items(baskets, per_customer)
     sold = np.flatnonzero(baskets.counts)
     sold = sold[np.argsort(baskets.alphabetical[sold])]
-    items, counts = baskets.items.take(sold), counts[:, sold].sorted_indices()
-    noun = "customer" if per_customer else "basket"
-    column = _one_label_each(_line_labels(baskets, label), owner, ids, noun) if label else None
-
-    def others(new: Source) -> Rows:
-        like: BasketOptions = about.options | about.settled
-        like["where"] = like["max_basket_size"] = like["sheet"] = None
-        if isinstance(new, list | Baskets):
-            like = {"catalog": like["catalog"], "level": like["level"]}
-        read = load_baskets(new, like, roles, label=label)
-        its_ids, _, its_counts = _owned_items(read, per_customer)
-        exact = about.options.get("case_sensitive", False)
-        known = over(its_counts, spelling_keys(read.items, exact), spelling_keys(items, exact))
-        known.data[:] = 1
-        name = read.lines.about.name
-        return replace(rows, source=name, ids=its_ids, counts=known, label=None)
-
-    personal = ("id", "neighbour", "typical") if per_customer or ids_are_personal(baskets) else ()
-    rows = Rows(about.name, noun, ids, items, items, counts, column, others, personal=personal)
-    return rows
+    like: BasketOptions = about.options | about.settled
+    like["where"] = like["max_basket_size"] = like["sheet"] = None
+    reading = BasketReading(baskets.items.take(sold), like, per_customer, label)
+    rows = reading.rows(baskets, ids, counts[:, sold].sorted_indices())
+    if not label:
+        return rows
+    column = _one_label_each(_line_labels(baskets, label), owner, ids, rows.noun)
+    ties = None
+    if needs.fold_by:
+        shared = _line_values(baskets, needs.fold_by, "--fold-by")
+        ties = Ties(_highest(shared, owner, len(ids)), f"{rows.noun}s of one {shared.name}", True)
+    elif by_customer and "customer" in baskets.lines.roles:
+        ties = Ties(
+            _highest(baskets.lines.roles["customer"], owner, len(ids)), "baskets of a customer"
+        )
+    cells = Cells.of(baskets.lines, owner, len(ids)) if about.attributes else None
+    return replace(rows, label=column, ties=ties, cells=cells)
 
 
 def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.ndarray, Any]:
@@ -72,26 +138,37 @@ def _owned_items(baskets: Baskets, per_customer: bool) -> tuple[pa.Array, np.nda
     return owner.values, owner.codes, counts
 
 
+def _line_values(baskets: Baskets, wanted: str, flag: str) -> Column:
+    lines = baskets.lines
+    if name := first_present(list(lines.columns), [wanted]):
+        return groups_of(lines.columns[name])
+    return periods(lines.parse_times(f"{flag} {wanted}"), wanted.lower())
+
+
+def _highest(values: Column, owner: np.ndarray, rows: int) -> np.ndarray:
+    """For each row, the highest code among its lines."""
+    highest = np.full(rows, BLANK, np.int32)
+    np.maximum.at(highest, owner[owner != BLANK], values.codes[owner != BLANK])
+    return highest
+
+
 def _line_labels(baskets: Baskets, label: str) -> Column:
     lines = baskets.lines
     name = first_present(list(lines.columns), [label])
-    if name is None:
-        return periods(lines.parse_times(f"--label {label}"), label.lower())
     level = lines.about.options.get("level") or ""
-    if name in lines.about.item_columns or first_present([name], [level]):
+    if name and (name in lines.about.item_columns or first_present([name], [level])):
         raise UsageError(
             f"The column {name} is both the label and the items, which would give the answer "
             "away. Choose another --label, or other items."
         )
-    return groups_of(lines.columns[name])
+    return _line_values(baskets, label, "--label")
 
 
 def _one_label_each(labels: Column, owner: np.ndarray, ids: pa.Array, noun: str) -> Column:
     stated = (owner != BLANK) & (labels.codes != BLANK)
     lowest = np.full(len(ids), len(labels.values), np.int32)
-    highest = np.full(len(ids), BLANK, np.int32)
+    highest = _highest(labels, owner, len(ids))
     np.minimum.at(lowest, owner[stated], labels.codes[stated])
-    np.maximum.at(highest, owner[stated], labels.codes[stated])
     if (mixed := lowest < highest).any():
         example = pc.min(ids.filter(mixed))
         row = pc.index(ids, example).as_py()

@@ -7,17 +7,20 @@ from textbasket.learning.from_baskets import basket_rows
 from textbasket.learning.from_documents import document_rows
 from textbasket.learning.options import MatrixOptions
 from textbasket.learning.rows import Rows
+from textbasket.learning.settings import Needs
 
 
-def load_rows(source: Source, options: MatrixOptions, label: str | None = None) -> Rows:
+def load_rows(
+    source: Source, options: MatrixOptions, needs: Needs, label: str | None = None
+) -> Rows:
     """By checked options. Nothing is pruned or weighted yet."""
     if label == "":
         raise UsageError("--label is empty. Give it the name of a column.")
     for_text = next((f"--{name}" for name in ("ngrams", "tf") if options.get(name)), None)
     flags: dict[Kind, str | None] = {
-        "documents": for_text,
+        "documents": "--features" if needs.vectors else for_text,
         "baskets": options.get("per") and "--per",
     }
     with settled_kind(source, options, flags, label) as (kind, source):
         read = document_rows if kind == "documents" else basket_rows
-        return read(source, options, label).by_id()
+        return read(source, options, needs, label).by_id()

@@ -1,8 +1,7 @@
 """What every learner starts from: a row for each document, basket or customer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,30 @@ from scipy.sparse import csr_array
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, warn
 from textbasket.core.run import Source
+from textbasket.learning.cells import Cells
 from textbasket.reading.values.column import BLANK, Column, places_in
+
+
+class Reading(Protocol):
+    """Reads another source as the first was read, with the same features as its columns."""
+
+    def __call__(self, source: Source) -> "Rows": ...
+
+    def fields(self) -> dict[str, object]:
+        """What a model file holds of it."""
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Rows of one code are not independent, so they share a fold. BLANK ties nothing."""
+
+    codes: np.ndarray
+    said: str
+    """What they are, for a note."""
+    is_asked_for: bool = False
+
+    def take(self, rows: np.ndarray) -> "Ties":
+        return replace(self, codes=self.codes[rows])
 
 
 @dataclass(frozen=True)
@@ -28,14 +50,16 @@ class Rows:
     """The features for people to read: a real word in place of a stem."""
     counts: csr_array
     label: Column | None
-    others: "Callable[[Source], Rows]"
-    """Reads another source in the same way, with these features as its columns."""
-    are_pieces: bool = False
-    """--split made them, so an id is a document's, a colon and a number."""
+    others: Reading
     shapes: Column | None = None
     """Where the files differ in shape: the first file of each row's shape."""
     personal: tuple[str, ...] = ()
     """The result columns that hold ids, where those may name customers."""
+    vectors: np.ndarray | None = None
+    """Of length 1, or zeros for no text."""
+    cells: Cells | None = None
+    ties: Ties | None = None
+    copies: Ties | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -52,11 +76,13 @@ class Rows:
         return counted(int(count), self.noun)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        label, shapes = (
-            None if one is None else one.take(rows) for one in (self.label, self.shapes)
-        )
-        ids, counts = self.ids.take(rows), self.counts[rows]
-        return replace(self, ids=ids, counts=counts, label=label, shapes=shapes)
+        taken = {
+            name: part.take(rows)
+            for name in ("ids", "label", "shapes", "cells", "ties", "copies")
+            if (part := getattr(self, name)) is not None
+        }
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return replace(self, counts=self.counts[rows], vectors=vectors, **taken)
 
     def by_id(self) -> "Rows":
         """In the order of the ids, with 2 before 10."""
@@ -70,11 +96,9 @@ class Rows:
         """An order that depends on what the rows hold, even where their ids are row numbers."""
         salts = np.random.default_rng(0).integers(1 << 40, size=len(self.features))
         hashes = self.counts @ salts
+        if self.vectors is not None:
+            hashes += self.vectors.view(np.int32).sum(axis=1)
         return np.lexsort((hashes,) if self.label is None else (self.label.codes, hashes))
-
-    def wholes(self) -> pa.Array:
-        """The id of the document that each row is a piece of."""
-        return pc.replace_substring_regex(self.ids, r":\d+(#\d+)?$", "")
 
     def labelled(self) -> "tuple[Rows, Column]":
         """The rows that have a label, and their labels."""

@@ -21,10 +21,13 @@ class Weighting:
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, counts: csr_array, tf: str | None, pruning: Pruning) -> "Weighting":
+    def fit(
+        cls, counts: csr_array, tf: str | None, pruning: Pruning, fewest: np.ndarray | int = 1
+    ) -> "Weighting":
+        """`fewest` is how many rows must have a feature, or each feature."""
         terms = _as_terms(counts)
         frequencies = terms.document_frequencies()
-        kept = np.flatnonzero(frequencies)
+        kept = np.flatnonzero(frequencies >= fewest)
         kept = kept[pruning.kept(frequencies[kept], counts.shape[0])]
         return cls(kept, tf, inverse_frequencies(terms)[kept])
 

@@ -17,16 +17,18 @@ from textbasket.stages.stage import Stage, stage
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from textbasket.learning.rows import Rows
     from textbasket.learning.settings import Training
 
 SUBJECT = "Documents or baskets"
 _MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "tested")
 _NEEDS = {"rules": "--method tree", "learning": "--learning-curve", "tested": "--predict"}
 
-Label = Annotated[
-    str,
-    Option("The column to predict; folder for a folder of texts, or a period like year.", "COL"),
-]
+_HANDLES_AND_LINKS = ("mentions", "urls", "emails")
+_LABEL = Option(
+    "The column to predict; folder for a folder of texts, or a period like year.", "COL"
+)
+Label = Annotated[str, _LABEL]
 
 
 @stage(subject=SUBJECT)
@@ -54,10 +56,12 @@ def similar(
 
     Each row's neighbours, the nearest first. score is a similarity from 0 to 1 for cosine and
     jaccard, and a distance for euclidean and manhattan. Documents are compared by TF-IDF (by their
-    sets of terms for jaccard), and baskets by their items.
+    sets of terms for jaccard), and baskets by their items. --features embedding compares what
+    documents mean, so it finds those that say the same in other words.
 
     Example:
       textbasket similar news.jsonl --query "hospital waiting lists"
+      textbasket similar news.jsonl --query "doctors are overworked" --features embedding
       textbasket similar shop.csv --per customer --to C292 --metric jaccard
       textbasket similar shop.csv --min-score 0.9
     """
@@ -71,11 +75,13 @@ def similar(
         note_unused("--tf", "jaccard compares sets of terms")
     from textbasket.learning.loading import load_rows
     from textbasket.learning.neighbours.similarity import similar_rows
-    from textbasket.learning.settings import Features
+    from textbasket.learning.settings import Features, Needs
 
     bar = (math.inf if max_distance is None else max_distance) if is_distance else min_score or 0
     features = Features.of(options, default_tf="count")
-    rows = load_rows(source, options)
+    if features.has_vectors and metric in ("jaccard", "manhattan"):
+        raise UsageError(f"--metric {metric} is for words. Embeddings take cosine or euclidean.")
+    rows = load_rows(source, options, Needs(vectors=features.has_vectors))
     found = similar_rows(rows, metric, neighbours, bar, to, query, features)
     return Result({"similar": found}, personal=rows.personal)
 
@@ -108,10 +114,10 @@ def cluster(
       textbasket cluster shop.csv --per customer -k 4 --table members
     """
     from textbasket.learning.loading import load_rows
-    from textbasket.learning.settings import Features
+    from textbasket.learning.settings import Features, Needs
 
     features = Features.of(options)
-    rows = load_rows(source, options)
+    rows = load_rows(source, options, Needs(drop=_HANDLES_AND_LINKS, vectors=features.has_vectors))
     from textbasket.learning.clusters.clustering import cluster_rows
 
     return Result(cluster_rows(rows, k, method, features), personal=rows.personal)
@@ -131,20 +137,22 @@ def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) 
     """
     from textbasket.learning.loading import load_rows
     from textbasket.learning.models.gain import information_gain
+    from textbasket.learning.settings import Needs
     from textbasket.text.counting.pruning import Pruning
 
     pruning = Pruning.of(options)
-    return information_gain(load_rows(source, options, label), pruning)
+    return information_gain(load_rows(source, options, Needs("negations"), label), pruning)
 
 
 @stage(
     subject=SUBJECT,
     tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES),
     needs=_NEEDS,
+    rows_from={"classify": "--predict"},
 )
 def classify(
     source: Source,
-    label: Label,
+    label: Annotated[str | None, _LABEL] = None,
     method: Annotated[
         Literal["svm", "logistic", "bayes", "tree", "knn", "forest", "boosting"] | None,
         Option(
@@ -165,68 +173,105 @@ def classify(
 ) -> Result:
     """Learn to predict a class, and test how well that works.
 
-    Every figure comes from rows that the model had not seen. baseline is the accuracy of always
-    answering the largest class; precision, recall, f1 and auc are means over the classes. With
-    --predict, the main table is the new rows' predicted class and its score: a probability, or
-    for svm a margin, which is sure from about 1. The table rules needs --method tree, learning
-    needs --learning-curve, and tested needs --predict.
+    Every figure comes from rows that the model had not seen, and low and high are its 95%
+    interval. baseline is the accuracy of always answering the largest class; precision, recall, f1
+    and auc are means over the classes. With --predict or --model, the main table is the new rows'
+    predicted class and its score: a probability, or for svm a margin, which is sure from about 1.
+    The table rules needs --method tree, learning needs --learning-curve, and tested --predict.
 
     Example:
-      textbasket classify news.jsonl --label label
+      textbasket classify news.jsonl --label label --save news.model
+      textbasket classify news.jsonl --model news.model
       textbasket classify news.jsonl --label label --method tree --table rules
       textbasket classify shop.csv --label store --benefit 5 --cost 2 --table curves
     """
-    training = _training(source, options)
+    if options["model"]:
+        from textbasket.learning.models.applying import apply_saved
+
+        own = dict(label=label, method=method, positive=positive, benefit=benefit, cost=cost)
+        return apply_saved(options["model"], "classify", source, options, own)
     if (benefit is None) != (cost is None):
         raise UsageError("A profit curve needs both --benefit and --cost.")
     if math.inf in (benefit, cost):
         raise UsageError("--benefit and --cost take finite numbers.")
-    from textbasket.learning.loading import load_rows
-
-    rows = load_rows(source, options, label)
+    rows, training = _to_learn_from(source, label, method or "svm", options)
     from textbasket.learning.models.classification import classify_rows
 
     stakes = None if benefit is None or cost is None else (benefit, cost)
     return Result(classify_rows(rows, method, positive, stakes, training), personal=rows.personal)
 
 
-@stage(subject=SUBJECT, tables=("metrics", *_MODEL_TABLES), needs=_NEEDS)
+@stage(
+    subject=SUBJECT,
+    tables=("metrics", *_MODEL_TABLES),
+    needs=_NEEDS,
+    rows_from={"regress": "--predict"},
+)
 def regress(
     source: Source,
-    label: Label,
+    label: Annotated[str | None, _LABEL] = None,
     method: Annotated[
-        Literal["ridge", "svm", "tree", "knn", "forest", "boosting"],
-        Option("ridge, svm, tree, knn, forest or boosting.", "NAME"),
-    ] = "ridge",
+        Literal["ridge", "svm", "tree", "knn", "forest", "boosting"] | None,
+        Option("ridge (the default), svm, tree, knn, forest or boosting.", "NAME"),
+    ] = None,
     **options: Unpack[ModelOptions],
 ) -> Result:
     """Learn to predict a number, and test how well that works.
 
     mae and rmse are the mean absolute and root mean squared errors on rows that the model had not
     seen, and r2 is the share of the variance explained. baseline is the mae of always answering
-    the mean. With --predict, the main table is the new rows' predictions.
+    the mean, and low and high are a figure's 95% interval. With --predict or --model, the main
+    table is the new rows' predictions.
 
     Example:
       textbasket regress shop.csv --label hour
       textbasket regress shop.csv --label hour --table features
     """
-    training = _training(source, options)
-    from textbasket.learning.loading import load_rows
+    if options["model"]:
+        from textbasket.learning.models.applying import apply_saved
 
-    rows = load_rows(source, options, label)
+        own = dict(label=label, method=method)
+        return apply_saved(options["model"], "regress", source, options, own)
+    method = method or "ridge"
+    rows, training = _to_learn_from(source, label, method, options)
     from textbasket.learning.models.regression import regress_rows
 
     tables = regress_rows(rows, method, training, options.get("decimal"))
     return Result(tables, personal=rows.personal)
 
 
-def _training(source: Source, options: ModelOptions) -> "Training":
-    from textbasket.learning.settings import Training
+def _to_learn_from(
+    source: Source, label: str | None, method: str, options: ModelOptions
+) -> "tuple[Rows, Training]":
+    """All that can be refused is refused before the source is read."""
+    if label is None:
+        raise UsageError("Give --label, the column to predict, or a saved --model.")
+    from textbasket.learning.loading import load_rows
+    from textbasket.learning.models.methods import METHODS
+    from textbasket.learning.settings import Needs, Training
+    from textbasket.writing.destination import check_destination
 
-    training = Training.of(options)
+    training, learner = Training.of(options), METHODS[method]
     if _is_piped(source) and _is_piped(training.predict):
         raise UsageError("Standard input can be read only once. Give --predict a file.")
-    return training
+    if method == "bayes" and training.features.has_vectors:
+        raise UsageError("--method bayes counts words, so it takes no embedding. Use logistic.")
+    if training.save and not learner.can_be_saved:
+        raise UsageError(
+            f"--method {method} can't be saved; the linear methods, bayes and tree can. Choose "
+            "one of those, or label new rows in this run with --predict."
+        )
+    if training.save:
+        check_destination(training.save)
+    singly = (options["fold_by"] or "").lower() == "none"
+    needs = Needs(
+        keep="negations",
+        pairs=learner.is_linear and training.features.has_words,
+        vectors=training.features.has_vectors,
+        ties=not singly,
+        fold_by=None if singly else options["fold_by"],
+    )
+    return load_rows(source, options, needs, label), training
 
 
 def _is_piped(source: Source) -> bool:

@@ -27,7 +27,7 @@ def reviews(size=90, signal=1.0, kinds=("bad", "good"), noise=40):
 
 
 def values(table):
-    return dict(table.values.tolist())
+    return dict(table[["metric", "value"]].values.tolist())
 
 
 def test_predictions_are_those_of_a_pipeline_fitted_in_each_fold():

@@ -15,6 +15,8 @@ class Ranking:
     thresholds: np.ndarray
     hits: np.ndarray
     misses: np.ndarray
+    steps: np.ndarray
+    """Each row's threshold."""
 
     @classmethod
     def of(cls, is_positive: np.ndarray, scores: np.ndarray) -> "Ranking":
@@ -23,7 +25,7 @@ class Ranking:
             np.bincount(step[some] + 1, minlength=len(negated) + 1).cumsum()
             for some in (is_positive, ~is_positive)
         )
-        return cls(np.append(np.inf, -negated), hits, misses)
+        return cls(np.append(np.inf, -negated), hits, misses, step + 1)
 
     @property
     def auc(self) -> float:
@@ -33,6 +35,14 @@ class Ranking:
     @property
     def targeted(self) -> np.ndarray:
         return np.asarray((self.hits + self.misses) / (self.hits[-1] + self.misses[-1]))
+
+    def placements(self, is_positive: np.ndarray) -> np.ndarray:
+        """For each row, the share of the other side that it is rightly ranked against."""
+        hits, misses = (
+            (one[self.steps] + one[self.steps - 1]) / (2 * one[-1])
+            for one in (self.hits, self.misses)
+        )
+        return np.where(is_positive, 1 - misses, hits)
 
     def profits(self, benefit: float, cost: float) -> np.ndarray:
         return np.asarray(self.hits * benefit - self.misses * cost, float)

@@ -1,22 +1,25 @@
 """Cross-validation, the same for classes and for numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError
-from textbasket.core.notes import muted, note, warn
+from textbasket.core.notes import muted
 from textbasket.core.run import current_run
-from textbasket.learning.fitting import map_fits
-from textbasket.learning.models.methods import METHODS
-from textbasket.learning.models.model import Learner, Model
+from textbasket.learning.fitting import map_fits, map_quietly
+from textbasket.learning.models.methods import Method
+from textbasket.learning.models.model import Inputs, Learner, Model
+from textbasket.learning.models.units import units_of
 from textbasket.learning.rows import Rows
-from textbasket.learning.settings import Training
+from textbasket.learning.settings import Features, Training
 from textbasket.learning.splits import Split, folds_of, held_out
 from textbasket.learning.weighting import Weighting
+from textbasket.text.words.forms import flags
 
 FOLDS = 5
 _LEARNING_SHARES = (0.05, 0.1, 0.2, 0.4, 0.7, 1)
@@ -40,20 +43,20 @@ class Experiment:
     """One method on one set of labelled rows. Each part is run when it is first needed."""
 
     def __init__(
-        self, rows: Rows, truth: np.ndarray, classes: int, method: str, training: Training
+        self, rows: Rows, truth: np.ndarray, classes: int, method: Method, training: Training
     ) -> None:
-        if not rows.counts.nnz:
-            raise DataError(f"{rows.source} has no {rows.feature_noun}s to learn from.")
-        with muted():
-            if not len(Weighting.fit(rows.counts, None, training.features.pruning).kept):
-                raise DataError("No term is left to learn from. Lower --min-df or raise --max-df.")
+        features = training.features
+        if features.has_words:
+            _require_features(rows, features)
         self.rows, self.truth, self.training = rows, truth, training
         self.holdout = training.holdout
-        tf, pruning = training.features.tf if rows.is_text else None, training.features.pruning
+        phrases = flags(pc.match_substring(rows.features, " ")) if rows.is_text else None
         seed = current_run().seed
-        self.learner = Learner(METHODS[method], classes, tf, pruning, training.tune, seed)
+        self.learner = Learner(method, classes, features, phrases, training.tune, seed)
         self.measure = "accuracy" if classes else "mae"
         self._order = rows.content_order()
+        self.units = units_of(rows, self.learner.strata(truth), self._order)
+        self._map = map_fits if method.needs_scikit_learn(rows.is_text, classes) else map_quietly
 
     def describe(self) -> str:
         how = f"{self.folds}-fold cross-validation"
@@ -64,66 +67,59 @@ class Experiment:
     @cached_property
     def folds(self) -> int:
         """A few documents in many pieces get a fold each, unless --folds says otherwise."""
-        units = len(self._units[1])
+        units = len(np.unique(self.units))
         return self.training.folds or (min(units, FOLDS) if 1 < units < len(self.rows) else FOLDS)
 
     @cached_property
-    def splits(self) -> list[Split]:
-        units, firsts = self._units
-        strata, seed = self.learner.strata(self.truth[self._order[firsts]]), self.learner.seed
-        if self.holdout:
-            splits = [held_out(strata, self.holdout, seed)]
-        else:
-            splits = folds_of(strata, min(self.folds, len(strata) + 1), seed)
-        if not all(len(train) and len(test) for train, test in splits):
-            flag = f"--holdout {float(self.holdout):g}" if self.holdout else f"--folds {self.folds}"
-            raise DataError(
-                f"{self.rows.source} has {self.rows.several(len(strata))} with a label, too few "
-                f"for {flag}. Change that, or give more rows."
-            )
-        tests = (np.isin(units, test) for _, test in splits)
-        return [(self._order[~tested], self._order[tested]) for tested in tests]
+    def too_small(self) -> np.ndarray:
+        """The classes that have fewer rows than folds, or only rows that are tied together."""
+        classes = self.learner.classes
+        apart = np.unique(self.units * classes + self.truth) % classes
+        needed = 2 if self.holdout else self.folds
+        return np.asarray((np.bincount(self.truth) < needed) | (np.bincount(apart) < 2))
 
     @cached_property
-    def _units(self) -> tuple[np.ndarray, np.ndarray]:
-        """What is dealt into folds: the unit of each row in order, and each unit's first row."""
-        if self.rows.are_pieces:
-            wholes = self.rows.wholes().take(self._order).dictionary_encode().indices.to_numpy()
-            firsts = np.unique(wholes, return_index=True)[1]
-            strata = self.learner.strata(self.truth[self._order[firsts]])
-            sizes = np.unique(strata, return_counts=True)[1]
-            if 2 * sizes[sizes > 1].sum() > len(firsts):
-                note(
-                    "The pieces of a document are tested together, by a model that saw none of it.",
-                    public=True,
-                )
-                return wholes, firsts
-            # As with a file for each class and a text a line, where the pieces are the subject.
-            warn(
-                "Half the documents or more are alone in their class, so pieces are tested singly. "
-                "That can flatter the score: it holds for new pieces of these documents, not for "
-                "new documents.",
-                public=True,
+    def splits(self) -> list[Split]:
+        """Classes that are too small are always learned from, as the final model does."""
+        order, seed = self._order, self.learner.seed
+        dealt = order[~self.too_small[self.truth[order]]] if self.learner.classes else order
+        strata, units = self.learner.strata(self.truth[dealt]), self.units[dealt]
+        count = len(np.unique(units))
+        if self.holdout:
+            splits = [held_out(strata, units, self.holdout, seed)]
+        else:
+            splits = folds_of(strata, units, min(self.folds, count + 1), seed)
+        if not all(len(train) and len(test) for train, test in splits):
+            flag = f"--holdout {float(self.holdout):g}" if self.holdout else f"--folds {self.folds}"
+            tied = ", counting those that are tested together as one" * (count < len(dealt))
+            raise DataError(
+                f"{self.rows.source} has {self.rows.several(count)} with a label, too few "
+                f"for {flag}{tied}. Change that, or give more rows."
             )
-        return (np.arange(len(self.rows)),) * 2
+        tests = (dealt[test] for _, test in splits)
+        return [(order[~np.isin(self.units[order], self.units[test])], test) for test in tests]
 
     @cached_property
     def tested(self) -> Tested:
+        splits = self.splits
+
         def run(fold: int) -> tuple[Any, ...]:
-            train, test = self.splits[fold]
-            model = self._fit(train)
-            predicted, scores = model.apply(self.rows.counts[test])
+            train, test = splits[fold]
+            model, inputs = self._fit(train)
+            predicted, scores = model.apply(inputs[test])
             folds, means = np.full(len(test), fold + 1), np.full(len(test), model.centre)
             return test, folds, self.truth[test], predicted, scores, means, model.setting
 
-        *columns, settings = zip(*map_fits(run, range(len(self.splits)), "Testing"), strict=True)
+        *columns, settings = zip(*self._map(run, range(len(splits)), "Testing"), strict=True)
         places, folds, truth, predicted, scores, means = map(np.concatenate, columns)
         return Tested(places, folds, truth, predicted, scores, means, list(settings))
 
     @cached_property
     def model(self) -> Model:
         """Fitted to all the rows. No reported score comes from it."""
-        return map_fits(self._fit, [self._order], "Learning")[0]
+        inputs, order = Inputs(self.rows.counts, self.rows.vectors), self._order
+        fit = partial(self.learner.fit, truth=self.truth[order], units=self.units[order])
+        return self._map(fit, [inputs[order]], "Learning")[0]
 
     def fold_table(self) -> pa.Table:
         tested, rows = self.tested, []
@@ -140,10 +136,10 @@ class Experiment:
         def run(task: tuple[float, Split]) -> tuple[int, float, float]:
             share, (train, test) = task
             strata = self.learner.strata(self.truth[train])
-            train = train[held_out(strata, share, self.learner.seed)[1]]
-            model = self._fit(train)
+            train = train[held_out(strata, np.arange(len(train)), share, self.learner.seed)[1]]
+            model, inputs = self._fit(train)
             seen, unseen = (
-                self._score(self.truth[some], model.apply(self.rows.counts[some])[0])
+                self._score(self.truth[some], model.apply(inputs[some])[0])
                 for some in (train, test)
             )
             return len(train), unseen, seen
@@ -153,15 +149,28 @@ class Experiment:
             s for s in _LEARNING_SHARES if s == 1 or s * fewest >= max(self.learner.classes, 2)
         ]
         tasks = [(share, split) for share in shares for split in self.splits]
-        found = np.reshape(map_fits(run, tasks, "Learning curve"), (len(shares), -1, 3))
+        found = np.reshape(self._map(run, tasks, "Learning curve"), (len(shares), -1, 3))
         rows, unseen, seen = found.mean(axis=1).T
         columns = {"rows": np.rint(rows).astype(np.int64), self.measure: unseen}
         return pa.table(columns | {f"training_{self.measure}": seen})
 
-    def _fit(self, places: np.ndarray) -> Model:
-        return self.learner.fit(self.rows.counts[places], self.truth[places])
+    def _fit(self, train: np.ndarray) -> tuple[Model, Inputs]:
+        """And all the rows, with any bins and fills learned from those alone."""
+        rows = self.rows
+        inputs = Inputs(
+            rows.counts if rows.cells is None else rows.cells.counts(train), rows.vectors
+        )
+        return self.learner.fit(inputs[train], self.truth[train], self.units[train]), inputs
 
     def _score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
         return float(
             np.mean(truth == predicted if self.learner.classes else abs(truth - predicted))
         )
+
+
+def _require_features(rows: Rows, features: Features) -> None:
+    if not rows.counts.nnz:
+        raise DataError(f"{rows.source} has no {rows.feature_noun}s to learn from.")
+    with muted():
+        if features.pruning and not len(Weighting.fit(rows.counts, None, features.pruning).kept):
+            raise DataError("No term is left to learn from. Lower --min-df or raise --max-df.")

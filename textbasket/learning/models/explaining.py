@@ -7,13 +7,12 @@ import pyarrow as pa
 
 from textbasket.core.notes import note
 from textbasket.learning.models.model import Model
-from textbasket.learning.rows import Rows
+from textbasket.learning.models.predictors import LEAF, Linear, Tree
 
 _FEATURES_EACH = 25
-_LEAF = -1
 
 
-def feature_table(model: Model, rows: Rows, classes: pa.Array | None) -> pa.Table:
+def feature_table(model: Model, shown: pa.Array, classes: pa.Array | None) -> pa.Table:
     """A linear model's weights for each class, or else importances for all classes at once."""
     weights, owners = _weights(model)
     strength = np.abs(weights) if classes is None else weights
@@ -22,7 +21,7 @@ def feature_table(model: Model, rows: Rows, classes: pa.Array | None) -> pa.Tabl
     owner, place = np.nonzero(np.take_along_axis(strength, best, 1) > 0)
     feature = best[owner, place]
     table = {
-        "feature": rows.shown.take(model.weighting.kept[feature]),
+        "feature": shown.take(model.encoding.weighting.kept[feature]),
         "weight": weights[owner, feature],
     }
     if classes is None:
@@ -32,58 +31,59 @@ def feature_table(model: Model, rows: Rows, classes: pa.Array | None) -> pa.Tabl
 
 
 def _weights(model: Model) -> tuple[np.ndarray, np.ndarray | None]:
-    estimator = model.estimator
-    if hasattr(estimator, "steps"):
-        return estimator[0].inverse_transform(estimator[1].feature_importances_[None]), None
-    if hasattr(estimator, "feature_importances_"):
-        return estimator.feature_importances_[None], None
-    if hasattr(estimator, "feature_log_prob_"):
-        logs = estimator.feature_log_prob_
-        return logs - (logs.sum(axis=0) - logs) / (len(logs) - 1), estimator.classes_
-    if not hasattr(estimator, "coef_"):
+    """A row for each of the classes that are given too, or else one row."""
+    predictor, words = model.predictor, len(model.encoding.weighting.kept)
+    if model.encoding.origin is not None:
+        note("The embedding's numbers have no names, so features lists words alone.", public=True)
+    if isinstance(predictor, Linear):
+        weights = predictor.weights[:words].T.astype(float)
+        return weights * model.spread, model.known if model.classes else None
+    if isinstance(predictor, Tree):
+        return predictor.importances[None, :words], None
+    if predictor.importances is None:
         note("This model weighs no features. Try --method svm or tree.", public=True)
         return np.empty((0, 0)), None
-    weights = np.atleast_2d(estimator.coef_)
-    if not model.classes:
-        return weights * model.spread, None
-    return np.vstack([-weights, weights]) if len(weights) == 1 else weights, estimator.classes_
+    return predictor.importances()[None, :words], None
 
 
-def rule_table(model: Model, rows: Rows, classes: pa.Array | None) -> pa.Table:
+def rule_table(model: Model, shown: pa.Array, classes: pa.Array | None) -> pa.Table:
     """A rule for each leaf of a tree; exactly one fits any row."""
-    tree = getattr(model.estimator, "tree_", None)
-    if tree is None:
+    tree = model.predictor
+    if not isinstance(tree, Tree):
         return pa.table({"rule": pa.array([], pa.string())})
-    names = rows.shown.take(model.weighting.kept)
+    names = shown.take(model.encoding.weighting.kept)
     rules: list[dict[str, Any]] = []
     pending: list[tuple[int, list[str], list[str]]] = [(0, [], [])]
     while pending:
         node, has, lacks = pending.pop()
-        if tree.children_left[node] != _LEAF and not _is_unanimous(tree, node, classes):
-            name = names[tree.feature[node]].as_py()
-            pending.append((tree.children_left[node], has, [*lacks, name]))
-            pending.append((tree.children_right[node], [*has, name], lacks))
+        if tree.left[node] != LEAF and not _is_unanimous(tree, node, classes):
+            if (feature := tree.feature[node]) < len(names):
+                name = names[feature].as_py()
+            else:
+                name = f"embedding[{feature - len(names) + 1}] > {tree.threshold[node]:.3g}"
+            pending.append((tree.left[node], has, [*lacks, name]))
+            pending.append((tree.right[node], [*has, name], lacks))
             continue
-        value, count = tree.value[node, 0], int(tree.n_node_samples[node])
+        value, count = tree.values[node], int(tree.counts[node])
         rule: dict[str, Any] = {"rule": _worded(has, lacks)}
         if classes is None:
             rule |= {"predicted": value[0] * model.spread + model.centre, "count": count}
         else:
-            predicted = classes[model.estimator.classes_[value.argmax()]].as_py()
+            predicted = classes[model.known[value.argmax()]].as_py()
             rule |= {"predicted": predicted, "count": count, "confidence": value.max()}
         rules.append(rule)
     return pa.Table.from_pylist(rules)
 
 
-def _is_unanimous(tree: Any, node: int, classes: pa.Array | None) -> bool:
+def _is_unanimous(tree: Tree, node: int, classes: pa.Array | None) -> bool:
     """Whether all the leaves below give one class, so that one shorter rule says the same."""
     pending, answers = [node], set()
     while pending and classes is not None:
         node = pending.pop()
-        if tree.children_left[node] == _LEAF:
-            answers.add(tree.value[node, 0].argmax())
+        if tree.left[node] == LEAF:
+            answers.add(tree.values[node].argmax())
         else:
-            pending += [tree.children_left[node], tree.children_right[node]]
+            pending += [tree.left[node], tree.right[node]]
     return len(answers) == 1
 
 

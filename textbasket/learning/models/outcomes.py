@@ -1,6 +1,6 @@
 """The tables and notes that `classify` and `regress` have in common."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note, warn
-from textbasket.learning.fitting import map_fits
+from textbasket.learning.models.applying import answers, predictions
 from textbasket.learning.models.evaluation import Experiment
 from textbasket.learning.models.explaining import feature_table, rule_table
-from textbasket.learning.models.methods import METHODS
+from textbasket.learning.models.saving import save_model
 from textbasket.learning.rows import Rows
 from textbasket.text.tables import labels
 
@@ -25,7 +25,7 @@ def all_tables(
     score: Callable[[], dict[str, Any]],
 ) -> dict[str, Any]:
     """`score` tests the method and gives the stage's own tables. With --predict, the new rows'
-    labels come first, and rows that are too few for a test are still learned from."""
+    labels come first. With that or --save, rows that are too few for a test are still learned from."""
     rows, training, new = experiment.rows, experiment.training, None
     if training.predict is not None:
         new = rows.others(training.predict)
@@ -33,7 +33,7 @@ def all_tables(
     try:
         tables = score()
     except DataError as error:
-        if new is None:
+        if new is None and training.save is None:
             raise
         warn(f"The model is untested. {error}", public="The model is untested.")
     else:
@@ -47,23 +47,16 @@ def all_tables(
                 f"--tune chose, fold by fold, {experiment.learner.method.setting} = {chosen}.",
                 public=True,
             )
-    tables["features"] = lambda: feature_table(experiment.model, rows, classes)
-    if experiment.learner.method is METHODS["tree"]:
-        tables["rules"] = rule_table(experiment.model, rows, classes)
+    tables["features"] = lambda: feature_table(experiment.model, rows.shown, classes)
+    if experiment.learner.method.name == "tree":
+        tables["rules"] = rule_table(experiment.model, rows.shown, classes)
         _note_rules(tables["rules"], rows)
-    return tables if new is None else {"predictions": _predicted(experiment, new, classes)} | tables
-
-
-def metric_table(metrics: Mapping[str, float]) -> pa.Table:
-    values = pa.array(list(map(float, metrics.values())), from_pandas=True)
-    return pa.table({"metric": list(metrics), "value": values.cast(pa.float64())})
-
-
-def _answers(predicted: np.ndarray, scores: np.ndarray, classes: pa.Array | None) -> dict[str, Any]:
-    if classes is None:
-        return {"predicted": predicted}
-    own_scores = scores[np.arange(len(scores)), predicted]
-    return {"predicted": labels(predicted, classes), "score": own_scores}
+    if new is not None:
+        tables = {"predictions": predictions(experiment.model, new, classes)} | tables
+    if training.save:
+        save_model(training.save, experiment.model, rows, classes)
+        note(f"Saved the model to {training.save}.")
+    return tables
 
 
 def _tested(experiment: Experiment, classes: pa.Array | None) -> pa.Table:
@@ -71,24 +64,10 @@ def _tested(experiment: Experiment, classes: pa.Array | None) -> pa.Table:
     columns = {
         "id": labels(tested.places, experiment.rows.ids),
         "actual": tested.truth if classes is None else labels(tested.truth, classes),
-        **_answers(tested.predicted, tested.scores, classes),
+        **answers(tested.predicted, tested.scores, classes),
         "fold": tested.folds,
     }
     return pa.table(columns).take(np.argsort(tested.places))
-
-
-def _predicted(experiment: Experiment, new: Rows, classes: pa.Array | None) -> pa.Table:
-    model = experiment.model
-    if not len(new):
-        raise DataError(f"{new.source} has no {new.noun}s for --predict.")
-    if unknown := np.count_nonzero(np.diff(new.counts[:, model.weighting.kept].indptr) == 0):
-        warn(
-            f"The prediction is a mere guess for {new.several(unknown)} of {new.source} with no "
-            f"{new.feature_noun} that the model knows.",
-            public=True,
-        )
-    [(predicted, scores)] = map_fits(model.apply, [new.counts], "Predicting")
-    return pa.table({"id": new.ids} | _answers(predicted, scores, classes))
 
 
 def _note_rules(rules: pa.Table, rows: Rows) -> None:

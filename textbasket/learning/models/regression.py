@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
-from textbasket.learning.models.evaluation import Experiment
-from textbasket.learning.models.outcomes import all_tables, metric_table
+from textbasket.learning.models.evaluation import Experiment, Tested
+from textbasket.learning.models.intervals import metric_table
+from textbasket.learning.models.methods import METHODS
+from textbasket.learning.models.outcomes import all_tables
 from textbasket.learning.rows import Rows
 from textbasket.learning.settings import Training
 from textbasket.reading.values.column import BLANK
@@ -38,24 +39,44 @@ def regress_rows(
             f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "
             "to predict. Check --label and --where."
         )
-    experiment = Experiment(rows, truth, 0, method, training)
+    experiment = Experiment(rows, truth, 0, METHODS[method], training)
     return all_tables(experiment, None, partial(_scored, experiment))
 
 
 def _scored(experiment: Experiment) -> dict[str, Any]:
     tested = experiment.tested
-    varies = tested.truth.min() < tested.truth.max()
-    metrics = {
-        "mae": mean_absolute_error(tested.truth, tested.predicted),
-        "rmse": root_mean_squared_error(tested.truth, tested.predicted),
-        "r2": r2_score(tested.truth, tested.predicted) if varies else np.nan,
-        "baseline": mean_absolute_error(tested.truth, tested.training_means),
-        "baseline_rmse": root_mean_squared_error(tested.truth, tested.training_means),
-        "mean": np.sort(experiment.truth).mean(),
-    }
+    figures = partial(_figures, tested, np.sort(experiment.truth).mean())
+    table = metric_table(figures, experiment.units[tested.places])
+    mae, _, _, baseline, *_ = table.to_pylist()
+    span = "" if mae["low"] is None else f" ({mae['low']:,.4g} to {mae['high']:,.4g})"
     note(
-        f"{experiment.describe()}: off by {metrics['mae']:,.4g} on average, against "
-        f"{metrics['baseline']:,.4g} for always answering the mean.",
+        f"{experiment.describe()}: off by {mae['value']:,.4g} on average{span}, against "
+        f"{baseline['value']:,.4g} for always answering the mean.",
         public=True,
     )
-    return {"metrics": metric_table(metrics)}
+    return {"metrics": table}
+
+
+def _figures(tested: Tested, overall: float, weights: np.ndarray) -> dict[str, np.ndarray]:
+    truth, total = tested.truth, weights.sum(axis=0)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.einsum("i,ij->j", values, weights) / total)
+
+    errors, plain, centred = (
+        truth - tested.predicted,
+        truth - tested.training_means,
+        truth - truth.mean(),
+    )
+    squared, drift = mean(errors**2), mean(centred)
+    variance = mean(centred**2) - drift**2
+    varies = variance > 1e-12 * np.mean(centred**2) if truth.min() < truth.max() else False
+    return {
+        "mae": mean(abs(errors)),
+        "rmse": np.sqrt(squared),
+        "r2": np.where(varies, 1 - squared / variance, np.nan),
+        "baseline": mean(abs(plain)),
+        "baseline_rmse": np.sqrt(mean(plain**2)),
+        # The drift of the rows as they are is 0, but for rounding.
+        "mean": overall + drift * (weights != 1).any(axis=0),
+    }

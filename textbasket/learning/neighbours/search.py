@@ -1,6 +1,7 @@
 """Each row's nearest rows, by an inverted index. No table of all pairs is ever held."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,8 +16,15 @@ _PAIRS_IN_A_BLOCK = 1 << 22
 _STEPS = 1e12
 
 
+class Points(NamedTuple):
+    """Each row's features, in two parts. Only cosine and euclidean take a dense part."""
+
+    sparse: csr_array
+    dense: np.ndarray
+
+
 def nearest(
-    queries: csr_array, own_rows: np.ndarray, matrix: csr_array, metric: str, most: int, bar: float
+    queries: Points, own_rows: np.ndarray, matrix: Points, metric: str, most: int, bar: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """For a block of queries at a time: query, neighbour and score, the nearest first.
 
@@ -24,17 +32,20 @@ def nearest(
     greatest distance. Ties go to the earlier row, and a row with no features is no neighbour.
     """
     code = METRICS.index(metric)
-    index = _arrays(matrix.tocsc())
-    asked, asked_sizes, sizes = _arrays(queries), _sizes(queries, code), _sizes(matrix, code)
+    index = _arrays(matrix.sparse.tocsc())
+    asked, asked_sizes, sizes = _arrays(queries.sparse), _sizes(queries, code), _sizes(matrix, code)
     # Inside, higher is always nearer: a distance is negated, and Euclid's stays squared.
     least = (max(bar, 1 / _STEPS), max(bar, 1 / _STEPS), -bar * bar, -bar)[code]
     least -= 0.5 / _STEPS
-    step = max(1, _PAIRS_IN_A_BLOCK // max(matrix.shape[0], 1))
+    step = max(1, _PAIRS_IN_A_BLOCK // max(len(sizes), 1))
 
     def block(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        height = min(step, queries.shape[0] - first)
+        height = min(step, len(own_rows) - first)
         found, scores = np.full((height, most), -1), np.full((height, most), least)
-        shared = np.zeros(len(sizes))
+        if matrix.dense.size:
+            shared = queries.dense[first : first + height] @ matrix.dense.T
+        else:
+            shared = np.zeros((1, len(sizes)))
         _search(*asked, asked_sizes, own_rows, first, *index, sizes, code, shared, found, scores)
         query, place = np.nonzero(found >= 0)
         found, scores = found[query, place], scores[query, place]
@@ -42,15 +53,17 @@ def nearest(
         scores = np.abs(scores[order])
         return query + first, found[order], np.sqrt(scores) if code == EUCLIDEAN else scores
 
-    return map_threads(block, range(0, queries.shape[0], step), "Comparing")
+    return map_threads(block, range(0, len(own_rows), step), "Comparing")
 
 
 def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.copy()
 
 
-def _sizes(matrix: csr_array, code: int) -> np.ndarray:
+def _sizes(points: Points, code: int) -> np.ndarray:
+    matrix, dense = points
     sums = np.asarray((matrix if code == MANHATTAN else matrix * matrix).sum(axis=1), float)
+    sums += np.einsum("ij,ij->i", dense, dense)
     return np.sqrt(sums) if code == COSINE else sums
 
 
@@ -67,12 +80,13 @@ def _search(
     index_weights: np.ndarray,
     sizes: np.ndarray,
     metric: int,
-    shared: np.ndarray,
+    products: np.ndarray,
     found: np.ndarray,
     scores: np.ndarray,
 ) -> None:
+    """`products` has the dense parts' for each query, or else one row of zeros for all."""
     for place in range(len(found)):
-        query = first + place
+        query, shared = first + place, products[place % len(products)]
         for cell in range(starts[query], starts[query + 1]):
             start, end = index_starts[features[cell]], index_starts[features[cell] + 1]
             rows, theirs, weight = index_rows[start:end], index_weights[start:end], weights[cell]

@@ -9,16 +9,16 @@ from scipy.sparse import csr_array
 
 from textbasket.baskets.options import MOST_RESULTS
 from textbasket.core.errors import DataError, LimitError, did_you_mean
-from textbasket.core.notes import muted, note
-from textbasket.learning.neighbours.search import nearest
+from textbasket.core.notes import note
+from textbasket.learning.from_documents import DocumentReading
+from textbasket.learning.neighbours.search import Points, nearest
 from textbasket.learning.rows import Rows
-from textbasket.learning.settings import Features
+from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
 from textbasket.reading.values.spelling import spelling_keys
-from textbasket.text.corpus.corpus import corpus_of_texts
 from textbasket.text.tables import labels
 
-MOST_ROWS_AGAINST_ALL = 300_000
+MOST_ROWS_AGAINST_ALL, MOST_VECTORS_AGAINST_ALL = 300_000, 100_000
 
 
 def similar_rows(
@@ -32,12 +32,22 @@ def similar_rows(
 ) -> pa.Table:
     tf = features.tf if rows.is_text and metric != "jaccard" else None
     weighting = Weighting.fit(rows.counts, tf, features.pruning)
-    matrix = weighting(rows.counts)
+
+    def points(counts: csr_array, vectors: np.ndarray | None) -> Points:
+        if vectors is None:
+            return Points(weighting(counts), np.zeros((counts.shape[0], 0)))
+        share = WORDS_SHARE * features.has_words
+        words = weighting(counts) * share**0.5 if share else csr_array((len(vectors), 1))
+        return Points(words, vectors.astype(float) * (1 - share) ** 0.5)
+
+    queries = matrix = points(rows.counts, rows.vectors)
     if query is not None:
-        ids, own, queries = pa.array([query]), np.array([-1]), weighting(_query_counts(rows, query))
+        ids, own, queries = pa.array([query]), np.array([-1]), points(*_query(rows, query))
     else:
         own = _places(rows, to) if to else _every_row(rows)
-        ids, queries = rows.ids.take(own), matrix[own] if to else matrix
+        ids = rows.ids.take(own)
+        if to:
+            queries = Points(matrix.sparse[own], matrix.dense[own])
     blocks, size = [(own[:0], own[:0], np.empty(0))], 0
     for block in nearest(queries, own, matrix, metric, max(1, min(most, len(rows))), bar):
         blocks.append(block)
@@ -45,7 +55,7 @@ def similar_rows(
         if size > MOST_RESULTS:
             raise LimitError(f"That is more than {MOST_RESULTS:,} pairs. Lower --neighbours.")
     asked, found, scores = map(np.concatenate, zip(*blocks, strict=True))
-    if query is not None and not queries.nnz:
+    if query is not None and not queries.sparse.nnz and not queries.dense.any():
         note(f"No {rows.noun} has any {rows.feature_noun} of the query. Try others.", public=True)
     elif lonely := len(own) - np.count_nonzero(np.bincount(asked)):
         subject = "the query" if query is not None else rows.several(lonely)
@@ -64,9 +74,10 @@ def similar_rows(
 
 
 def _every_row(rows: Rows) -> np.ndarray:
-    if len(rows) > MOST_ROWS_AGAINST_ALL:
+    most = MOST_ROWS_AGAINST_ALL if rows.vectors is None else MOST_VECTORS_AGAINST_ALL
+    if len(rows) > most:
         raise LimitError(
-            f"{rows.source} has {rows.several(len(rows))}, and at most {MOST_ROWS_AGAINST_ALL:,} "
+            f"{rows.source} has {rows.several(len(rows))}, and at most {most:,} "
             "are all compared with each other. Name some with --to, or keep fewer with --where."
         )
     return np.arange(len(rows))
@@ -85,11 +96,10 @@ def _places(rows: Rows, ids: Sequence[str]) -> np.ndarray:
     return np.array(places, np.int64)
 
 
-def _query_counts(rows: Rows, query: str) -> csr_array:
+def _query(rows: Rows, query: str) -> tuple[csr_array, np.ndarray | None]:
     """A text; or items with commas between them, where a name may itself hold commas."""
-    if rows.is_text:
-        with muted():
-            return rows.others(corpus_of_texts([query])).counts
+    if isinstance(rows.others, DocumentReading):
+        return rows.others.query(query)
     pieces = query.split(",")
     keys = spelling_keys(rows.features)
     wanted = np.zeros(len(keys), bool)
@@ -103,4 +113,4 @@ def _query_counts(rows: Rows, query: str) -> csr_array:
             hint = did_you_mean(name, rows.features[:20_000].to_pylist())
             raise DataError(f"No {rows.noun} of {rows.source} holds {name!r}, in --query.{hint}")
         pieces = pieces[known.max(initial=0) + 1 :]
-    return csr_array(wanted[None].astype(np.int32))
+    return csr_array(wanted[None].astype(np.int32)), None
