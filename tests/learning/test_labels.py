@@ -90,7 +90,7 @@ def test_a_text_column_that_was_recognised_is_no_label():
         textbasket.informative(corpus, label="comment")
 
 
-TRAINING = "body;kind\n" + "tea jam;food\nbus car;road\n" * 5
+TRAINING = "body;kind\n" + "".join(f"tea jam {n};food\nbus car {n};road\n" for n in range(5))
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ TRAINING = "body;kind\n" + "tea jam;food\nbus car;road\n" * 5
         (["--label="], 2, "--label is empty"),
         (["--label=kind", "--predict="], 2, "--predict is empty"),
         (["--label=kind", "--predict=-"], 2, "read only once"),
-        (["--label=kind", "--split=line"], 0, "are tested together"),
+        (["--label=kind", "--fold-by=kind"], 1, "all in one fold"),
     ],
 )
 def test_messages_about_testing(shell, flags, status, message):
@@ -116,7 +116,7 @@ def test_a_text_file_is_labelled_by_a_model_of_a_table(save, content):
 
 @pytest.mark.parametrize("missing", ["NA", "nan", "#N/A", "-"])
 def test_a_missing_number_is_no_label(missing):
-    frame = pd.DataFrame({"text": ["tea", "jam", "rye", "tea"], "size": ["1", missing, "2", "6"]})
+    frame = pd.DataFrame({"text": ["tea", "jam", "rye", "oat"], "size": ["1", missing, "2", "6"]})
     found = textbasket.regress(frame, label="size", folds=3, table="predictions")
     assert found[["id", "actual"]].values.tolist() == [["1", 1], ["3", 2], ["4", 6]]
     with pytest.raises(textbasket.DataError, match="No document"):

@@ -123,17 +123,26 @@ def cluster(
     return Result(cluster_rows(rows, k, method, features), personal=rows.personal)
 
 
-@stage(subject=SUBJECT, picture=Bars("feature", "gain"))
-def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) -> "pa.Table":
+@stage(subject=SUBJECT, picture=[Bars("feature", "gain"), Bars("feature", "f")])
+def informative(
+    source: Source,
+    label: Label,
+    test: Annotated[
+        Literal["gain", "anova"], Option("gain for a label of classes; anova for one of numbers.")
+    ] = "gain",
+    **options: Unpack[MatrixOptions],
+) -> "pa.Table":
     """Rank terms or items by what they tell about a label.
 
     gain is the information, in bits, of knowing whether a row has the feature, and count is how
     many rows have it. class is the one that it points to, and class_share is the share of those
-    rows in that class.
+    rows in that class. With --test anova, the label is a number: mean_with and mean_without are
+    its means in the rows with and without the feature, and f and p_value test their difference.
 
     Example:
       textbasket informative news.jsonl --label label
       textbasket informative shop.csv --label store
+      textbasket informative shop.csv --label hour --test anova
     """
     from textbasket.learning.loading import load_rows
     from textbasket.learning.models.gain import information_gain
@@ -141,7 +150,15 @@ def informative(source: Source, label: Label, **options: Unpack[MatrixOptions]) 
     from textbasket.text.counting.pruning import Pruning
 
     pruning = Pruning.of(options)
-    return information_gain(load_rows(source, options, Needs("negations"), label), pruning)
+    rows = load_rows(source, options, Needs(keep="negations"), label)
+    if test == "gain":
+        return information_gain(rows, pruning)
+    from textbasket.learning.models.anova import analysis_of_variance
+    from textbasket.learning.models.regression import numeric_labels
+
+    otherwise = "For classes, leave out --test."
+    rows, numbers = numeric_labels(rows, options.get("decimal"), "--test anova", otherwise)
+    return analysis_of_variance(rows, numbers, pruning)
 
 
 @stage(
@@ -188,7 +205,13 @@ def classify(
     if options["model"]:
         from textbasket.learning.models.applying import apply_saved
 
-        own = dict(label=label, method=method, positive=positive, benefit=benefit, cost=cost)
+        own = {
+            "label": label,
+            "method": method,
+            "positive": positive,
+            "benefit": benefit,
+            "cost": cost,
+        }
         return apply_saved(options["model"], "classify", source, options, own)
     if (benefit is None) != (cost is None):
         raise UsageError("A profit curve needs both --benefit and --cost.")
@@ -230,7 +253,7 @@ def regress(
     if options["model"]:
         from textbasket.learning.models.applying import apply_saved
 
-        own = dict(label=label, method=method)
+        own = {"label": label, "method": method}
         return apply_saved(options["model"], "regress", source, options, own)
     method = method or "ridge"
     rows, training = _to_learn_from(source, label, method, options)

@@ -122,7 +122,10 @@ def test_the_learning_curve_ends_at_the_accuracy():
 
 def test_tuning_leaves_a_poor_default():
     frame = reviews(60).assign(text=[f"w{row % 20}" for row in range(60)], stars=[*range(20)] * 3)
-    plain, tuned = (textbasket.regress(frame, label="stars", tune=tune) for tune in (False, True))
+    plain, tuned = (
+        textbasket.regress(frame, label="stars", tune=tune, fold_by="none")
+        for tune in (False, True)
+    )
     assert values(tuned)["mae"] < values(plain)["mae"]
 
 

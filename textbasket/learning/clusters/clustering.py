@@ -19,7 +19,7 @@ from textbasket.core.run import current_run
 from textbasket.learning.clusters.tastes import Tastes
 from textbasket.learning.fitting import map_fits
 from textbasket.learning.rows import Rows, group_sums, presence
-from textbasket.learning.settings import Features
+from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
 from textbasket.text.tables import labels, largest_first
 
@@ -39,15 +39,15 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
     weighting = Weighting.fit(rows.counts, wanted.tf if rows.is_text else None, wanted.pruning)
     matrix = weighting(rows.counts)
     order = rows.content_order()
-    order = order[np.diff(matrix.indptr)[order] > 0]
-    matrix = matrix[order]
+    filled = np.diff(matrix.indptr) > 0 if rows.vectors is None else rows.vectors.any(axis=1)
+    order = order[filled[order]]
+    matrix, vectors = matrix[order], None if rows.vectors is None else rows.vectors[order]
     if empty := len(rows) - len(order):
         note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.", public=True)
-    tried = _sizes_to_try(rows, matrix, k)
+    tried = _sizes_to_try(rows, matrix if vectors is None else vectors, k)
     tastes = None if rows.is_text else Tastes.of(matrix)
     if tastes is None:
-        matrix = normalize(matrix)
-        [points] = map_fits(_points, [matrix], "Reducing")
+        [points] = map_fits(partial(_points, vectors, wanted), [matrix], "Reducing")
     else:
         [points] = map_fits(Tastes.points, [tastes], "Reducing")
     partitions = (_ward if method == "hierarchical" else _kmeans)(points, tried)
@@ -74,8 +74,8 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
     return {"clusters": summary, "members": members, "features": features, "choices": choices}
 
 
-def _sizes_to_try(rows: Rows, matrix: csr_array, k: int | str) -> list[int]:
-    distinct = len(np.unique(matrix @ np.random.default_rng(0).random(matrix.shape[1])))
+def _sizes_to_try(rows: Rows, matrix: Any, k: int | str) -> list[int]:
+    distinct = len(np.unique((matrix @ np.random.default_rng(0).random(matrix.shape[1])).round(12)))
     if distinct < (2 if isinstance(k, str) else k):
         if distinct > 1:
             fix = f"Give -k {distinct} or less"
@@ -94,7 +94,16 @@ def _sizes_to_try(rows: Rows, matrix: csr_array, k: int | str) -> list[int]:
     return [size for size in TRIED if size <= max(2, min(distinct, matrix.shape[0] // 2))]
 
 
-def _points(matrix: csr_array) -> np.ndarray:
+def _points(vectors: np.ndarray | None, wanted: Features, matrix: csr_array) -> np.ndarray:
+    if vectors is None:
+        return _reduced(matrix)
+    meanings = normalize(vectors - vectors.mean(axis=0))
+    if not wanted.has_words:
+        return np.asarray(meanings)
+    return np.hstack([meanings * (1 - WORDS_SHARE) ** 0.5, _reduced(matrix) * WORDS_SHARE**0.5])
+
+
+def _reduced(matrix: csr_array) -> np.ndarray:
     """Latent semantic analysis: rows that share few features are then still near or far."""
     matrix = matrix.astype(np.float32)
     if matrix.shape[1] <= _DIMENSIONS:

@@ -1,5 +1,6 @@
 """New rows labelled by a model, just fitted or saved earlier."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -59,10 +60,10 @@ def predictions(model: Model, new: Rows, classes: pa.Array | None) -> pa.Table:
 
 
 def apply_saved(
-    path: Path, stage: str, source: Source, options: ModelOptions, own: dict[str, object]
+    path: Path, stage: str, source: Source, options: ModelOptions, own: Mapping[str, object]
 ) -> Result:
     """`own` has the stage's own parameters, as they were given."""
-    given = {name: value for name, value in (options | own).items() if _is_set(value)}
+    given = {name: value for name, value in {**options, **own}.items() if _is_set(value)}
     for name in (*_FOR_FITTING, "positive", "benefit", "cost"):
         if name in given:
             raise UsageError(

@@ -25,7 +25,7 @@ def all_tables(
     score: Callable[[], dict[str, Any]],
 ) -> dict[str, Any]:
     """`score` tests the method and gives the stage's own tables. With --predict, the new rows'
-    labels come first. With that or --save, rows that are too few for a test are still learned from."""
+    labels come first. With that or --save, rows too few for a test are still learned from."""
     rows, training, new = experiment.rows, experiment.training, None
     if training.predict is not None:
         new = rows.others(training.predict)

@@ -22,13 +22,22 @@ from textbasket.text.corpus.shapes import numbers_by_shape
 def regress_rows(
     rows: Rows, method: str, training: Training, decimal: Literal["point", "comma"] | None
 ) -> dict[str, Any]:
+    rows, truth = numeric_labels(rows, decimal, "regress", "To predict a class, use classify.")
+    experiment = Experiment(rows, truth, 0, METHODS[method], training)
+    return all_tables(experiment, None, partial(_scored, experiment))
+
+
+def numeric_labels(
+    rows: Rows, decimal: Literal["point", "comma"] | None, user: str, otherwise: str
+) -> tuple[Rows, np.ndarray]:
+    """The rows whose label is a number, and those numbers."""
     rows, label = rows.labelled()
     if not any(
         are_numbers(label.values[place : place + 1]) for place in (0, len(label.values) - 1)
     ):
         raise DataError(
             f"The column {label.name} of {rows.source} holds {label.values[0].as_py()[:40]!r}, "
-            "and regress needs numbers. To predict a class, use classify."
+            f"and {user} needs numbers. {otherwise}"
         )
     truth = numbers_by_shape(label, rows.shapes, {"decimal": decimal}, rows.source)
     if (missing := np.isnan(truth)).any():  # Cells such as NA.
@@ -39,8 +48,7 @@ def regress_rows(
             f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "
             "to predict. Check --label and --where."
         )
-    experiment = Experiment(rows, truth, 0, METHODS[method], training)
-    return all_tables(experiment, None, partial(_scored, experiment))
+    return rows, truth
 
 
 def _scored(experiment: Experiment) -> dict[str, Any]:
@@ -63,11 +71,8 @@ def _figures(tested: Tested, overall: float, weights: np.ndarray) -> dict[str, n
     def mean(values: np.ndarray) -> np.ndarray:
         return np.asarray(np.einsum("i,ij->j", values, weights) / total)
 
-    errors, plain, centred = (
-        truth - tested.predicted,
-        truth - tested.training_means,
-        truth - truth.mean(),
-    )
+    errors, plain = truth - tested.predicted, truth - tested.training_means
+    centred = truth - truth.mean()
     squared, drift = mean(errors**2), mean(centred)
     variance = mean(centred**2) - drift**2
     varies = variance > 1e-12 * np.mean(centred**2) if truth.min() < truth.max() else False
