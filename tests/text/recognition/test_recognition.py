@@ -37,7 +37,7 @@ def tokens(texts, **options):
 
 
 def test_every_known_language_has_a_name():
-    assert set(known_languages()) <= set(NAMES)
+    assert set(known_languages()) - set(NAMES) == {"und"}
 
 
 def test_each_language_is_recognised_alone_and_among_the_others():
@@ -92,6 +92,13 @@ def test_language_is_a_column_unless_the_source_has_one(caplog):
     assert list(textbasket.stats(texts, where="language=de", language="de")["doc"]) == ["2"]
     own = pd.DataFrame({"text": texts, "Language": ["Go", "C", "C"]})
     assert list(textbasket.stats(own, by="language")["Language"]) == ["C", "Go"]
+
+
+def test_a_long_text_in_no_known_language_is_said_to_be_so(caplog):
+    strange = " ".join(f"{first}w{second}dd" for first in "bcfghlmn" for second in "aeiouy")
+    assert languages([ENGLISH, strange]) == ["en", "und"]
+    assert tokens([ENGLISH, f"the {strange}"])[1] == strange.split()
+    assert "No language was recognised in 1 document" in caplog.text
 
 
 def test_a_named_language_holds_for_all():

@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from textbasket.core.values import Condition
 from textbasket.text.recognition.choosing import document_languages
-from textbasket.text.recognition.evidence import known_languages
 from textbasket.text.recognition.mixing import mixed_tokens
 from textbasket.text.words.sentences import split_texts
 from textbasket.text.words.settings import Words
@@ -141,7 +140,7 @@ class Batch:
         if words.recognition == "off":
             return tokens_of(self.texts[own], words)
         places = self.languages(words.language)[own]
-        return mixed_tokens(self.texts[own], words, places, known_languages())
+        return mixed_tokens(self.texts[own], words, places)
 
 
 @dataclass(frozen=True)

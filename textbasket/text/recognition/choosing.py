@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from textbasket.text.recognition.evidence import Evidence, evidence_of, known_languages
+from textbasket.text.recognition.evidence import UNKNOWN, Evidence, evidence_of, known_languages
 
 # The lead that a language needs over the usual one: where no other document has it, about three
 # common words; and where several plainly have it, one.
 _STRANGER, _NEIGHBOUR = 8, 2
-_LEAST_SCORE_A_WORD = 0.25
+_LEAST_SCORE_A_WORD = 0.35
+# A text of so many words, with so low a score for the usual language, is not just short of them.
+_MANY_WORDS, _TOO_LOW_A_SCORE_A_WORD = 40, 0.15
 _LEAST_SHARE_OF_NEIGHBOURS, _LEAST_SHARE_OF_VOTERS = 0.02, 0.2
 _TAKEOVER = 4
 _SAMPLED = 1000
@@ -42,6 +44,8 @@ def document_languages(texts: pa.Array, language: str) -> np.ndarray:
     known = known_languages()
     usual = _commonest(sample, known.index(language) if language in known else 0, _TAKEOVER)
     chosen = np.full(len(texts), usual, np.uint8)
+    too_low = evidence.scores[:, usual] < _TOO_LOW_A_SCORE_A_WORD * evidence.words
+    chosen[too_low & (evidence.words >= _MANY_WORDS)] = known.index(UNKNOWN)
     others = np.flatnonzero(evidence.best != usual)
     leads = _credible(evidence, others) - evidence.scores[others, usual, None]
 

@@ -30,9 +30,10 @@ _SCRIPTS = {
     "\u0f40-\u0fbc": "bo", "\u1000-\u103f": "my", "\u10a0-\u10fa": "ka", "\u1200-\u135a": "am",
     "\u1780-\u17d3": "km", "\uac00-\ud7a3": "ko",
 }  # fmt: skip
-_NO_LETTER, _LATIN, _HAN = range(3)
+UNKNOWN = "und"
+_LATIN, _HAN = 1, 2
 _FIRST_WORD, _WORD, _SLIGHT = 3, 2, 1
-_MOST_REPEATS, _MOST_FOR_A_SCRIPT, _MOST_SCORE = 2, 40, 255
+_MOST_REPEATS, _MOST_FOR_A_SCRIPT, _MOST_SCORE = 2, 80, 255
 # A long text is read in windows that are spread over it, until one language is far ahead.
 _WINDOWS, _WINDOW_STEP, _WINDOW_BYTES, _FAR_AHEAD = 8, 3, 128, 14
 _SLOTS, _BASE, _GOLDEN = 1 << 13, np.uint64(0x110001), np.uint64(0x9E3779B97F4A7C15)
@@ -47,11 +48,11 @@ class Evidence:
     """A row for each document, and a column for each of `known_languages()`."""
     best: np.ndarray
     words: np.ndarray
-    """How many were read of each document."""
+    """How many different ones were read of each document."""
 
 
 def known_languages() -> tuple[str, ...]:
-    """English is the first."""
+    """English is the first, and UNKNOWN the last."""
     return _tables()[0]
 
 
@@ -60,7 +61,9 @@ def evidence_of(texts: pa.Array) -> Evidence:
     text = Utf8.unscanned(texts)
     scores = np.zeros((len(texts), len(languages)), np.uint8)
     best, words = np.zeros((2, len(texts)), np.int32)
-    sums, seen = np.zeros(len(languages), np.int64), np.zeros((_SLOTS, 2), np.int32)
+    sums = np.zeros(len(languages), np.int64)
+    # For a slot: the last document in which it voted, how often, and the last with a word there.
+    seen = np.full((_SLOTS, 3), -1, np.int32)
     letters = np.zeros(len(_SCRIPTS) + 1, np.int64)
     _score(text.bytes, text.bounds, tables, sums, letters, seen, scores, best, words)
     return Evidence(scores, best, words)
@@ -69,7 +72,7 @@ def evidence_of(texts: pa.Array) -> Evidence:
 @cache
 def _tables() -> tuple[tuple[str, ...], tuple[np.ndarray, ...]]:
     signatures = tomllib.loads(Path(__file__).with_name("signatures.toml").read_text("utf-8"))
-    languages = tuple(dict.fromkeys([*signatures, *" ".join(_SCRIPTS.values()).split()]))
+    languages = tuple(dict.fromkeys([*signatures, *" ".join(_SCRIPTS.values()).split(), UNKNOWN]))
     scripts, language_scripts = np.zeros(_CODES, np.uint8), np.full(len(languages), _LATIN)
     for script, (ranges, codes) in enumerate(_SCRIPTS.items(), _LATIN):
         for first, last in re.findall("(.)-(.)", ranges):
@@ -124,12 +127,17 @@ def _extended(key: np.uint64, code: int) -> np.uint64:
 
 
 @lean_helper
+def _first_slot(key: np.uint64) -> int:
+    return np.int64(key * _GOLDEN >> np.uint64(40)) & _SLOTS - 1  # type: ignore[return-value]
+
+
+@lean_helper
 def _slot(keys: np.ndarray, key: np.uint64) -> int:
     """The key's place, or else the empty one that it would get."""
-    slot = np.int64(key * _GOLDEN >> np.uint64(40)) & _SLOTS - 1
+    slot = _first_slot(key)
     while keys[slot] != key and keys[slot]:
         slot = slot + 1 & _SLOTS - 1
-    return slot  # type: ignore[return-value]
+    return slot
 
 
 @lean_kernel
@@ -147,17 +155,17 @@ def _enter(text: np.ndarray, bounds: np.ndarray, keys: np.ndarray, slots: np.nda
 def _vote(
     key: np.uint64,
     most: int,
-    stop: int,
+    document: int,
     tables: tuple[np.ndarray, ...],
     sums: np.ndarray,
     seen: np.ndarray,
 ) -> None:
-    """In the window that ends at `stop`, a word or a letter votes only so often."""
+    """A word or a letter votes only so often in a document."""
     keys, firsts, votes = tables[3:]
     slot = _slot(keys, key)
     if keys[slot]:
-        if seen[slot, 0] != stop:
-            seen[slot, 0], seen[slot, 1] = stop, 0
+        if seen[slot, 0] != document:
+            seen[slot, 0], seen[slot, 1] = document, 0
         if seen[slot, 1] < _MOST_REPEATS:
             seen[slot, 1] += 1
             for vote in range(firsts[slot], firsts[slot + 1]):
@@ -176,7 +184,7 @@ def _read(
     letters: np.ndarray,
     seen: np.ndarray,
 ) -> int:
-    """Add up the words that start between two offsets, and count them.
+    """Add up the words that start between two offsets, and count the new ones.
 
     A word votes only if it stands as in prose, which the de of example.de/la does not.
     """
@@ -197,10 +205,11 @@ def _read(
             key, length = _extended(key, small[code]), length + 1
             if code >= 0x80:
                 letter = _extended(np.uint64(_BLANK), small[code])
-                _vote(letter, _SLIGHT, stop, tables, sums, seen)
+                _vote(letter, _SLIGHT, document, tables, sums, seen)
             code, at = _character(text, at) if at < min(end, stop + 32) else (_BLANK, at)
         letters[script] += length
-        words += 1
+        words += seen[_first_slot(key), 2] != document
+        seen[_first_slot(key), 2] = document
         opens = before <= _BLANK or before == _QUOTE or before == _BRACKET
         opens |= before >= 0x80 and before != _CURLY_APOSTROPHE
         if small[code] == _APOSTROPHE:
@@ -208,7 +217,7 @@ def _read(
         elif _BLANK < code < 0x80 and at < end and text[at] > _BLANK:
             opens &= not scripts[_character(text, at)[0]] and not 0x2F <= code <= 0x39
         if opens:
-            _vote(key, most, stop, tables, sums, seen)
+            _vote(key, most, document, tables, sums, seen)
         before = code
     return words
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from textbasket.text.recognition.evidence import UNKNOWN, known_languages
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.interning import Vocabulary
 from textbasket.text.words.scanning import Spans
@@ -13,11 +14,15 @@ from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import NONE, Tokens, tokens_of
 
 
-def mixed_tokens(texts: pa.Array, words: Words, places: np.ndarray, codes: Sequence[str]) -> Tokens:
-    """Text i is read by the rules, stop words and stems of `codes[places[i]]`.
+def mixed_tokens(texts: pa.Array, words: Words, places: np.ndarray) -> Tokens:
+    """Text i is read by the rules, stop words and stems of `known_languages()[places[i]]`.
 
-    A spelling has a place for each language that it is in. Equal terms are one.
+    One in no known language is read as the corpus is. A spelling has a place for each language
+    that it is in, and equal terms are one.
     """
+    codes = known_languages()
+    if words.language in codes:
+        places = np.where(places == codes.index(UNKNOWN), codes.index(words.language), places)
     sizes = np.bincount(places)
     present = sorted(np.flatnonzero(sizes).tolist(), key=lambda place: -sizes[place])
     if len(present) < 2:

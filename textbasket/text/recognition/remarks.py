@@ -9,28 +9,35 @@ import pyarrow as pa
 from textbasket.core.notes import counted, listed, note, warn
 from textbasket.text.languages import language_name
 from textbasket.text.recognition.choosing import overruling
-from textbasket.text.recognition.evidence import known_languages
+from textbasket.text.recognition.evidence import UNKNOWN, known_languages
 from textbasket.text.words.settings import Words
 from textbasket.text.words.stemming import has_stemmer
 from textbasket.text.words.stop_lists import OWN_LISTS, function_words
 
 _WORDS_TO_RULE_ONE_OUT, _LEAST_SHARE_OF_FUNCTION_WORDS = 100, 0.15
-_MOST_NAMED = 6
+_MOST_NAMED, _NOTABLE_SHARE = 6, 0.1
 
 
 def remark_on_languages(sample: str, words: Words, documents: np.ndarray) -> None:
     """`documents` has the number that were read in each known language, if any was recognised."""
     found = Counter(dict(zip(known_languages(), documents.tolist(), strict=True)))
-    sizes = dict((+found).most_common())
-    if sizes:
+    unknown = found.pop(UNKNOWN)
+    if sizes := dict((+found).most_common()):
         _note_recognised(sizes, words)
     language = next(iter(sizes), words.language)
     uses_its_list = words.keep != "stopwords" and bool(function_words(language))
-    if len(sizes) > 1 or not (uses_its_list or words.stem or words.lemma):
+    if not (uses_its_list or words.stem or words.lemma):
         return
     name = language_name(language)
-    likelier = language if sizes else overruling(pa.array(sample.split("\n")), language)
-    if likelier != language:
+    if unknown > _NOTABLE_SHARE * documents.sum():
+        warn(
+            f"No language was recognised in {counted(unknown, 'document')}, so the rules of "
+            f"{language_name(words.language)} were used. If that is wrong, give --language.",
+            public=True,
+        )
+    elif len(sizes) > 1:
+        return
+    elif not sizes and (likelier := overruling(pa.array(sample.split("\n")), language)) != language:
         warn(
             f"The text was read as {name}, which it does not seem to be. It looks like "
             f"{language_name(likelier)}: give --language {likelier}, or leave --language out.",

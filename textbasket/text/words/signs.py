@@ -64,7 +64,7 @@ def _closing_signs(
     pluses = (first == _PLUS) & (second == _PLUS) & (third != _PLUS)
     pluses &= (gaps != 2) | _are_digits(third)
     sharp = (first == _HASH) & (second != _HASH) & (ends - starts == 1 + (text[starts] == _HASH))
-    sharp &= (gaps != 1) | _are_digits(second) & np.isin(last, list(b"cf"))
+    sharp &= (gaps != 1) | _are_digits(second) & ((last == ord("c")) | (last == ord("f")))
     return np.asarray(is_letter * (2 * pluses + sharp))
 
 
@@ -72,10 +72,17 @@ def _are_digits(codes: np.ndarray) -> np.ndarray:
     return np.asarray((codes >= ord("0")) & (codes <= ord("9")))
 
 
+def _follow_another(tokens: np.ndarray) -> np.ndarray:
+    follows = np.zeros(len(tokens), bool)
+    follows[1:] = tokens[1:] == tokens[:-1] + 1
+    return follows
+
+
 def _mark_hashtags(text: Utf8, spans: Spans, before: np.ndarray) -> None:
     """A # between two words begins a hashtag in #one#two and good#one#two, but not in page#top."""
     starts = spans.starts
-    in_a_row = np.isin(before + 1, before) | np.isin(before - 1, before)
+    follows = _follow_another(before)
+    in_a_row = follows | np.roll(follows, -1)
     tags = before[in_a_row | (text.bytes[starts[before]] == _HASH)] + 1
     starts[tags[~_are_digits(text.bytes[starts[tags]])]] -= 1
 
@@ -83,7 +90,7 @@ def _mark_hashtags(text: Utf8, spans: Spans, before: np.ndarray) -> None:
 def _joined(text: Utf8, spans: Spans, heads: np.ndarray) -> Spans:
     """With each of these tokens and the next as one."""
     starts, ends, firsts = spans
-    heads = heads[~np.isin(heads - 1, heads)]
+    heads = heads[~_follow_another(heads)]
     if not len(heads):
         return spans
     tails = heads + 1
