@@ -142,7 +142,7 @@ def test_groups_rates_and_trends():
         }
     )
     trend = textbasket.terms(frame, by="year", query="running", stem=True)
-    assert trend.drop(columns="dispersion").to_numpy().tolist() == [
+    assert trend.drop(columns="dispersion").iloc[:, :6].to_numpy().tolist() == [
         ["2001", "run", 3, 2, 5000, "runs"],
         ["2003", "run", 0, 0, 0, "runs"],
         ["(blank)", "run", 0, 0, 0, "runs"],

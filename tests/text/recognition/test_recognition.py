@@ -1,5 +1,7 @@
 """Each document's language, and what follows from it."""
 
+import unicodedata
+
 import pandas as pd
 import pytest
 
@@ -50,6 +52,11 @@ def test_each_language_is_recognised_alone_and_among_the_others():
 def test_short_texts_follow_the_corpus(language):
     short = ["Die war", "", "ok", "Los Angeles", "la la la la la", "x.de/la/que/el/en", "12 😀"]
     assert set(languages([TEXTS[language]] * 3 + short)) == {language}
+
+
+def test_accents_may_be_typed_apart():
+    text = "Hàng đã đến và tôi rất thích, với giá này thì được."
+    assert languages([unicodedata.normalize("NFD", text)]) == ["vi"]
 
 
 def test_a_short_text_needs_less_where_its_language_is_common():

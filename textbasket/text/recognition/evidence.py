@@ -5,6 +5,7 @@
 
 import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -39,6 +40,7 @@ _WINDOWS, _WINDOW_STEP, _WINDOW_BYTES, _FAR_AHEAD = 8, 3, 128, 14
 _SLOTS, _BASE, _GOLDEN = 1 << 13, np.uint64(0x110001), np.uint64(0x9E3779B97F4A7C15)
 _CASED, _CODES = 0x530, 0x10000
 _BLANK, _APOSTROPHE, _QUOTE, _BRACKET, _DOT, _HYPHEN = b" '\"(.-"
+_TONE = "[\u0300\u0301\u0303\u0309\u0323]"
 _CURLY_APOSTROPHE = ord("’")
 
 
@@ -105,7 +107,18 @@ def _weights(language: str, signature: dict[str, str]) -> dict[str, int]:
     weights = dict.fromkeys(further, _WORD)
     weights |= dict.fromkeys(signature.get("first", "").split(), _FIRST_WORD)
     weights |= {word: _SLIGHT for word in weights if len(word) == 1 and word.isascii()}
+    weights |= {other: weights[word] for word in weights for other in _decomposed(word)}
     return weights | {f" {letter}": _SLIGHT for letter in signature.get("letters", "")}
+
+
+def _decomposed(word: str) -> tuple[str, ...]:
+    """With its accents apart from their letters: all of them, or only the tones of Vietnamese."""
+    if word.isascii():
+        return ()
+    apart = unicodedata.normalize("NFD", word)
+    late_tones = re.sub(f"({_TONE})([\u0302\u0306])", r"\2\1", apart)
+    pieces = re.split(f"({_TONE})", late_tones)
+    return apart, "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
 
 
 @lean_helper
@@ -208,10 +221,11 @@ def _read(
                 _vote(letter, _SLIGHT, document, tables, sums, seen)
             code, at = _character(text, at) if at < min(end, stop + 32) else (_BLANK, at)
         letters[script] += length
-        words += seen[_first_slot(key), 2] != document
-        seen[_first_slot(key), 2] = document
         opens = before <= _BLANK or before == _QUOTE or before == _BRACKET
         opens |= before >= 0x80 and before != _CURLY_APOSTROPHE
+        if opens:
+            words += seen[_first_slot(key), 2] != document
+            seen[_first_slot(key), 2] = document
         if small[code] == _APOSTROPHE:
             key = _extended(key, _APOSTROPHE)
         elif _BLANK < code < 0x80 and at < end and text[at] > _BLANK:
