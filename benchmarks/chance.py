@@ -1,6 +1,6 @@
 """Rules against chance: nothing is to be found in shuffled data, and the allowance is cheap."""
 
-from functools import cache, partial
+from functools import partial
 from unittest import mock
 
 from benchmarks.harness import Case, Contender, Goal, stage_call
@@ -47,8 +47,7 @@ def _shuffle_cases(count, names):
         return f"{found[0]:,} significant; none in {clean} of {SHUFFLES} shuffles"
 
     for name in names:
-        once = cache(partial(count, name))  # Only the counts matter here.
-        yield Case(name, Contender(lambda once=once: once, list), show=show)
+        yield Case(name, Contender(partial(partial, count, name), list), show=show)
 
 
 def _without_allowance(ours):

@@ -16,7 +16,7 @@ _SMALLEST_OUTSIZE = 50
 NON_PRODUCTS = (
     r"(?i)^(none|null|n/?a|unknown|\?+|manual|misc(ellaneous)?|adjust(ment| bad debt)?|discount|"
     r"coupon|custom amount|tip|gratuity|tax|vat|rounding|samples|packing charge|bank charges|"
-    r"(amazon|service|handling) (fee|charge)|carrier bag|"
+    r"(amazon|service|handling) (fee|charge)|carrier bag|(?-i:POST|DOT)|"
     r"(dotcom |standard |express |next day )?(postage|shipping|delivery|carriage|freight)"
     r"( (fee|charge|cost)s?)?)$"
 )

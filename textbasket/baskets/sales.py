@@ -29,7 +29,7 @@ class _Sales:
     """The distinct values of baskets, and how many have each."""
 
 
-def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
+def sales_tables(baskets: Baskets, intervals: bool = False) -> dict[str, pa.Table]:
     if doubt := baskets.money_doubt():
         raise doubt
     shards = baskets.shards.gather(_sales)
@@ -53,6 +53,11 @@ def sales_tables(baskets: Baskets) -> dict[str, pa.Table]:
     for name in ("quantity", "revenue", "returned", "margin"):
         if name in totals:
             items[name] = pa.array(totals[name][order], from_pandas=True)
+    if intervals:
+        from textbasket.uncertainty import wilson  # It loads numba, which plain sales do without.
+
+        items["n"] = np.full(len(order), len(baskets))
+        items["low"], items["high"] = wilson(items["support"], items["n"])
     summary: dict[str, float] = {"baskets": len(baskets), "items": int(np.count_nonzero(counts))}
     summary["lines"] = sum(one.lines for one in shards)
     summary |= _centre("size", np.arange(len(baskets.sizes)), baskets.sizes)

@@ -15,6 +15,7 @@ from textbasket.core.registry import provided
 from textbasket.core.run import Source, check_reading, running
 from textbasket.core.values import inner_share, share
 from textbasket.stages.stage import Stage, stage
+from textbasket.text.queries.binding import with_matcher
 
 if TYPE_CHECKING:
     from textbasket.baskets.baskets import Baskets
@@ -51,7 +52,7 @@ def read_baskets(source: Source, **options: Unpack[BasketOptions]) -> "Baskets":
     """
     from textbasket.baskets.loading.loading import EVERY_ROLE, load_baskets
 
-    checked = check_reading(BasketOptions, options, "read_baskets")
+    checked = with_matcher(check_reading(BasketOptions, options, "read_baskets"))
     with running(checked):
         return load_baskets(source, checked, EVERY_ROLE, held=True)
 
@@ -115,7 +116,8 @@ def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
 
     `count` is the number of baskets that hold the item, and `support` their share. Quantity and
     revenue are net of returns and discounts. The table `summary` gives the size and value of
-    a basket.
+    a basket. With --by, `n` counts the group's baskets, and `low` and `high` are the 95% interval
+    of the support.
 
     Example:
       textbasket items shop.csv
@@ -126,7 +128,8 @@ def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     from textbasket.baskets.sales import sales_tables
 
     baskets = load_baskets(source, options, ["customer", MONEY], [options["by"]])
-    return per_group(baskets, options["by"], sales_tables, whole_ledger=True)
+    tables_of = partial(sales_tables, intervals=bool(options["by"]))
+    return per_group(baskets, options["by"], tables_of, whole_ledger=True)
 
 
 @stage(subject="Baskets", tables=["cooccur", "thresholds"], picture="pairs", distributes=True)

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Unpack
 from textbasket.baskets.options import MiningOptions, threshold_option
 from textbasket.baskets.sequences.limits import Limits, distance
 from textbasket.core.hooks import hookimpl
-from textbasket.core.notes import note
 from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
 from textbasket.core.run import Source
@@ -87,13 +86,9 @@ def sequences(
     measures = measures_and_sort(usual, measure, sort, ["adjusted_lift"])
     choice = RuleChoice(float(min_confidence), min_lift, significant, *measures)
     check_thresholds(options)
-    if choice != RuleChoice(MIN_CONFIDENCE, None, False, ["confidence", "lift"], None):
-        note(
-            "Confidence, lift, --significant, --measure and --sort apply to --table rules.",
-            public=True,
-        )
     baskets = load_baskets(source, options, ["customer", "time"], [options["by"]])
-    return sequence_tables(baskets, limits, choice, options)
+    plain = RuleChoice(MIN_CONFIDENCE, None, False, ["confidence", "lift"], None)
+    return sequence_tables(baskets, limits, choice, options, rules_wanted=choice != plain)
 
 
 @hookimpl

@@ -37,8 +37,9 @@ from textbasket.reading.values.stacking import Tables
 
 
 def sequence_tables(
-    baskets: Baskets, limits: Limits, choice: RuleChoice, options: MiningOptions
+    baskets: Baskets, limits: Limits, choice: RuleChoice, options: MiningOptions, rules_wanted: bool
 ) -> Result:
+    """`rules_wanted` says that an option for rules was given."""
     require_histories(baskets)
     note_junk(baskets)
 
@@ -60,9 +61,18 @@ def sequence_tables(
     patterns_of = partial(tables_of, partial(_pattern_tables, limit=options["max_results"]))
     rules_of = partial(tables_of, partial(_rule_tables, choice=choice, options=options))
     patterns = cache(lambda: mined_per_group(baskets, options["by"], patterns_of))
+
+    def main_table() -> pa.Table:
+        if rules_wanted:
+            note(
+                "Confidence, lift, --significant, --measure and --sort apply to --table rules.",
+                public=True,
+            )
+        return patterns()["sequences"]
+
     return Result(
         {
-            "sequences": lambda: patterns()["sequences"],
+            "sequences": main_table,
             "rules": lambda: mined_per_group(baskets, options["by"], rules_of)["rules"],
             "thresholds": lambda: patterns()["thresholds"],
         }

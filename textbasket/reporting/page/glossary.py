@@ -43,7 +43,33 @@ _ANYWHERE = {
     "r2": "the share of the variation that the model explains.",
 }
 _OF_SETS = {"revenue": "the value of these items, in the baskets that hold them all."}
+_INTERVAL = {
+    "low": "the low end of the share's 95% interval.",
+    "high": "the high end of the share's 95% interval.",
+}
+_OF_GROUPS = _INTERVAL | {
+    "share": "of the n documents, the share that have it.",
+    "p_value": "how likely so large a difference from the other groups is by chance.",
+    "p_adjusted": "the same, allowing for the number of rows.",
+}
 _BY_STAGE = {
+    "items": _INTERVAL,
+    **dict.fromkeys(("code", "terms", "ngrams"), _OF_GROUPS),
+    "contrast": {
+        "target": "the rows of the target that hold the set.",
+        "reference": "the same, for the group that it is compared with.",
+        "ratio": "how many times more common the set is in the target.",
+        "difference": "the target's share, less the reference's.",
+        "low": "the low end of the ratio's 95% interval.",
+        "high": "the high end of the ratio's 95% interval.",
+        "rate": "of the rows with the set, the share that are in the target.",
+        "p_value": "how likely so large a difference is by chance, before correction.",
+    },
+    "informative": {"f": "how far the means differ, against the spread within them."},
+    "keyness": {
+        "g2": "the strength of the difference in use; it counts every repeat.",
+        "p_value": "how likely so large a difference in documents is by chance.",
+    },
     **dict.fromkeys(("rules", "cooccur", "itemsets"), _OF_SETS),
     "sequences": {
         "support": "the share of all customers who made these purchases in this order.",
@@ -53,6 +79,8 @@ _BY_STAGE = {
         "how much they bought; 1 is no link.",
     },
     "topics": {
+        **_INTERVAL,
+        "word_share": "the share of the words that are about the topic.",
         "share": "how much of the average text is about the topic.",
         "weight": "a word's share of its topic, or a topic's share of its text.",
     },
