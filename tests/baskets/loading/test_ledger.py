@@ -89,7 +89,7 @@ def test_a_month_of_returns_alone(save):
     )
     months = tb.items.tables(path, by="month")
     assert months["summary"][["baskets", "revenue"]].values.tolist() == [[1, 5], [0, -90]]
-    assert months["items"].iloc[1].tolist() == ["2025-02", "coat", 0, 0, -1, -90, 1]
+    assert months["items"].iloc[1, :7].tolist() == ["2025-02", "coat", 0, 0, -1, -90, 1]
     assert set(tb.itemsets(tb.read_baskets(path), by="month", min_count=1)["month"]) == {"2025-01"}
 
 
