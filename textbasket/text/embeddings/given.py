@@ -28,8 +28,8 @@ def given_vectors(given: Any, corpus: Corpus) -> np.ndarray:
         )
     if len(vectors) != len(corpus):
         raise DataError(
-            f"--vectors has {counted(len(vectors), 'row')}, for {len(corpus):,} documents. It needs "
-            "one for each, in their order, after any --where, --split or --distinct.",
+            f"--vectors has {counted(len(vectors), 'row')}, for {len(corpus):,} documents. It "
+            "needs one for each, in their order, after any --where, --split or --distinct.",
             public=True,
         )
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
