@@ -20,7 +20,7 @@ from textbasket.text.topics import methods, saving
 from textbasket.text.topics.factors import mixtures
 
 NEEDS_GENSIM = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed")
-METHODS = ["lda", "nmf", "lsa", pytest.param("gensim", marks=NEEDS_GENSIM)]
+METHODS = ["lda", "nmf", "lsa", pytest.param("gensim", marks=NEEDS_GENSIM), "embedding"]
 SUBJECTS = {
     "sport": "goal striker keeper penalty league referee corner pitch season match",
     "baking": "flour yeast oven dough crust loaf knead butter sugar pastry",
@@ -49,13 +49,17 @@ def wide(documents):
 def test_every_table_tells_of_the_same_topics(planted, method):
     tables = topics.tables(planted, k=3, method=method, by="kind", per_topic=100)
     main, weights = tables["topics"], wide(tables["documents"])
-    assert list(main) == ["topic", "share", "coherence", "terms"]
+    assert list(main) == ["topic", "share", "coherence", "terms", "name", "word_share"]
     assert [set(terms) for terms in main.terms] == [set(one.split()) for one in SUBJECTS.values()]
     assert np.allclose(weights.sum(axis=1), 1) and np.allclose(weights.mean(), main.share)
     kinds = planted.kind[weights.index.astype(int) - 1].to_numpy()
     for row in tables["groups"].itertuples():
         assert row.share == pytest.approx(weights[row.topic][kinds == row.kind].mean())
-    assert len(tables["groups"]) == 9
+    assert len(tables["groups"]) == 9 and set(tables["groups"].n) == {40, 25, 15}
+    assert tables["groups"].eval("low <= share <= high").all()
+    heaviest = tables["main"].set_index("doc").loc[weights.index]
+    assert list(heaviest.topic) == list(weights.idxmax(axis=1))
+    assert list(heaviest.weight) == list(weights.max(axis=1))
     for topic, words in enumerate(SUBJECTS.values(), 1):
         terms = tables["terms"].query("topic == @topic")
         assert list(terms.term[:10]) == list(main.terms[topic - 1])
@@ -110,6 +114,7 @@ def test_a_document_with_no_usable_word_is_reported(planted, caplog):
     tables = topics.tables(frame.reset_index(drop=True), k=3, by="kind", iterations=20)
     assert list(tables["skipped"].doc) == ["1"] and "1" not in set(tables["documents"].doc)
     assert tables["groups"].query("kind == 'none'").share.isna().all()
+    assert list(tables["main"].topic.isna()) == [True] + [False] * 80
     assert "Left out 1 document with no usable word: 1." in caplog.text
 
 
@@ -148,6 +153,42 @@ def test_a_saved_model_weighs_a_document_alike_anywhere(news, method, save):
     assert list(alone.weight) == list(fitted["documents"].weight[35:40])
 
 
+def test_ngrams_are_terms_and_are_saved(save):
+    texts = [
+        "credit card fee",
+        "exchange rate today",
+        "credit card limit",
+        "exchange rate euro",
+    ] * 5
+    fitted = topics.tables(texts, k=2, ngrams=2, save="m.topics")
+    assert {"credit card", "exchange rate"} <= set(fitted["terms"].term)
+    assert topics(texts, model="m.topics", table="documents").equals(fitted["documents"])
+
+
+def test_a_name_is_made_of_the_topics_own_phrases(save):
+    texts = [f"Exchange rates {word}" for word in ("euro", "dollar", "pound", "yen")] * 6
+    texts += [f"{word} of my lost baggage" for word in ("news", "sign", "trace", "word")] * 4
+    names = list(topics(texts, k=2, stem=True, max_df="100%", save="m.topics").name)
+    assert [name.split(",")[0] for name in names] == ["exchange rates", "lost baggage"]
+    assert list(topics(["yen"], model="m.topics").name) == names
+
+
+@pytest.mark.parametrize("method", ["lda", "embedding"])
+def test_handles_and_links_take_no_part_unless_asked(planted, method):
+    tweets = [f"@air{row % 3} {text} http://t.co/x{row % 2}" for row, text in planted.text.items()]
+    options = {"k": 3, "method": method, "table": "documents"}
+    assert topics(tweets, **options).equals(topics(list(planted.text), **options))
+    assert "@air1" in set(topics(tweets, k=3, drop="none", iterations=5, table="terms").term)
+
+
+def test_short_texts_get_a_note_unless_a_method_was_chosen(planted):
+    def notes(texts, **options):
+        return " ".join(topics.run(list(texts), k=3, iterations=1, **options).notes)
+
+    assert "median is 15 words" in notes(planted.text) and "embedding" in notes(planted.text)
+    assert "short" not in notes(planted.text, method="lda") + notes((planted.text + " ") * 2)
+
+
 def test_mixtures_are_least_squares():
     random = np.random.default_rng(0)
     basis, documents = random.random((4, 30)) ** 4, random.random((10, 30)) ** 8
@@ -164,6 +205,14 @@ def test_every_format_version_still_loads(version):
     tables = topics.tables(["Goals by strikers", "Ovens and flour"], model=saved(version))
     assert [terms[0] for terms in tables["topics"].terms] == ["goal", "flour"]
     assert list(wide(tables["documents"]).idxmax(axis=1)) == [1, 2]
+
+
+def test_a_model_of_version_1_gives_what_its_release_gave():
+    texts = ["Goals by strikers", "Ovens and flour &amp; <b>goal</b> @flour"]
+    released = [0.9997907417424, 0.0002092582575, 0.0053040114911, 0.9946959885088]
+    tables = topics.tables(texts, model=saved(1))
+    assert list(tables["documents"].weight) == pytest.approx(released, rel=1e-5)
+    assert [name.split(",")[0] for name in tables["topics"].name] == ["goal", "flour"]
 
 
 def test_a_model_that_knows_no_word_gives_empty_tables():
@@ -197,6 +246,9 @@ def with_array(name, values):
         (lambda: with_header(version=saving.VERSION + 1), "newer"),
         (lambda: with_header(terms=["one"]), "damaged"),
         (lambda: with_header(words=[]), "damaged"),
+        (lambda: with_header(names=["one"]), "damaged"),
+        (lambda: with_header(ngrams=0), "damaged"),
+        (lambda: with_header(method="embedding"), "damaged"),
         (lambda: with_array("alpha", np.array([1, np.nan])), "damaged"),
         (lambda: with_header(beta=10**400), "damaged"),
         (lambda: with_header(beta=1e-300), "damaged"),
@@ -225,7 +277,10 @@ def test_no_flipped_byte_changes_a_model_unnoticed(save):
         assert (model.words, model.terms) == (expected.words, expected.terms)
 
 
-@pytest.mark.parametrize("option", [{"k": 3}, {"keep_case": True}, {"stopwords": "none"}])
+@pytest.mark.parametrize(
+    "option",
+    [{"k": 3}, {"keep_case": True}, {"stopwords": "none"}, {"ngrams": 2}, {"drop": "none"}],
+)
 def test_options_cannot_overrule_a_saved_model(option):
     assert len(topics(["goal"], model=saved(), k=2, stem=True)) == 2
     with pytest.raises(UsageError, match="holds its own"):

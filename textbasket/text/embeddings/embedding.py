@@ -16,6 +16,7 @@ from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.corpus.parts import Batch
 from textbasket.text.embeddings.encoder import Encoder
 from textbasket.text.embeddings.given import given_vectors
+from textbasket.text.embeddings.languages import check_language
 from textbasket.text.embeddings.options import EmbeddingOptions
 from textbasket.text.words.markup import without_markup
 from textbasket.writing.model_files import SavedModel
@@ -86,6 +87,7 @@ class Embedder:
     def of_corpus(self, corpus: Corpus) -> np.ndarray:
         if self.encoder is None:
             return given_vectors(self.given, corpus)
+        check_language(self.encoder, corpus, self.language)
         texts = pa.chunked_array(list(corpus.map(self._shown, "Reading")), pa.large_string())
         texts = texts.combine_chunks()
         vectors, new = _vectors(self.encoder, texts)
@@ -106,11 +108,14 @@ class Embedder:
             )
         return _vectors(self.encoder, self._cleaned(pa.array(texts, pa.string())))[0]
 
+    def saved(self) -> "SavedEmbedding":
+        if self.encoder is None:
+            return SavedEmbedding(None, "", ())
+        return SavedEmbedding(self.encoder.pinned, self.encoder.digest, self.drop)
+
     def fields(self) -> dict[str, object]:
         """What a model file holds of it, as the field `embedding`."""
-        if self.encoder is None:
-            return {"model": None, "digest": "", "drop": []}
-        return {"model": self.encoder.pinned, "digest": self.encoder.digest, "drop": self.drop}
+        return vars(self.saved())
 
     def _shown(self, batch: Batch) -> pa.Array:
         return self._cleaned(batch.texts)

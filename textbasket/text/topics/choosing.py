@@ -13,6 +13,7 @@ from textbasket.text.topics.methods import (
     most_topics,
     take_documents,
 )
+from textbasket.text.topics.model import Fit
 
 _SIZES = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _DOCUMENTS_PER_TOPIC = 4
@@ -26,12 +27,9 @@ def choose_size(counts: TermMatrix, method: str, iterations: int | None) -> tupl
     most = min(most_topics(sample, method), max(len(sample.docs) // _DOCUMENTS_PER_TOPIC, 5))
     sizes = [size for size in _SIZES if size <= most] or [1]
     iterations = iterations or _TRIAL_ITERATIONS.get(method) or default_iterations(method, 1)
-    coherences, diversities = np.zeros((2, len(sizes)))
-    for place, size in enumerate(sizes):
-        topics = leading_terms(fit_topics(sample, method, size, iterations))
-        terms = np.concatenate(topics)
-        coherences[place] = coherence(topics, counts).mean()
-        diversities[place] = len(np.unique(terms)) / len(terms)
+    fits = (fit_topics(sample, method, size, iterations) for size in sizes)
+    measures = np.array([coherence_and_diversity(fit, counts) for fit in fits])
+    coherences, diversities = measures.T
     # Their product, except that repeated terms must lower a negative coherence too.
     scores = coherences - np.abs(coherences) * (1 - diversities)
     best = int(np.argmax(scores.round(9)))
@@ -47,8 +45,18 @@ def choose_size(counts: TermMatrix, method: str, iterations: int | None) -> tupl
         f"(coherence) and differ from topic to topic (diversity).{edge}",
         public=True,
     )
-    columns = {"k": sizes, "coherence": coherences, "diversity": diversities, "score": scores}
-    return sizes[best], pa.table(columns | {"chosen": np.arange(len(sizes)) == best})
+    return sizes[best], scores_table(sizes, measures, scores, best)
+
+
+def coherence_and_diversity(fit: Fit, counts: TermMatrix) -> tuple[float, float]:
+    topics = leading_terms(fit)
+    terms = np.concatenate(topics)
+    return coherence(topics, counts).mean(), len(np.unique(terms)) / max(len(terms), 1)
+
+
+def scores_table(sizes: list[int], measures: np.ndarray, scores: np.ndarray, best: int) -> pa.Table:
+    columns = {"k": sizes, "coherence": measures[:, 0], "diversity": measures[:, 1]}
+    return pa.table(columns | {"score": scores, "chosen": np.arange(len(sizes)) == best})
 
 
 def _sample(counts: TermMatrix) -> TermMatrix:

@@ -1,4 +1,4 @@
-"""The four ways to fit topics to a matrix of counts in which no document is empty."""
+"""Four ways to fit topics to a matrix of counts in which no document is empty."""
 
 import warnings
 

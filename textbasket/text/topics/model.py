@@ -1,7 +1,9 @@
 """A fitted topic model: all that it takes to describe the topics and to weigh new documents."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,11 @@ from textbasket.text.topics.factors import mixtures
 from textbasket.text.topics.inference import infer
 from textbasket.text.words.settings import Words
 
-METHODS = ("lda", "nmf", "lsa", "gensim")
+if TYPE_CHECKING:
+    from textbasket.text.embeddings.embedding import SavedEmbedding
+    from textbasket.text.topics.by_meaning.boundaries import Boundaries
+
+METHODS = ("lda", "nmf", "lsa", "gensim", "embedding")
 WITH_PRIORS = ("lda", "gensim")
 
 
@@ -23,10 +29,12 @@ class Fit:
 
     method: str
     topic_word: np.ndarray
-    """Topics x terms: counts of tokens with priors, and loadings on TF-IDF without."""
+    """Topics x terms: loadings on TF-IDF for nmf and lsa, and otherwise counts of tokens."""
     alpha: np.ndarray | None = None
     beta: float = 0.0
     idf: np.ndarray | None = None
+    boundaries: "Boundaries | None" = None
+    """For embedding, whose documents are weighed by these and not by `document_weights`."""
 
     @cached_property
     def strengths(self) -> np.ndarray:
@@ -66,6 +74,15 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Found:
+    fit: Fit
+    weights: np.ndarray
+    """Documents x the rows of the fit."""
+    scores: pa.Table | Callable[[], pa.Table] | None
+    """What -k auto tried."""
+
+
+@dataclass(frozen=True)
 class TopicModel:
     fit: Fit
     words: Words
@@ -77,6 +94,10 @@ class TopicModel:
     """Topic n is row `order[n - 1]` of the fit."""
     coherence: np.ndarray
     """For each row of the fit, in the documents that it was fitted to."""
+    ngrams: int = 1
+    names: list[str] | None = None
+    """In the order of the topics' numbers. A file of version 1 has none."""
+    embedding: "SavedEmbedding | None" = None
 
 
 def as_counts(matrix: TermMatrix) -> Counts:

@@ -1,19 +1,19 @@
 """A topic model in a model file. docs/topics.md gives the format."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from textbasket.core.errors import DataError
-from textbasket.core.registry import provided
-from textbasket.text.languages import language_code
+from textbasket.text.embeddings.embedding import SavedEmbedding
+from textbasket.text.options import LONGEST_NGRAM
+from textbasket.text.topics.by_meaning.boundaries import Boundaries
 from textbasket.text.topics.model import METHODS, WITH_PRIORS, Fit, TopicModel
-from textbasket.text.words.settings import Words
+from textbasket.text.words.saving import saved_words, words_fields
 from textbasket.writing.model_files import ModelFormat, SavedModel
 
-VERSION = 1
+VERSION = 2
 _FORMAT = ModelFormat("topics", VERSION)
 # Far past what any fit gives, and within what 32-bit sums and ratios can hold.
 _SMALLEST_PRIOR, _LARGEST = 1e-20, 1e15
@@ -24,9 +24,12 @@ def save_model(model: TopicModel, path: Path) -> None:
     fields = {
         "method": fit.method,
         "beta": fit.beta,
-        "words": asdict(model.words) | {"stop": sorted(model.words.stop)},
+        "words": words_fields(model.words),
         "terms": model.terms.to_pylist(),
         "real_words": None if model.real_words is None else model.real_words.to_pylist(),
+        "ngrams": model.ngrams,
+        "names": model.names,
+        "embedding": None if model.embedding is None else vars(model.embedding),
     }
     arrays = {
         "topic_word": fit.topic_word,
@@ -35,18 +38,13 @@ def save_model(model: TopicModel, path: Path) -> None:
         "coherence": model.coherence,
         "alpha": fit.alpha,
         "idf": fit.idf,
-    }
+    } | ({} if fit.boundaries is None else vars(fit.boundaries))
     _FORMAT.save(path, fields, {name: one for name, one in arrays.items() if one is not None})
 
 
 def load_model(path: Path) -> TopicModel:
     with _FORMAT.open(path) as saved:
-        model = _model(saved)
-    if model.words.tokenizer not in provided("tokenizers"):
-        raise DataError(
-            f"{path} needs the tokenizer {model.words.tokenizer!r}. Install the plugin that has it."
-        )
-    return model
+        return _model(saved)
 
 
 def _model(saved: SavedModel) -> TopicModel:
@@ -61,13 +59,26 @@ def _model(saved: SavedModel) -> TopicModel:
     fit = _fit(saved, len(order), len(terms))
     term_counts = _numbers(saved, "term_counts", 1, len(terms))
     coherence = _numbers(saved, "coherence", -1, len(order))
-    return TopicModel(fit, _words(saved), terms, real_words, term_counts, order, coherence)
+    model = TopicModel(fit, saved_words(saved), terms, real_words, term_counts, order, coherence)
+    if saved.version == 1:
+        saved.require(fit.boundaries is None)
+        return model
+    ngrams, names = saved.field("ngrams", int), saved.texts("names")
+    saved.require(1 <= ngrams <= LONGEST_NGRAM and len(names) == len(order))
+    embedding = None if fit.boundaries is None else SavedEmbedding.of(saved)
+    return replace(model, ngrams=ngrams, names=names, embedding=embedding)
 
 
 def _fit(saved: SavedModel, topics: int, terms: int) -> Fit:
     method, beta = saved.field("method", str), saved.field("beta", float)
     saved.require(method in METHODS)
     topic_word = _numbers(saved, "topic_word", -_LARGEST if method == "lsa" else 0, topics, terms)
+    if method == "embedding":
+        centre = _numbers(saved, "centre", -_LARGEST, None)
+        shapes = {"axes": (topics, len(centre)), "term_scores": (terms, topics)}
+        parts = [_numbers(saved, name, -_LARGEST, *shape) for name, shape in shapes.items()]
+        offsets = _numbers(saved, "offsets", -_LARGEST, topics)
+        return Fit(method, topic_word, boundaries=Boundaries(centre, parts[0], parts[1], offsets))
     if method not in WITH_PRIORS:
         return Fit(method, topic_word, idf=_numbers(saved, "idf", _SMALLEST_PRIOR, terms))
     saved.require(_SMALLEST_PRIOR <= beta <= _LARGEST)
@@ -79,18 +90,3 @@ def _numbers(saved: SavedModel, name: str, least: float, *shape: int | None) -> 
     saved.require(array.dtype in (np.int32, np.int64, np.float32, np.float64))
     saved.require(least <= array.min() and array.max() <= _LARGEST)
     return array
-
-
-def _words(saved: SavedModel) -> Words:
-    own = replace(saved, fields=saved.field("words", dict))
-    language = own.field("language", str)
-    saved.require(language_code(language) == language)
-    return Words(
-        language,
-        frozenset(own.texts("stop")),
-        own.field("stem", bool),
-        None if own.fields["lemma"] is None else own.field("lemma", str),
-        own.field("keep_case", bool),
-        own.field("keep_numbers", bool),
-        own.field("tokenizer", str),
-    )

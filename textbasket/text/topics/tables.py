@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.reading.values.column import Column
+from textbasket.text.analyses.shares import mean_shares
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.corpus.parts import Batch
 from textbasket.text.tables import labels, with_groups
 from textbasket.text.topics.coherence import TOP_TERMS
 from textbasket.text.topics.model import TopicModel
+from textbasket.text.topics.naming import key_phrases, topic_names
 
 _RELEVANCE = 0.6
 """The weight of a term's probability against its lift (Sievert and Shirley, "LDAvis", 2014)."""
@@ -26,15 +28,24 @@ class TopicTables:
     model: TopicModel
     corpus: Corpus
     rows: np.ndarray
-    """The documents that have a usable word."""
+    """The documents that have weights."""
     lengths: np.ndarray
     weights: np.ndarray
     """Those documents x the topics, in the order of their numbers."""
     per_topic: int
+    is_fitted_here: bool
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A saved model's names never depend on the documents that it is given."""
+        if self.is_fitted_here:
+            phrases = key_phrases(self.model, self.corpus, self.rows, self.weights)
+            return topic_names(self.model, phrases)
+        return self.model.names or topic_names(self.model)
 
     def by_name(self) -> dict[str, Callable[[], pa.Table]]:
         tables = self.topics, self.terms, self.documents, self.distinctive, self.typical
-        return {table.__name__: table for table in (*tables, self.skipped)}
+        return {table.__name__: table for table in (*tables, self.skipped, self.main)}
 
     def topics(self) -> pa.Table:
         model = self.model
@@ -45,6 +56,9 @@ class TopicTables:
                 "share": self.weights.sum(axis=0) / max(len(self.rows), 1),
                 "coherence": model.coherence[model.order],
                 "terms": pa.array([one.to_pylist() for one in leading], pa.list_(pa.string())),
+                "name": self.names,
+                "word_share": np.einsum("d,dk->k", self.lengths, self.weights)
+                / max(self.lengths.sum(), 1),
             }
         )
 
@@ -63,15 +77,26 @@ class TopicTables:
             }
         )
 
+    def main(self) -> pa.Table:
+        topics, weights = np.zeros(len(self.corpus), np.int64), np.zeros(len(self.corpus))
+        topics[self.rows] = self.weights.argmax(axis=1) + 1
+        weights[self.rows] = self.weights.max(axis=1)
+        return pa.table(
+            {
+                "doc": labels(np.arange(len(topics)), self.corpus.ids),
+                "topic": pa.array(topics, mask=topics == 0),
+                "weight": pa.array(weights, mask=topics == 0),
+            }
+        )
+
     def groups(self, groups: Column) -> pa.Table:
-        codes, size = groups.codes[self.rows], len(groups.values)
-        sums = np.stack([np.bincount(codes, column, size) for column in self.weights.T], axis=1)
-        documents = np.bincount(codes, minlength=size).repeat(len(self.model.order))
-        columns: dict[str, Any] = {
-            "topic": np.tile(self._numbers(), size),
-            "share": pa.array(sums.reshape(-1) / np.maximum(documents, 1), mask=documents == 0),
-        }
-        return with_groups(groups, np.arange(size).repeat(len(self.model.order)), columns)
+        size, numbers = len(groups.values), self._numbers()
+        columns = (
+            {"topic": np.tile(numbers, size)}
+            | mean_shares(self.corpus, groups, self.rows, self.weights, self.lengths)
+            | {"name": pa.array(self.names).take(np.tile(numbers - 1, size))}
+        )
+        return with_groups(groups, np.arange(size).repeat(len(numbers)), columns)
 
     def typical(self) -> pa.Table:
         # A document of two words can be wholly about one topic, and show nothing of it.

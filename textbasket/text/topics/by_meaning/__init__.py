@@ -1,0 +1,1 @@
+"""--method embedding: topics as groups of texts that mean much the same."""

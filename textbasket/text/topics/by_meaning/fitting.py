@@ -1,0 +1,111 @@
+"""From vectors to a fit: cluster a sample, learn its boundaries, and count each topic's words."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from textbasket.core.errors import DataError
+from textbasket.core.notes import counted, note
+from textbasket.core.run import current_run
+from textbasket.execution.progress import progress
+from textbasket.text.counting.matrix import TermMatrix
+from textbasket.text.counting.weights import inverse_frequencies, weighted
+from textbasket.text.topics.by_meaning.boundaries import learn_boundaries
+from textbasket.text.topics.by_meaning.clusters import Tree, membership, modularity
+from textbasket.text.topics.by_meaning.neighbours import neighbour_graph, smoothed, unit_rows
+from textbasket.text.topics.choosing import coherence_and_diversity, scores_table
+from textbasket.text.topics.methods import check_cells, take_documents
+from textbasket.text.topics.model import Fit, Found
+
+MOST_CLUSTERED = 20_000
+_DIMENSIONS = 96
+_SIZES = (*range(2, 11), 12, 14, 16, 18, *range(20, 50, 5), *range(50, 101, 10), 120, 150, 200)
+_TEXTS_PER_TOPIC = 4
+
+
+def fit_by_meaning(
+    vectors: np.ndarray, rows: np.ndarray, counts: TermMatrix, k: int | Literal["auto"], exact: bool
+) -> Found:
+    """`counts` has only those rows of the vectors. Unless `exact`, there may be fewer than k."""
+    places, copies = _sample(vectors, rows)
+    if k != "auto" and exact and k > len(places):
+        raise DataError(
+            f"embedding can't find {k:,} topics in {counted(len(places), 'distinct text')}. Give "
+            f"-k {len(places)} or less, or make more documents with --split sentence.",
+            public=True,
+        )
+    most = min(_SIZES[-1] if k == "auto" else k, len(places))
+    if k == "auto":
+        most = min(most, max(len(places) // _TEXTS_PER_TOPIC, 5))
+    else:
+        check_cells(counts, most)
+    sample, words, scores = vectors[rows[places]], take_documents(counts, places), None
+    # More BLAS threads could change the last digits.
+    with threadpool_limits(1), progress("Topics"):
+        centre = sample.mean(axis=0, dtype=float).astype(np.float32)
+        points = unit_rows(sample - centre)
+        tf_idf = weighted(words, "log", inverse_frequencies(counts)).sparse()
+        graph = neighbour_graph(points, tf_idf, copies)
+        tree = Tree(smoothed(_main_axes(points), graph), copies, most, current_run().seed)
+        if k == "auto":
+            sizes = [size for size in _SIZES if size <= tree.most] or [1]
+            modularities = np.array([modularity(graph, tree.cut(size)) for size in sizes])
+            most, scores = _choose(sizes, modularities, tree, words, counts)
+            check_cells(counts, most)
+        rule = learn_boundaries(sample, centre, words.sparse(), copies, tree.clusters(most), graph)
+    weights = rule.weights(vectors, rows, counts.sparse())
+    used = np.bincount(weights.argmax(axis=1), minlength=weights.shape[1]) > 0
+    if not (exact or used.all()):
+        rule = rule.keeping(used)
+        weights = rule.weights(vectors, rows, counts.sparse())
+    topic_word = _words_of(weights.argmax(axis=1), counts, weights.shape[1])
+    return Found(Fit("embedding", topic_word, boundaries=rule), weights, scores)
+
+
+def _sample(vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Places among the rows, one for each distinct vector, and how many it stands for."""
+    places = np.arange(len(rows))
+    if len(rows) > MOST_CLUSTERED:
+        random = np.random.default_rng(current_run().seed)
+        places = np.sort(random.choice(len(rows), MOST_CLUSTERED, replace=False))
+        note(
+            f"The topics come from a random {MOST_CLUSTERED:,} of the documents, and all "
+            f"{len(rows):,} are then weighed.",
+            public=True,
+        )
+    # Sorted by their bytes, so the order of the documents plays no part.
+    whole_rows = vectors[rows[places]].view(f"V{vectors[0].nbytes}")[:, 0]
+    _, firsts, copies = np.unique(whole_rows, return_index=True, return_counts=True)
+    return places[firsts], copies
+
+
+def _main_axes(points: np.ndarray) -> np.ndarray:
+    axes = np.linalg.eigh(points.T @ points)[1][:, -_DIMENSIONS:]
+    return np.asarray(points @ axes)
+
+
+def _choose(
+    sizes: list[int], modularities: np.ndarray, tree: Tree, words: TermMatrix, counts: TermMatrix
+) -> tuple[int, Callable[[], pa.Table]]:
+    best = int(np.argmax(modularities.round(9)))
+    edge = " It is the most that was tried; a larger -k may do better." * (sizes[best] == sizes[-1])
+    note(
+        f"Tried {sizes[0]} to {sizes[-1]} topics, and chose -k {sizes[best]}, which best keeps "
+        f"like texts together (modularity). --table scores has them all.{edge}",
+        public=True,
+    )
+
+    def table() -> pa.Table:
+        fits = (Fit("embedding", _words_of(tree.cut(size), words, size)) for size in sizes)
+        measures = np.array([coherence_and_diversity(fit, counts) for fit in fits])
+        return scores_table(sizes, measures, modularities, best)
+
+    return sizes[best], table
+
+
+def _words_of(labels: np.ndarray, counts: TermMatrix, topics: int) -> np.ndarray:
+    members = membership(labels, np.ones(len(labels)), topics).astype(np.int32)
+    return np.asarray((members @ counts.sparse()).toarray(), np.int32)

@@ -1,0 +1,96 @@
+"""A short name for each topic: its most telling words, in the phrases that they are used in."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textbasket.core.notes import muted
+from textbasket.text.corpus.corpus import Corpus, corpus_of_texts
+from textbasket.text.corpus.parts import Batch
+from textbasket.text.counting.matrix import count_matrix
+from textbasket.text.topics.model import TopicModel
+
+_LONGEST_PHRASE, _WORDS_IN_A_NAME, _CANDIDATES = 3, 3, 12
+_MOST_TEXTS, _MOST_CHARACTERS, _CHARACTERS_OF_A_TEXT = 150, 20_000, 2000
+_FEWEST_USES, _SHARE_OF_A_WORD = 3, 0.3
+_ROOT = 4
+"""Words that begin alike for this long, such as charge and charged, would only repeat."""
+
+Phrases = dict[str, tuple[int, str]]
+"""For each term: in how many of a topic's texts it is, and how it is written."""
+
+
+def topic_names(model: TopicModel, phrases: list[Phrases] | None = None) -> list[str]:
+    """In the order of the topics' numbers. No two are the same, if their words allow that."""
+    in_corpus = model.term_counts / model.term_counts.sum()
+    shown = model.terms if model.real_words is None else model.real_words
+    names: list[str] = []
+    for number, row in enumerate(model.order):
+        weights = model.fit.term_weights(row)
+        telling = weights * np.log(np.maximum(weights, 1e-12) / in_corpus)
+        top = model.fit.top_terms(row, _CANDIDATES, telling)
+        terms = zip(model.terms.take(top).to_pylist(), shown.take(top).to_pylist(), strict=True)
+        found = phrases[number] if phrases else {}
+        name = _name([_as_used(term, written, found) for term, written in terms], names)
+        names.append(name)
+    return names
+
+
+def _as_used(term: str, written: str, phrases: Phrases) -> list[str]:
+    """The ways to say it, longest first. A phrase must be in a good share of its texts."""
+    least = max(_FEWEST_USES, _SHARE_OF_A_WORD * phrases.get(term, (0,))[0])
+    longer = [
+        (-len(phrase.split()), -uses, shown)
+        for phrase, (uses, shown) in phrases.items()
+        if uses >= least and f" {term} " in f" {phrase} "
+    ]
+    return [*(shown for *_, shown in sorted(longer)), written]
+
+
+def _name(candidates: list[list[str]], taken: list[str]) -> str:
+    parts: list[str] = []
+    said: set[str] = set()
+    for ways in candidates:
+        for way in ways:
+            if said.isdisjoint(roots := {word[:_ROOT].lower() for word in way.split()}):
+                parts.append(way)
+                said |= roots
+                break
+        if len(said) >= _WORDS_IN_A_NAME and ", ".join(parts) not in taken:
+            break
+    return ", ".join(parts)
+
+
+def key_phrases(
+    model: TopicModel, corpus: Corpus, rows: np.ndarray, weights: np.ndarray
+) -> list[Phrases]:
+    """Counted in a bounded sample of each topic's texts. `weights` are in the order of numbers."""
+    main = weights.argmax(axis=1)
+    chosen = []
+    for topic, column in enumerate(weights.T):
+        own = np.flatnonzero(main == topic)
+        own = own[np.argsort(-column[own], kind="stable")][: max(len(own) * 3 // 4, _MOST_TEXTS)]
+        chosen.append(rows[own[:: len(own) // _MOST_TEXTS + 1]])
+    wanted = np.zeros(len(corpus), bool)
+    wanted[np.concatenate(chosen)] = True
+    starts = pa.chunked_array(list(corpus.map(_starts, "Naming", wanted))).combine_chunks()
+    places, lengths = np.cumsum(wanted) - 1, pc.utf8_length(starts).to_numpy()
+    chosen = [places[own][np.cumsum(lengths[places[own]]) <= _MOST_CHARACTERS] for own in chosen]
+    texts = corpus_of_texts(starts.take(np.concatenate(chosen)).to_pylist())
+    with muted():
+        counts = count_matrix(texts, model.words, _LONGEST_PHRASE, real_words=True)
+    shown = counts.terms if counts.real_words is None else counts.real_words
+    phrases, first = [], 0
+    for own in chosen:
+        cells = counts.columns[counts.starts[first] : counts.starts[first + len(own)]]
+        columns, uses = np.unique(cells, return_counts=True)
+        columns, uses = columns[uses >= _FEWEST_USES], uses[uses >= _FEWEST_USES]
+        values = zip(uses.tolist(), shown.take(columns).to_pylist(), strict=True)
+        phrases.append(dict(zip(counts.terms.take(columns).to_pylist(), values, strict=True)))
+        first += len(own)
+    return phrases
+
+
+def _starts(batch: Batch, wanted: np.ndarray) -> pa.Array:
+    starts = pc.utf8_slice_codeunits(batch.texts.filter(wanted), 0, _CHARACTERS_OF_A_TEXT)
+    return starts.cast(pa.string())
