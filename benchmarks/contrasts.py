@@ -73,7 +73,7 @@ def peer_call(words):
             server.stdin.write(b"\n")
             return next(line for line in server.stdout if line.startswith(b"best"))
 
-        search()  # Its imports and the reading are not timed.
+        server.stdout.readline()  # Its imports and the reading are not timed.
         return search
 
     return Contender(prepare, peer_quality)
@@ -95,15 +95,23 @@ def subgroup_cases():
         )
         calls = {one: peer_call(words) for one, words in peers.items()}
         yield Case(f"{name}, call", ours, calls, **judged)
-        if peers and column != "a0":  # The mushrooms have no numbers.
-            cutting = {one: peer_call([*peers[one][:-1], 20]) for one in ("Apriori", "DFS")}
-            yield Case(f"{name}, call, the peer with 20 cut points", ours, cutting, **judged)
         ours = command(
             *(TEXTBASKET, "contrast", path, "--layout", "attributes", "--target", target),
             summary=lambda output: best_quality(read(io.BytesIO(output))),
         )
         commands = {"DFS": command(*peers["DFS"], summary=peer_quality)} if peers else {}
         yield Case(f"{name}, command", ours, commands, **judged)
+    # Its default of five bins misses cut points, so here it searches for them as well.
+    path = generated("few-subscribers.csv", partial(write_subscribers, rows=20_000))
+    ours = stage_call(
+        "contrast", partial(read, path), best_quality, layout="attributes", target="left=1"
+    )
+    calls = (
+        {"DFS": peer_call([PEER_PYTHON, PEER, path, "left", 1, "DFS", 20])} if PEER_PYTHON else {}
+    )
+    # It then gains a little from conditions that are not significant, which `contrast` forbids.
+    name = "20,000 made-up rows, call, the peer with 20 cut points"
+    yield Case(name, ours, calls, agree=None, show=judged["show"])
 
 
 def month_cases():

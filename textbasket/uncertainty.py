@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from textbasket.execution.kernels import lean_kernel
+from textbasket.execution.kernels import helper, kernel
 
 _Z = 1.959963984540054
 _TIE = 1e-7
@@ -80,36 +80,66 @@ def fisher(
 ) -> np.ndarray:
     """Fisher's exact two-sided p: the chance of a table that is no likelier than this one."""
     cells = np.array(np.broadcast_arrays(hits, cases, other_hits, other_cases), np.int64)
-    total = int((cells[1] + cells[3]).max(initial=0))
-    p_values = np.empty(cells.shape[1])
-    _fisher(*cells, np.empty(total + 1), p_values)
-    return p_values
+    logs = log_factorials(int((cells[1] + cells[3]).max(initial=0)))
+    return np.asarray(np.exp(fisher_log_p(cells[::2].T.copy(), cells[1::2].T.copy(), logs)))
 
 
-@lean_kernel
-def _fisher(
-    hits: np.ndarray,
-    cases: np.ndarray,
-    other_hits: np.ndarray,
-    other_cases: np.ndarray,
-    log_factorials: np.ndarray,
-    p_values: np.ndarray,
-) -> None:
-    logs = log_factorials
-    for number in range(len(logs)):
+@kernel
+def log_factorials(most: int) -> np.ndarray:
+    logs = np.empty(most + 1)
+    for number in range(most + 1):
         logs[number] = math.lgamma(number + 1)
-    for row in range(len(hits)):
-        seen, n, m, both = hits[row], cases[row], other_cases[row], hits[row] + other_hits[row]
-        margins = logs[n] + logs[m] + logs[both] + logs[n + m - both] - logs[n + m]
-        bound = logs[seen] + logs[n - seen] + logs[both - seen] + logs[m - both + seen]
-        tails, is_likeliest = 0.0, True
-        for x in range(max(0, both - m), min(both, n) + 1):
-            rarity = logs[x] + logs[n - x] + logs[both - x] + logs[m - both + x]
-            if rarity < bound - _TIE:
-                is_likeliest = False
-            elif rarity < bound + 50:
-                tails += math.exp(margins - rarity)
-        p_values[row] = 1.0 if is_likeliest else min(tails, 1.0)
+    return logs
+
+
+@helper
+def _log_chance(logs: np.ndarray, target: int, reference: int, targets: int, others: int) -> float:
+    """Of drawing just so many of the targets and of the others."""
+    drawn, total = target + reference, targets + others
+    return float(
+        (logs[targets] - logs[target] - logs[targets - target])
+        + (logs[others] - logs[reference] - logs[others - reference])
+        - (logs[total] - logs[drawn] - logs[total - drawn])
+    )
+
+
+@helper
+def _tail(target: int, reference: int, targets: int, others: int) -> float:
+    """The chance of so many targets or more, as a multiple of the chance of just so many."""
+    term = tail = 1.0
+    while term > 1e-13 * tail:
+        term *= (targets - target) * reference / ((target + 1) * (others - reference + 1))
+        target, reference = target + 1, reference - 1
+        tail += term
+    return tail
+
+
+@kernel
+def fisher_log_p(counts: np.ndarray, among: np.ndarray, logs: np.ndarray) -> np.ndarray:
+    """The logarithm of `fisher`, for `counts[test, side]` hits `among` so many cases on each side.
+    `logs` are the `log_factorials` of both sides' cases together."""
+    found = np.empty(len(counts))
+    for number in range(len(counts)):
+        rises = counts[number, 0] * among[number, 1] > counts[number, 1] * among[number, 0]
+        side = 0 if rises else 1
+        many, few = counts[number, side], counts[number, 1 - side]
+        own, others = among[number, side], among[number, 1 - side]
+        chance, tails = _log_chance(logs, many, few, own, others), _tail(many, few, own, others)
+        # Bisect for where the other tail starts.
+        drawn, low, end = many + few, few + 1, min(many + few, others) + 1
+        high = end
+        while low < high:
+            middle = (low + high) // 2
+            if _log_chance(logs, drawn - middle, middle, own, others) > chance + _TIE:
+                low = middle + 1
+            else:
+                high = middle
+        if low < end:
+            first = _log_chance(logs, drawn - low, low, own, others)
+            tails += math.exp(first - chance) * _tail(low, drawn - low, others, own)
+        log_p = chance + math.log(tails)
+        found[number] = log_p if log_p < -_TIE else 0.0
+    return found
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

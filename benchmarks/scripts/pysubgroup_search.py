@@ -12,6 +12,7 @@ import pysubgroup as ps
 
 path, column, value, algorithm, bins, *serve = sys.argv[1:]
 table = pd.read_csv(path, dtype={column: str})
+print("ready", flush=True)
 for _ in sys.stdin if serve else [None]:
     selectors = ps.create_selectors(table, int(bins), intervals_only=bins == "5", ignore=[column])
     task = ps.SubgroupDiscoveryTask(

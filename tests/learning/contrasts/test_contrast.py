@@ -11,8 +11,8 @@ from scipy.stats.contingency import relative_risk
 
 import textbasket as tb
 from textbasket import contrast
-from textbasket.learning.contrasts import kernels
 from textbasket.learning.contrasts.sizes import banded_log_p
+from textbasket.uncertainty import fisher_log_p, log_factorials
 
 
 def sets_of(table):
@@ -33,7 +33,7 @@ def test_fisher_agrees_with_scipy():
     among = random.integers(1, random.choice([4, 30, 3000], (150, 1)), (150, 2))
     among[:30, 1] = among[:30, 0]
     counts = random.binomial(among, random.random((150, 1)) * [1, 0.8])
-    ours = np.exp(kernels.fisher_log_p(counts, among, kernels.log_factorials(6000)))
+    ours = np.exp(fisher_log_p(counts, among, log_factorials(6000)))
     assert ours == pytest.approx(list(map(two_sided, counts, among)), rel=1e-7)
 
 

@@ -1,25 +1,13 @@
-"""The inner loops: counting sets on both sides, and Fisher's test.
+"""The inner loops: counting sets on both sides.
 
 A set is a row of places in `bits`, which has a bitset of the rows for each item. A side is 0 for
 the target and 1 for the reference. `logs[n]` is the logarithm of n factorial.
 """
 
-import math
-
 import numpy as np
 
 from textbasket.execution.instructions import popcount
 from textbasket.execution.kernels import helper, kernel
-
-_TIE = 1e-7
-
-
-@kernel
-def log_factorials(most: int) -> np.ndarray:
-    logs = np.empty(most + 1)
-    for number in range(most + 1):
-        logs[number] = math.lgamma(number + 1)
-    return logs
 
 
 @kernel
@@ -143,40 +131,3 @@ def extensions(
         for column in range(6):
             table[place, column] = one[column]
     return table
-
-
-@helper
-def _tail(target: int, reference: int, targets: int, others: int) -> float:
-    """The chance of so many targets or more, as a multiple of the chance of just so many."""
-    term = tail = 1.0
-    while term > 1e-13 * tail:
-        term *= (targets - target) * reference / ((target + 1) * (others - reference + 1))
-        target, reference = target + 1, reference - 1
-        tail += term
-    return tail
-
-
-@kernel
-def fisher_log_p(counts: np.ndarray, among: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    """Two-sided: the chance of all the tables that are no likelier than this one."""
-    found = np.empty(len(counts))
-    for number in range(len(counts)):
-        rises = counts[number, 0] * among[number, 1] > counts[number, 1] * among[number, 0]
-        side = 0 if rises else 1
-        many, few = counts[number, side], counts[number, 1 - side]
-        own, others = among[number, side], among[number, 1 - side]
-        chance, tails = _log_chance(logs, many, few, own, others), _tail(many, few, own, others)
-        # Bisect for where the other tail starts.
-        drawn, low, end = many + few, few + 1, min(many + few, others) + 1
-        high = end
-        while low < high:
-            middle = (low + high) // 2
-            if _log_chance(logs, drawn - middle, middle, own, others) > chance + _TIE:
-                low = middle + 1
-            else:
-                high = middle
-        if low < end:
-            first = _log_chance(logs, drawn - low, low, own, others)
-            tails += math.exp(first - chance) * _tail(low, drawn - low, others, own)
-        found[number] = min(chance + math.log(tails), 0.0)
-    return found

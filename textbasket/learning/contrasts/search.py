@@ -22,6 +22,7 @@ from textbasket.learning.contrasts.counting import (
 )
 from textbasket.learning.contrasts.ranges import Ranges, best_ranges
 from textbasket.learning.contrasts.sides import Sides
+from textbasket.uncertainty import fisher_log_p, log_factorials
 
 LEVEL = 0.05
 MOST_SETS = 3_000_000
@@ -49,7 +50,7 @@ class Counted:
 class Search:
     def __init__(self, sides: Sides, max_length: int, min_count: int) -> None:
         self.sides, self._min_count = sides, min_count
-        self._logs = kernels.log_factorials(len(sides.contents))
+        self._logs = log_factorials(len(sides.contents))
         self.items, rivals = self._testable_items()
         """The source's number for each item of the search, from the commonest."""
         self.ranges = Ranges(sides.numbers, len(self.items), len(sides.contents))
@@ -83,7 +84,7 @@ class Search:
 
     def log_p(self, counts: np.ndarray, among: np.ndarray) -> np.ndarray:
         among = np.array(np.broadcast_to(among, counts.shape), np.int64, order="C")
-        return kernels.fisher_log_p(np.ascontiguousarray(counts, np.int64), among, self._logs)
+        return fisher_log_p(np.ascontiguousarray(counts, np.int64), among, self._logs)
 
     def _testable_items(self) -> tuple[np.ndarray, int]:
         """Without those that are too rare to reach the level even if all were on one side, since
