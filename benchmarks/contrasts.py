@@ -109,7 +109,7 @@ def subgroup_cases():
     calls = (
         {"DFS": peer_call([PEER_PYTHON, PEER, path, "left", 1, "DFS", 20])} if PEER_PYTHON else {}
     )
-    # It then gains a little from conditions that are not significant, which `contrast` forbids.
+    # Its cut points need be neither round nor significant, so it can come out slightly ahead.
     name = "20,000 made-up rows, call, the peer with 20 cut points"
     yield Case(name, ours, calls, agree=None, show=judged["show"])
 

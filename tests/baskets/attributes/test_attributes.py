@@ -97,6 +97,10 @@ def test_ids_and_free_text_are_left_out():
     assert len(counts(table, ignore="none,PassengerId,paid")) == 31
 
 
+def test_only_a_first_column_is_taken_for_row_numbers():
+    assert len(counts(pd.DataFrame({"n": range(300), "spend": range(300)}))) == 4
+
+
 def test_ignore_works_on_one_hot_tables():
     table = pd.DataFrame({"tea": [1, 0, 1], "jam": [1, 1, 0], "bag": 1, "note": list("uvw")})
     assert counts(table, layout=None, ignore="note,bag") == {"tea": 2, "jam": 2}

@@ -63,8 +63,9 @@ def holds_numbers(values: pa.Array) -> bool:
     )
 
 
-def tells_rows_apart(name: str, values: pa.Array, counts: np.ndarray, numeric: bool) -> bool:
-    """As ids and free text do, so that few of their items could be in any pattern."""
+def tells_rows_apart(name: str, values: pa.Array, counts: np.ndarray, *, numeric: bool, first: bool) -> bool:
+    """As ids and free text do, so that few of their items could be in any pattern. The `first`
+    column of a table may just count its rows."""
     rows, words = int(counts.sum()), _words(name)
     if len(values) == rows > 2 and _CODE.search(words):
         return True
@@ -73,11 +74,11 @@ def tells_rows_apart(name: str, values: pa.Array, counts: np.ndarray, numeric: b
     if not numeric:
         sample = values.take(pc.bottom_k_unstable(values, 200)).to_pylist()
         mostly_once = 2 * np.count_nonzero(counts == 1) > len(values)
-        return 2 * len(values) > rows or (mostly_once and kind_of(sample) == "prose")
+        return bool(2 * len(values) > rows or (mostly_once and kind_of(sample) == "prose"))
     if len(values) < rows or pc.match_substring_regex(values, r"\D").true_count:
         return False
     counter = rows > _ROWS_TO_TELL_A_COUNTER and pc.max(values.cast(pa.float64())).as_py() <= rows
-    return bool(counter or _ROW_NAME.search(words))
+    return bool((first and counter) or _ROW_NAME.search(words))
 
 
 def _words(name: str) -> str:

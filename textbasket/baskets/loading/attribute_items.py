@@ -100,7 +100,7 @@ def _coding(
     numeric = cuts or (holds_numbers(values) and not is_code(name, values))
     keeps_all = "none" in ",".join(plan.options.get("ignore") or ()).split(",")
     if not (keeps_all or name in bins or name in missing) and tells_rows_apart(
-        name, values, counts, numeric
+        name, values, counts, numeric=numeric, first=name == plan.view.columns[0]
     ):
         return None
     attribute = Attribute(name, numeric, missing.get(None, "skip"))
