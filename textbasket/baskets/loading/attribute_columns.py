@@ -63,7 +63,9 @@ def holds_numbers(values: pa.Array) -> bool:
     )
 
 
-def tells_rows_apart(name: str, values: pa.Array, counts: np.ndarray, *, numeric: bool, first: bool) -> bool:
+def tells_rows_apart(
+    name: str, values: pa.Array, counts: np.ndarray, *, numeric: bool, first: bool
+) -> bool:
     """As ids and free text do, so that few of their items could be in any pattern. The `first`
     column of a table may just count its rows."""
     rows, words = int(counts.sum()), _words(name)
