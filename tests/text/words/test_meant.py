@@ -131,7 +131,9 @@ def test_a_stage_sets_defaults_that_the_user_overrules():
     text = "@sam it isn't the same, not good"
     defaults = {"drop": ["mentions"], "keep": "negations"}
     assert words_of(text, Words.of({}, **defaults)) == "isn't not good"
-    assert words_of(text, Words.of({"drop": (), "stopwords": "built-in"}, **defaults)) == "@sam good"
+    assert (
+        words_of(text, Words.of({"drop": (), "stopwords": "built-in"}, **defaults)) == "@sam good"
+    )
     assert words_of("it is", Words.of({"extra_stopwords": ["it"]}, keep="stopwords")) == "is"
 
 

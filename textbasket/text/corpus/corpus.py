@@ -181,7 +181,7 @@ class Corpus:
         if per_document is not None:
             shares = [(per_document[own],) for own in self._ranges()]
         opening = [] if columns else self._opening
-        unread = chain(opening, islice(self._parts(), len(opening), None))
+        unread: Iterable[_Part] = chain(opening, islice(self._parts(), len(opening), None))
         tasks: Iterable[_Task] = zip(self._batches or unread, shares, strict=False)
         outlines = []
         for outline, result in map_parts(

@@ -83,9 +83,9 @@ def _order(
 ) -> None:
     last = np.uint64(len(counts) - 1)
     for document in range(len(sizes)):
-        start, size = starts[document], np.int64(sizes[document])
+        start, size = starts[document], sizes[document]
         for at in range(start, start + size):
-            count = np.int64(counts[keys[at] & last])
+            count = counts[keys[at] & last]
             coarse = np.uint64(min(count, _LARGE + (count >> _COARSENESS), _MOST_COUNT))
             keys[at] = coarse << COUNT_SHIFT | keys[at] >> np.uint64(64) - COUNT_SHIFT
         _sort(keys, start, size)

@@ -156,7 +156,7 @@ def _slot(keys: np.ndarray, key: np.uint64) -> int:
 @lean_kernel
 def _enter(text: np.ndarray, bounds: np.ndarray, keys: np.ndarray, slots: np.ndarray) -> None:
     for sign in range(len(slots)):
-        at, key = np.int64(bounds[sign]), np.uint64(0)
+        at, key = int(bounds[sign]), np.uint64(0)
         while at < bounds[sign + 1]:
             code, at = _character(text, at)
             key = _extended(key, code)

@@ -96,7 +96,8 @@ def _find_signs(text: np.ndarray, signs: np.ndarray, found: np.ndarray) -> int:
 
 
 def _shown(written: str) -> str:
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end, shown in _markup(written):
         pieces += (written[at:start], shown)
         at = end
