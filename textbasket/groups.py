@@ -18,9 +18,10 @@ _ONLY_TABLE = ""
 def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any:
     """Do a stage's work for each group, and stack the tables with the group as first column.
 
-    `read` is what `read_baskets` or `read_corpus` gave. `by` is a column, or a period such as
-    "month"; declare it as `by: textbasket.By = None`. `work(group)` is given one group's baskets
-    or documents, and returns a table or a dict of tables. With no `by`, this is `work(read)`.
+    `read` is what `read_baskets` or `read_corpus` gave. `by` is a column, a period such as
+    "month", or two of those with a comma; declare it as `by: textbasket.By = None`. `work(group)`
+    is given one group's baskets or documents, and returns a table or a dict of tables. With no
+    `by`, this is `work(read)`.
 
     A stage can return the result as it is. Notes made inside `work` would repeat for each group,
     so they are dropped: make them before or after. An error there names its group. A group may
@@ -32,7 +33,8 @@ def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any
     from textbasket.baskets import grouping
     from textbasket.baskets.baskets import Baskets
     from textbasket.baskets.loading.loading import load_baskets
-    from textbasket.reading.values.stacking import stacked
+    from textbasket.reading.values.keys import keys_at
+    from textbasket.reading.values.stacking import emptied, stacked
 
     if by is None:
         return work(read)
@@ -47,5 +49,13 @@ def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any
         tables = grouping.per_group(baskets, by, tables_of, whole_ledger=True)
     else:
         groups = read.groups(by)
+        if not len(groups.values):
+            return _only(
+                emptied(tables_of(read), [key.name for key in keys_at(groups, groups.codes)])
+            )
         tables = stacked(groups, lambda number: tables_of(read.subset(groups.codes == number)))
+    return _only(tables)
+
+
+def _only(tables: "Mapping[str, pa.Table]") -> object:
     return tables.get(_ONLY_TABLE, tables)

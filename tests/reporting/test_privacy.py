@@ -204,3 +204,30 @@ def test_notes_and_errors_keep_their_wordings_between_processes():
     for said in (notes[0], tb.DataError("Private.", public="Public.")):
         copy = pickle.loads(pickle.dumps(said))
         assert (str(copy), copy.public) == ("Private.", "Public.")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "stats t.csv --keep Contact",
+        "kwic t.csv --query * --keep Contact,text",
+        "terms k.csv --by Kunde,text",
+        "report k.csv --by Kunde,language --skip entities,topics",
+        "items s.csv --by month,Guest --customer Guest",
+        "items s.csv --where Guest~Zofia",
+        "similar s.csv --keep Guest",
+    ],
+)
+def test_keep_and_two_keys_name_nobody(save, shell, line):
+    (
+        save("t.csv", tickets("Contact")),
+        save("k.csv", tickets("Kunde")),
+        save("s.csv", sales("Guest")),
+    )
+    assert shell(*line.split(), "-o", "x.html").exit_code == 0
+    assert not planted_in()
+
+
+def test_a_kept_category_is_shown(save, shell):
+    shell("stats", save("t.csv", tickets("Store")), "--keep", "store", "-o", "x.html")
+    assert planted_in()

@@ -16,7 +16,7 @@ from textbasket.reading.values.column import BLANK, Column, places_in
 from textbasket.reading.values.conditions import groups_of, naming_blanks
 from textbasket.reading.values.keys import combinations, crossed, keys_at, keys_of
 from textbasket.reading.values.periods import periods
-from textbasket.reading.values.stacking import Tables, headed, stacked
+from textbasket.reading.values.stacking import Tables, emptied, stacked
 
 _Key = tuple[Key, Column]
 """A column of the lines; and the group of each of its values, and last that of a blank."""
@@ -39,8 +39,7 @@ def per_group(
     columns = list(baskets.lines.columns)
     names = {one: first_present(columns, [one]) for one in keys_of(by, columns)}
     if not len(baskets) and not (whole_ledger and any(baskets.shards.gather(_other_lines))):
-        nothing = {name or one.lower(): pa.scalar("") for one, name in names.items()}
-        return {one: headed(table[:0], nothing) for one, table in tables_of(baskets).items()}
+        return emptied(tables_of(baskets), [name or one.lower() for one, name in names.items()])
     keys = [_key(baskets, one, name) for one, name in names.items()]
     present = np.unique(np.concatenate(baskets.shards.gather(partial(_used, keys, whole_ledger))))
     places = np.unravel_index(present, [len(one.values) for _, one in keys])

@@ -7,7 +7,10 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Chart:
-    """`series` maps each name to one value for each of `x`."""
+    """`series` maps each name to one value for each of `x`.
+
+    `bounds` maps some of those names to the lows and the highs of their values' intervals.
+    """
 
     kind: Literal["bar", "line"]
     title: str
@@ -15,6 +18,7 @@ class Chart:
     series: Mapping[str, Sequence[float]]
     x_label: str = ""
     y_label: str = ""
+    bounds: Mapping[str, tuple[Sequence[float], Sequence[float]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.options import Parameter
-from textbasket.core.result import Call
+from textbasket.core.result import Call, Result
 from textbasket.core.values import Condition, condition
 from textbasket.reading.files import source_paths
 from textbasket.reading.names import first_present
 from textbasket.reading.roles import ROLES
+from textbasket.reading.values.keys import group_columns
 from textbasket.reading.values.periods import PERIODS
 from textbasket.reporting.categories import is_category
 
@@ -86,6 +87,29 @@ class Discretion:
         return text
 
 
+def personal_columns(result: Result, tables: Mapping[str, pa.Table]) -> list[str]:
+    """Those that the stage marked, and those of --keep and --by that may name a customer."""
+    options = result.call.options if result.call else {}
+    found = list(result.personal)
+    for table in tables.values():
+        keys = group_columns(table, str(options["by"])) if options.get("by") else []
+        found += personal_keys(keys, options)
+        for heading in result.kept.keys() & set(table.column_names):
+            values = pc.unique(table[heading].cast(pa.string())).drop_null().to_pylist()
+            found += [heading] * (not _is_plain(options, result.kept[heading], values))
+    return list(dict.fromkeys(found))
+
+
+def personal_keys(keys: Sequence[str], options: Mapping[str, object] | None = None) -> list[str]:
+    """A lone key of --by is shown, as the thing that was asked for. Of two, a customer is not."""
+    customers = [*ROLES["customer"].headers, *_named(options or {}, "customer")]
+    return [
+        key
+        for key in keys
+        if len(keys) > 1 and first_present([key, key.removeprefix("by_")], customers)
+    ]
+
+
 def anonymous(tables: Mapping[str, pa.Table], personal: Collection[str]) -> dict[str, pa.Table]:
     """With #1, #2... for the values of the personal columns, the same in every table."""
     known = pa.array([], pa.large_string())
@@ -132,16 +156,22 @@ def _given(call: Call) -> Iterator[tuple[Parameter, Any]]:
             yield from ((parameter, one) for one in values)
 
 
+def _named(options: Mapping[str, object], role: str) -> list[str]:
+    return str(options.get(role) or "").split(",")
+
+
+def _is_plain(options: Mapping[str, object], column: str, values: Sequence[str]) -> bool:
+    """Whether the column plainly holds categories, items or times."""
+    usual = [*PERIODS, *ROLES["time"].usual, *_named(options, "time"), *_named(options, "item")]
+    plain = first_present([column], usual) or is_category(column, values)
+    return bool(plain) and not first_present([column], _named(options, "customer"))
+
+
 def _is_public(call: Call, test: Condition) -> bool:
-    """Whether the value is plainly a category, an item, a time or a bound on a number."""
-
-    def named(option: str) -> bool:
-        return bool(first_present([test.column], str(call.options.get(option) or "").split(",")))
-
     is_bound = test.operator[0] in "<>" and _FIGURES.fullmatch(test.value)
-    is_time = named("time") or first_present([test.column], [*PERIODS, *ROLES["time"].usual])
-    plain = is_bound or is_time or named("item") or is_category(test.column, [test.value])
-    return bool(plain) and not named("customer")
+    if is_bound and not first_present([test.column], _named(call.options, "customer")):
+        return True
+    return _is_plain(call.options, test.column, [test.value])
 
 
 def _public_value(call: Call, parameter: Parameter, value: Any) -> str:

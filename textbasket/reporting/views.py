@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -12,26 +13,31 @@ import pyarrow.compute as pc
 from textbasket.core.pictures import Bars, OnePicture, Picture
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart, Findings
-from textbasket.reporting.basket_views import leading_items, pair_heat_map, rules_view
+from textbasket.reporting.basket_views import (
+    chance_warnings,
+    leading_items,
+    pair_heat_map,
+    rules_view,
+)
 from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quote, Quotes, Ranks, Tab, Table
 from textbasket.reporting.page.shown_sections import blocks_of
-from textbasket.reporting.privacy import anonymous
+from textbasket.reporting.privacy import anonymous, personal_columns
 from textbasket.reporting.wording import percent
+from textbasket.text.entities.kinds import label_kind
 from textbasket.writing.display import shown
 from textbasket.writing.frames import to_frame
 
 _RULE_COLUMNS = {"antecedent", "consequent", "count", "support", "confidence", "lift"}
-_KINDS_OF_NAME = {
-    "PERSON": "People", "PER": "People", "GPE": "Places", "LOC": "Places", "FAC": "Places",
-    "ORG": "Organisations",
-}  # fmt: skip
+_KINDS_OF_NAME = {"person": "People", "place": "Places", "organisation": "Organisations"}
 _MOST_TOPICS = 60
 
 
 def stage_blocks(result: Result) -> list[Block]:
     stage = result.call.stage if result.call else None
     whose = stage.name if stage and stage.built_in else ""
-    tables = anonymous({name: result.table(name) for name in result.names}, result.personal)
+    tables = {name: result.table(name) for name in result.names}
+    result.personal = tuple(personal_columns(result, tables))
+    tables = anonymous(tables, result.personal)
     most = MOST_ROWS if len(tables) <= 3 else MOST_ROWS // 2
     main, *others = (
         Table(name.replace("_", " ").capitalize(), table, whose, most=most, folded=place > 0)
@@ -40,7 +46,7 @@ def stage_blocks(result: Result) -> list[Block]:
     pictures = _each(stage.picture) if stage and stage.picture and len(main.table) else ()
     with result.guard():
         drawn = (_pictured(one, main, tables) for one in pictures)
-        return [*next(filter(None, drawn), [main]), *others]
+        return [*chance_warnings(result.notes), *next(filter(None, drawn), [main]), *others]
 
 
 def _each(picture: Picture) -> Sequence[OnePicture]:
@@ -59,7 +65,9 @@ def _pictured(picture: OnePicture, main: Table, tables: Mapping[str, pa.Table]) 
         case "rules" if _RULE_COLUMNS.issubset(columns):
             return [rules_view(main)]
         case "pairs" if columns[0] == "item_a":
-            caption = "Each number is a pair's lift. A blank is a pair that the table lacks."
+            caption = (
+                "Each number is a pair's adjusted lift. A blank is a pair that the table lacks."
+            )
             items = leading_items(main.table)
             return [pair_heat_map(main.table, items, "Items of the first pairs", caption), main]
         case "topics":
@@ -95,7 +103,7 @@ def name_ranks(counts: pa.Table) -> list[Ranks]:
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     for row in counts.slice(0, MOST_ROWS).to_pylist():
         if not any(unicodedata.category(mark).startswith("S") for mark in row["text"]):
-            kinds[row["text"]][_KINDS_OF_NAME.get(row["label"], "")] += row["count"]
+            kinds[row["text"]][_KINDS_OF_NAME.get(label_kind(row["label"]), "")] += row["count"]
     totals: dict[str, Counter[str]] = {kind: Counter() for kind in _KINDS_OF_NAME.values()}
     for name, given in kinds.items():
         # Pipelines often take a town for a person or a team, and seldom the reverse.
@@ -145,16 +153,19 @@ def topic_browser(tables: Mapping[str, pa.Table]) -> Browser:
             _shares(groups[number]) if groups else None,
         ]
         label = f"{number}. {', '.join(telling.get(number, [])[:3])}"
-        tabs.append(Tab(label, percent(topic["share"]), [block for block in blocks if block]))
+        tabs.append(Tab(label, percent(topic["word_share"]), [block for block in blocks if block]))
     return Browser("Topics", tabs)
 
 
 def _shares(rows: list[dict[str, Any]]) -> Chart:
-    by = next(iter(rows[0]))
+    keys, unit = list(takewhile("topic".__ne__, rows[0])), "% of the average document"
     rows = [row for row in rows if row["share"] is not None]
-    shares = {"% of the text": [round(100 * row["share"], 1) for row in rows]}
-    groups = [str(row[by]) for row in rows]
-    return Chart("bar", f"Its share by {by}", groups, shares, y_label="% of the text")
+    share, low, high = (
+        [round(100 * row[one], 1) for row in rows] for one in ("share", "low", "high")
+    )
+    groups = [", ".join(str(row[key]) for key in keys) for row in rows]
+    title = f"Its share by {' and '.join(keys)}, with 95% intervals"
+    return Chart("bar", title, groups, {unit: share}, y_label=unit, bounds={unit: (low, high)})
 
 
 def _by_topic(table: pa.Table) -> dict[int, list[dict[str, Any]]]:

@@ -22,6 +22,14 @@ def is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
+def read_as(table: pa.Table, name: str) -> str:
+    """The name of the column whose format this one takes."""
+    names = set(table.column_names)
+    if name in ("low", "high") and "n" in names and names & {"share", "support"}:
+        return "share"
+    return "p_value" if name == "p_adjusted" else name
+
+
 def number_format(name: str, array: pa.Array) -> str:
     """One format specification for a column of numbers, so that its decimal points line up."""
     if pa.types.is_integer(array.type):

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from textbasket.writing.display import is_number, shown
+from textbasket.writing.display import is_number, read_as, shown
 from textbasket.writing.harmless import harmless
 
 FIRST_ROWS = 25
@@ -24,7 +24,9 @@ def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> N
     `crop` to `start` or `end` for text that should lose that side rather than wrap."""
     head = table.slice(0, most_rows)
     cells = {
-        name: [harmless(re.sub(r"\s+", " ", text)) for text in shown(name, head[name])]
+        name: [
+            harmless(re.sub(r"\s+", " ", text)) for text in shown(read_as(head, name), head[name])
+        ]
         for name in head.column_names
     }
     page = io.StringIO()

@@ -15,7 +15,7 @@ from textbasket.core.errors import LimitError
 from textbasket.execution.cleanup import cleaning_up
 from textbasket.execution.progress import progress
 from textbasket.writing.cells import is_text
-from textbasket.writing.display import flat, is_number, number_format, shown
+from textbasket.writing.display import flat, is_number, number_format, read_as, shown
 
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
@@ -61,8 +61,9 @@ def _write_sheet(book: Any, name: str, table: pa.Table) -> None:
     bold = book.add_format({"bold": True, "bottom": 1})
     styles = []
     for index, header in enumerate(table.column_names):
-        styles.append(book.add_format({"num_format": _excel_format(header, table[index])}))
-        widest = max(map(len, shown(header, table[index][:1000])), default=0)
+        kind = read_as(table, header)
+        styles.append(book.add_format({"num_format": _excel_format(kind, table[index])}))
+        widest = max(map(len, shown(kind, table[index][:1000])), default=0)
         sheet.set_column(index, index, min(max(widest + 2, len(header) + 4), 70))
         sheet.write_string(0, index, header, bold)
     sheet.freeze_panes(1, 0)

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
 from textbasket_sentiment import SECTION
 from textbasket_sentiment.scoring import PASSAGE_WORDS, passages
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -48,10 +49,17 @@ def test_only_the_prose_is_scored():
 def test_groups_are_summarised():
     frame = pd.DataFrame({"text": TEXTS, "shop": ["b", "a", "a", "b"]})
     summary = textbasket.sentiment(frame, by="shop")
-    assert summary.drop(columns="compound").to_numpy().tolist() == [
-        ["a", 2, 0, 1, 1],
-        ["b", 2, 1, 1, 0],
+    assert summary.drop(columns=["compound", "low", "high"]).to_numpy().tolist() == [
+        ["a", 2, 0, 1, 1, 2],
+        ["b", 2, 1, 1, 0, 2],
     ]
+
+
+def test_the_mean_of_each_group_has_students_interval():
+    row = textbasket.sentiment(NEWS, by="label,decade").iloc[0]
+    scores = textbasket.sentiment(NEWS, where=f"label={row['label']}")["compound"]
+    expected = tuple(ttest_1samp(scores, 0).confidence_interval())
+    assert (row["low"], row["high"]) == pytest.approx(expected, abs=1e-4)
 
 
 def test_no_documents_give_no_rows():

@@ -1,5 +1,6 @@
 """A stage and a report section for the sentiment of English texts."""
 
+from functools import partial
 from typing import Annotated, Any, Unpack
 
 import textbasket
@@ -8,9 +9,7 @@ import textbasket
 @textbasket.stage(tables=["sentiment", "summary"])
 def sentiment(
     source: textbasket.Source,
-    by: Annotated[
-        str | None, textbasket.Option("Summarise by this column, or by month, year...", "COL")
-    ] = None,
+    by: textbasket.By = None,
     threshold: Annotated[
         float, textbasket.Option("A smaller score, either way, is neutral.", minimum=0, maximum=1)
     ] = 0.05,
@@ -19,8 +18,9 @@ def sentiment(
     """Score how positive or negative English texts are.
 
     `compound` is VADER's score, from -1 to 1, and `sentiment` its verdict. `positive`, `neutral`
-    and `negative` are shares of the text. The table `summary` has the mean score and the number
-    of documents with each verdict; with --by it has a row for each group, and comes first.
+    and `negative` are shares of the text. The table `summary` has the mean score, between low
+    and high at 95%, and the number of documents with each verdict; with --by it has a row for each
+    group, and comes first.
 
     Example:
       textbasket sentiment news.jsonl
@@ -29,9 +29,11 @@ def sentiment(
     from textbasket_sentiment.scoring import score_table, summary_table
 
     corpus = textbasket.read_corpus(source, **options)
-    groups = corpus.groups(by) if by else None
+    if by:
+        corpus.groups(by)  # A misspelt column should stop the run before the scoring.
     scores = score_table(corpus, threshold)
-    tables = {"sentiment": scores, "summary": summary_table(scores, groups)}
+    summary = textbasket.per_group(corpus, by, partial(summary_table, scores.set_index("doc")))
+    tables = {"sentiment": scores, "summary": summary}
     return dict(reversed(tables.items())) if by else tables
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy.special import stdtrit
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import textbasket
@@ -62,14 +62,16 @@ def score_table(corpus: "textbasket.Corpus", threshold: float) -> pd.DataFrame:
     return table
 
 
-def summary_table(scores: pd.DataFrame, groups: Any) -> pd.DataFrame:
-    counts = pd.DataFrame({verdict: scores["sentiment"] == verdict for verdict in VERDICTS})
-    grouped = counts.assign(compound=scores["compound"]).groupby(
-        groups.labels().to_pandas() if groups else np.zeros(len(scores), int)
-    )
-    summary = grouped[list(VERDICTS)].sum()
-    summary.insert(0, "documents", grouped.size())
-    summary.insert(1, "compound", grouped["compound"].mean().round(4))
-    if not groups:
-        return summary
-    return summary.rename_axis(groups.name + "_group" * (groups.name in summary)).reset_index()
+def summary_table(scores: pd.DataFrame, corpus: "textbasket.Corpus") -> pd.DataFrame:
+    """One row for these documents. `scores` has them and perhaps others, by id."""
+    own = scores.loc[corpus.ids.to_pylist()]
+    mean, verdicts = own["compound"].mean(), own["sentiment"].value_counts()
+    # The pieces of one text are not independent, so their errors are added before squaring.
+    errors = (own["compound"] - mean).groupby(corpus.wholes).sum()
+    n, reach = len(errors), np.nan
+    if n > 1:
+        reach = stdtrit(n - 1, 0.975) * np.sqrt((errors**2).sum() * n / (n - 1)) / len(own)
+    low, high = np.clip([mean - reach, mean + reach], -1, 1).round(4)
+    row = {"documents": len(own), "compound": np.round(mean, 4)}
+    row |= {verdict: verdicts.get(verdict, 0) for verdict in VERDICTS}
+    return pd.DataFrame([row | {"n": n, "low": low, "high": high}])[: len(own)]

@@ -1,6 +1,6 @@
 """--by: the tables of each group, one under another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,12 @@ def stacked(groups: Column, tables_of: Callable[[int], Tables]) -> Tables:
         name: pa.concat_tables(some, promote_options="permissive").combine_chunks()
         for name, some in pieces.items()
     }
+
+
+def emptied(tables: Tables, keys: Sequence[str]) -> Tables:
+    """With no groups there are no rows, but the columns stay."""
+    nothing = dict.fromkeys(keys, pa.scalar(""))
+    return {name: headed(table[:0], nothing) for name, table in tables.items()}
 
 
 def headed(table: pa.Table, keys: Mapping[str, pa.Scalar]) -> pa.Table:

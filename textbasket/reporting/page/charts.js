@@ -52,12 +52,19 @@ function startChart(element) {
   const named = chart.x.some((x) => typeof x === "string");
   const x = named ? chart.x.map(plain) : chart.x;
   const amount = (y) => (y ?? 0).toLocaleString("en", { maximumFractionDigits: Math.abs(y) < 1 ? 4 : 2 });
+  const whiskers = (y, [low, high]) => ({
+    array: y.map((value, at) => high[at] - value), arrayminus: y.map((value, at) => value - low[at]),
+    color: "#1b2733", thickness: 1, width: 0,
+  });
+  const span = (bounds, at) => (bounds ? ` (${amount(bounds[0][at])} to ${amount(bounds[1][at])})` : "");
   const traces = chart.series.map(([name, y], place) => ({
     ...(chart.shape === "line"
       ? { type: "scatter", mode: x.length > 60 ? "lines" : "lines+markers", line: { dash: DASHES[place % DASHES.length] } }
       : { type: "bar" }),
     name: plain(name), x, y, hoverinfo: "text",
-    hovertext: y.map((value, at) => `${plain(chart.x[at])}<br>${plain(name)}: ${amount(value)}`),
+    ...(chart.bounds[place] && { error_y: whiskers(y, chart.bounds[place]) }),
+    hovertext: y.map((value, at) =>
+      `${plain(chart.x[at])}<br>${plain(name)}: ${amount(value)}${span(chart.bounds[place], at)}`),
   }));
   plot(element, () => [traces, {
     xaxis: axis(chart.x_label, {

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from typing import Any
 
 from textbasket.core.errors import PluginError
@@ -91,9 +92,12 @@ def _points(chart: Chart) -> dict[str, Any]:
         return float(value) if value is not None and math.isfinite(value) else None
 
     series = {str(name): list(map(number, values)) for name, values in chart.series.items()}
-    if any(len(values) != len(chart.x) for values in series.values()):
+    bounds = {
+        str(name): [list(map(number, side)) for side in both] for name, both in chart.bounds.items()
+    }
+    if any(len(values) != len(chart.x) for values in chain(series.values(), *bounds.values())):
         raise PluginError(
             f"Each series of the chart {chart.title!r} needs one value for each x.", public=True
         )
     x = [one if isinstance(one, str) else number(one) for one in chart.x]
-    return {"x": x, "series": list(series.items())}
+    return {"x": x, "series": list(series.items()), "bounds": [bounds.get(one) for one in series]}

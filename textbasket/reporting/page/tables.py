@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.result import as_arrow
 from textbasket.reporting.blocks import Table
-from textbasket.writing.display import is_number, shown
+from textbasket.writing.display import is_number, read_as, shown
 
 PAGE_ROWS = 10
 _MOST_CHARACTERS = 1_000_000
@@ -23,7 +23,7 @@ def heading(block: Table, name: str) -> str:
 def table_data(block: Table) -> dict[str, Any]:
     whole = as_arrow(block.table)
     head = whole.slice(0, block.most).select(range(min(whole.num_columns, _MOST_COLUMNS)))
-    texts = [shown(name, column) for name, column in zip(head.column_names, head, strict=True)]
+    texts = [shown(read_as(head, name), head[at]) for at, name in enumerate(head.column_names)]
     sizes = np.cumsum([sum(map(len, row)) for row in zip(*texts, strict=True)])
     size = len(head) if block.pick else int(np.searchsorted(sizes, _MOST_CHARACTERS)) + 1
     head = head.slice(0, size)

@@ -9,24 +9,27 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, muted, note
+from textbasket.core.result import Result
 from textbasket.core.run import current_run
+from textbasket.reading.values.column import places_in
 from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reporting.blocks import Layout, Link, Network, Sentence, Table, Text
 from textbasket.reporting.page.network import legible
 from textbasket.reporting.sections.vocabulary import lengths, period, terms
 from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.trends import Ends, changes
 from textbasket.reporting.views import name_ranks, topic_browser, topic_words
 from textbasket.reporting.wording import names, percent
 from textbasket.stages.baskets import cooccur
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.entities import entities as entities_stage
 from textbasket.stages.topics import topics as topics_stage
+from textbasket.text.analyses.shares import by_whole
 from textbasket.text.corpus.corpus import Corpus
 
 ENTITY_WORDS = 150_000
 _LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
 _MOST_ROWS = 1000
-_CLEAR_CHANGE = 0.1
 _CHARACTERS_PER_WORD = 20
 """At most. It bounds the work on a text that is one endless paragraph."""
 
@@ -67,50 +70,70 @@ def topics(study: Study[Corpus]) -> Layout:
     )
     words = topic_words(tables)
     sentences: list[Sentence] = [
-        (f"{percent(row['share'])} of the text is about ", *names(words[row["topic"]][:4]), ".")
-        for row in overview.slice(0, 3).to_pylist()
+        (
+            f"{percent(row['word_share'])} of the text is about ",
+            *names(words[row["topic"]][:4]),
+            ".",
+        )
+        for row in overview.sort_by([("word_share", "descending")])[:3].to_pylist()
         if words.get(row["topic"])
     ]
     lead = (
         f"A topic is a set of words that keep turning up in the same {unit}s. Each is named after "
         "its most telling words, and the figure beside it is its share of the text."
     )
+    trends = _trends(study, corpus, by, result, words) if by else []
+    steady = "No topic rises or falls over time by more than chance would explain."
     blocks = [
         Text(lead),
+        Text(steady, aside=True) if by and not trends else None,
         topic_browser(tables),
         None if by else Text("Shares over time need a column of dates.", aside=True),
         Table("All topics", overview, "topics", folded=True),
         Table(f"Shares by {by}", tables["groups"], "topics", folded=True) if by else None,
     ]
-    changes = _changes(tables["groups"], words) if by else []
-    return Layout(blocks=blocks, headlines={"Largest topics": sentences, "Over time": changes})
+    return Layout(blocks=blocks, headlines={"Largest topics": sentences, "Over time": trends})
 
 
-def _changes(shares: pa.Table, words: dict[int, list[str]]) -> list[Sentence]:
-    """The topics that rose and fell most from the first third of the periods to the last."""
-    by, series = shares.column_names[0], defaultdict(list)
-    for row in shares.drop_null().to_pylist():
-        if row[by] != NO_GROUP and words.get(row["topic"]):
-            series[row["topic"]].append(row["share"])
-    ends = {
-        topic: (float(np.mean(some[:third])), float(np.mean(some[-third:])))
-        for topic, some in series.items()
-        if (third := len(some) // 3)
-    }
-    order = sorted(ends, key=lambda topic: ends[topic][0] - ends[topic][1])
-    sentences: list[Sentence] = []
-    for verb, topic in zip(("rose", "fell"), order[:1] + order[-1:], strict=False):
-        early, late = ends[topic]
-        if (late - early) * (1 if verb == "rose" else -1) >= _CLEAR_CHANGE:
-            change = f" {verb} from {percent(early)} early on to {percent(late)} at the end."
-            sentences.append(("The topic of ", *names(words[topic][:3]), change))
-    return sentences
+def _trends(
+    study: Study[Corpus], corpus: Corpus, by: str, result: Result, words: dict[int, list[str]]
+) -> list[Sentence]:
+    """The topics that rose and fell most, from the earliest third of the documents to the last."""
+    groups, cells = corpus.groups(by), result.table("documents")
+    width = len(result.table("topics"))
+    rows = places_in(corpus.ids, cells["doc"].combine_chunks()[::width].cast(corpus.ids.type))
+    sizes = study.once(lengths) if corpus is study.source else lengths(study, corpus)
+    pieces = cells["weight"].to_numpy().reshape(-1, width)
+    periods, weights = by_whole(corpus, groups, rows, pieces, sizes["tokens"].to_numpy()[rows])
+    labels = [one + "s" * (by == "decade") for one in groups.values.to_pylist() if one != NO_GROUP]
+    if not (ends := Ends.of(np.bincount(periods, minlength=len(labels))[: len(labels)])):
+        return []
+    change = changes(*(weights[np.isin(periods, end)] for end in (ends.early, ends.late)))
+    shown = result.table("groups")
+    n, shares = (shown[one].fill_null(0).to_numpy().reshape(-1, width) for one in ("n", "share"))
+
+    def during(end: range, topic: int) -> str:
+        share = np.average(shares[end, topic], weights=n[end, topic])
+        span = labels[end[0]] + f" to {labels[end[-1]]}" * (len(end) > 1)
+        return f"{percent(float(share))} ({span}; {counted(int(n[end, topic].sum()), 'document')})"
+
+    return [
+        (
+            "The topic of ",
+            *names(words[topic + 1][:3]),
+            f" {verb} from {during(ends.early, topic)} to {during(ends.late, topic)} of the "
+            "average document.",
+        )
+        for verb, signed in (("rose", change), ("fell", -change))
+        if signed[topic := int(signed.argmax())] > 0 and words.get(topic + 1)
+    ]
 
 
 def entities(study: Study[Corpus]) -> Layout:
     corpus, unit = study.once(passages)
-    texts, sample = _sample(study, corpus, unit)
+    texts, sample = _sample(study)
     chosen = {"model": study.options["model"], "language": study.options["language"]}
+    chosen["split"] = None if corpus is study.source else unit
     try:
         with muted():
             result = entities_stage.run(texts, entity_type="names", merged=True, **chosen)
@@ -140,11 +163,14 @@ def entities(study: Study[Corpus]) -> Layout:
     return Layout(blocks=blocks, headlines={"Names (sample)" if sample else "Names": sentences})
 
 
-def _sample(study: Study[Corpus], corpus: Corpus, unit: str) -> tuple[list[str], str]:
-    """The texts to look through and, if those are not all, a sentence that says so."""
+def _sample(study: Study[Corpus]) -> tuple[list[str], str]:
+    """The texts to look through and, if those are not all, a sentence that says so.
+
+    They are whole documents, since a surname is understood by the rest of its document.
+    """
+    corpus, unit = study.source, "document"
     budget = study.options["entity_words"] or ENTITY_WORDS
-    table = study.once(lengths) if corpus is study.source else lengths(study, corpus)
-    words = table["tokens"].to_numpy()
+    words = study.once(lengths)["tokens"].to_numpy()
     if words.sum() <= budget:
         return list(corpus.texts()), ""
     order = np.random.default_rng(current_run().seed).permutation(len(words))

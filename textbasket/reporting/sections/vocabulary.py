@@ -10,9 +10,12 @@ from textbasket.core.values import Condition
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import NO_GROUP
+from textbasket.reading.values.keys import keys_at
 from textbasket.reporting.blocks import Figures, Layout, Table, Text, WordLists
 from textbasket.reporting.categories import CATEGORY_HEADERS, is_category
+from textbasket.reporting.privacy import anonymous, personal_keys
 from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.trends import typical_terms
 from textbasket.reporting.views import histogram, ranks, real_words
 from textbasket.reporting.wording import date_advice, names
 from textbasket.stages import words as stages
@@ -154,24 +157,44 @@ def _grouping(study: Study[Corpus]) -> Column:
     )
 
 
+def _group_names(keys: list[Column]) -> list[str]:
+    table = pa.table({key.name: key.labels() for key in keys})
+    rows = anonymous({"": table}, personal_keys(table.column_names))[""].to_pylist()
+    return [
+        ", ".join(one + "s" * (key == "decade" and one.isdigit()) for key, one in row.items())
+        for row in rows
+    ]
+
+
 def groups(study: Study[Corpus]) -> Layout:
     column = _grouping(study)
-    labels, sizes = column.values.to_pylist(), column.counts()
-    if len(labels) < 2:
+    sizes = column.counts()
+    if len(sizes) < 2:
         raise NothingToShow(f"All the documents have the same {column.name}.")
-    by_size = [n for n in np.argsort(-sizes, kind="stable") if labels[n] != NO_GROUP]
-    tables = {}
-    for label in (labels[number] for number in sorted(by_size[:_MOST_GROUPS])):
+    keys = keys_at(column, np.arange(len(sizes)))
+    values = list(zip(*(key.labels().to_pylist() for key in keys), strict=True))
+    labels = _group_names(keys)
+    by_size = [n for n in np.argsort(-sizes, kind="stable") if NO_GROUP not in values[n]]
+    compared, wholes, tables = sorted(by_size[:_MOST_GROUPS]), study.source.wholes, {}
+    for number in compared:
+        target = [Condition(k.name, "=", one) for k, one in zip(keys, values[number], strict=True)]
         with muted():
-            table = study.run(stages.keyness, target=Condition(column.name, "=", label)).table()
+            table = study.run(stages.keyness, target=target).table()
+        inside = study.source.meeting(target, "--by")
+        own, others = (len(np.unique(wholes[side])) for side in (inside, ~inside))
+        table = typical_terms(table, own, others, len(compared))
         table = _legible(study, table.filter(pc.greater_equal(table["g2"], _SURE)))[:25]
         if len(table):
-            name = label + "s" * (column.name == "decade" and label.isdigit())
+            name = labels[number]
+            table = table.append_column("n", pa.repeat(own, len(table)))
             tables[name] = table.add_column(0, "group", pa.repeat(name, len(table)))
     if not tables:
         raise NothingToShow(f"No word differs by {column.name} more than chance would have it.")
     lists = {label: one[real_words(one)][:10].to_pylist() for label, one in tables.items()}
-    caption = "Each group uses these far more than the others do. The most telling come first."
+    caption = (
+        "Each group uses these more than the others do, and in more of its documents than chance "
+        "would explain. The most telling come first."
+    )
     if len(by_size) > _MOST_GROUPS:
         caption += f" These are the {_MOST_GROUPS} largest of {len(labels):,} groups."
     if plain := min(len(by_size), _MOST_GROUPS) - len(tables):
@@ -184,6 +207,8 @@ def groups(study: Study[Corpus]) -> Layout:
     ]
     whole = pa.concat_tables(tables.values()).drop_columns("chi2")
     headings = {"group": column.name, "target": "in the group", "reference": "in the others"}
+    headings |= {"target_documents": "its documents with it", "n": "its documents"}
+    headings["reference_documents"] = "other documents with it"
     blocks = [
         WordLists(f"Distinctive words by {column.name}", lists, caption),
         Table(

@@ -39,6 +39,10 @@ class _Side(NamedTuple):
     total: int
     wholes: int
 
+    def without(self, part: "_Side") -> "_Side":
+        counts, holders = self.counts - part.counts, self.holders - part.holders
+        return _Side(counts, holders, self.total - part.total, self.wholes - part.wholes)
+
 
 def open_reference(source: Source, options: CorpusOptions, language: str | None) -> Corpus:
     """With the source's options; but it need not have the source's columns, or any."""
@@ -103,7 +107,7 @@ def key_terms(
         if target or reference is not None:
             other = side(size + group * bool(target))
         else:
-            other = _Side(*map(np.subtract, everything, own))
+            other = everything.without(own)
         pieces.append(_compared(own, other))
     columns = {name: np.concatenate([one[name] for one in pieces]) for name in pieces[0]}
     term, word = labelled(tally.phrases.take(columns.pop("term")), "term", tally.real_words)

@@ -95,7 +95,7 @@ def _codebook(name: str, codes: Column, patterns: pa.Array) -> Codebook:
     )
 
 
-def _nested(name: str, codes: Mapping[object, object], above: str = "") -> Iterator[_Entry]:
+def _nested(name: str, codes: Mapping[str, object], above: str = "") -> Iterator[_Entry]:
     """A code within another is named as in `service.staff`."""
     for key, value in codes.items():
         code = f"{above}.{key}" if above else str(key)

@@ -57,7 +57,8 @@ def as_queries(texts: pa.Array, words: Words) -> Queries:
     gaps = tokens.text.stretches(
         np.insert(ends, firsts[:-1], bounds[:-1]), np.insert(starts, firsts[1:], bounds[1:])
     )
-    signs, faults = {}, {}
+    signs = {}
+    faults: dict[int, str] = {}
     for sign in filter(_is_sign, sorted(set("".join(gaps.unique().to_pylist())))):
         has_sign = flags(pc.match_substring(gaps, sign))
         signs[sign] = np.delete(has_sign, firsts[1:] + numbers)

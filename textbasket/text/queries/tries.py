@@ -25,17 +25,21 @@ class Trie(NamedTuple):
     """For each node, the symbol that leads to it."""
     has_wildcard: np.ndarray
     """For each node, whether * or ? leads on."""
+    has_child: np.ndarray
 
 
 def trie_of(symbols: np.ndarray, bounds: np.ndarray) -> Trie:
     """Path p is `symbols[bounds[p] : bounds[p + 1]]`."""
     nodes = int(bounds[-1] - bounds[0]) + 1
     slots = 2 << nodes.bit_length()
-    sizes = (slots, nodes, len(bounds) - 1, nodes)
     trie = Trie(
-        np.full(slots, _ABSENT, np.int64),
-        *(np.full(size, _ABSENT, np.int32) for size in sizes),
-        np.zeros(nodes, bool),
+        keys=np.full(slots, _ABSENT, np.int64),
+        children=np.full(slots, _ABSENT, np.int32),
+        first_path=np.full(nodes, _ABSENT, np.int32),
+        next_path=np.full(len(bounds) - 1, _ABSENT, np.int32),
+        symbols=np.full(nodes, _ABSENT, np.int32),
+        has_wildcard=np.zeros(nodes, bool),
+        has_child=np.zeros(nodes, bool),
     )
     _add_paths(trie, symbols.astype(np.int32), bounds.astype(np.int64))
     return trie
@@ -80,7 +84,7 @@ def _slot(keys: np.ndarray, node: int, symbol: int) -> int:
     slot = ((np.int64(node) * 0x9E3779B1 + symbol) * 0x2545F491 >> 20) & mask
     while keys[slot] != key and keys[slot] != _ABSENT:
         slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+    return slot
 
 
 @lean_helper
@@ -109,7 +113,7 @@ def _add_paths(trie: Trie, symbols: np.ndarray, bounds: np.ndarray) -> None:
             slot = _slot(trie.keys, node, symbol)
             if trie.keys[slot] == _ABSENT:
                 trie.keys[slot], trie.children[slot] = np.int64(node) << 32 | symbol, nodes
-                trie.symbols[nodes] = symbol
+                trie.symbols[nodes], trie.has_child[node] = symbol, True
                 trie.has_wildcard[node] |= symbol in (_ANY_RUN, _ANY_ONE)
                 nodes += 1
             node = trie.children[slot]
@@ -188,7 +192,7 @@ def _match_phrases(
                         child = _child(trie, active[now, place], symbols[at])
                         if child != _ABSENT:
                             active[1 - now, reached] = child
-                            reached += 1
+                            reached += trie.has_child[child]
                             size = _report(trie, child, first, found, size)
                 now, count, token = 1 - now, reached, token + 1
     return size
