@@ -24,9 +24,9 @@ def messages():
     import numpy as np
     import pandas as pd
 
-    frame = pd.read_csv(DATA / "text" / "spam.csv", encoding="cp1252")
+    frame = pd.read_csv(DATA / "text" / "spam.csv", encoding="cp1252", nrows=1200)
     late = (frame["v1"] == "spam") * 0.3 + np.random.default_rng(0).random(len(frame))
-    days = np.repeat(np.arange(13, 21), [3, 838, 1200, 40, 1500, 1100, 880, 11])
+    days = np.repeat(np.arange(13, 21), [3, 238, 200, 40, 300, 100, 308, 11])
     dates = [f"2025-03-{day}" for day in days[late.rank().astype(int) - 1]]
     return pd.DataFrame({"text": frame["v2"], "label": frame["v1"], "date": dates})
 

@@ -66,3 +66,14 @@ def test_skewed_weights_with_no_trend_seldom_show_one(sizes):
         for _ in range(300)
     ]
     assert np.mean(claims) <= 0.02
+
+
+def test_short_texts_go_by_meaning_unless_the_encoder_cannot_be_had(monkeypatch):
+    frame = complaints([(20, 20)])
+    assert "by meaning, since" in " ".join(tb.report.run(frame, **QUICK).notes)
+
+    def offline(*arguments, **options):
+        raise tb.DataError("No network.")
+
+    monkeypatch.setattr("textbasket.text.embeddings.embedding.Embedder.of", offline)
+    assert "2 topics by LDA" in " ".join(tb.report.run(frame, **QUICK).notes)

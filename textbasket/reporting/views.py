@@ -140,7 +140,7 @@ def topic_words(tables: Mapping[str, pa.Table]) -> dict[int, list[str]]:
 def topic_browser(tables: Mapping[str, pa.Table]) -> Browser:
     terms, typical = _by_topic(tables["terms"]), _by_topic(tables["typical"])
     groups = _by_topic(tables["groups"]) if "groups" in tables else {}
-    telling, word = topic_words(tables), real_words(tables["terms"])
+    word = real_words(tables["terms"])
     tabs = []
     for topic in tables["topics"].slice(0, _MOST_TOPICS).to_pylist():
         number = topic["topic"]
@@ -152,7 +152,7 @@ def topic_browser(tables: Mapping[str, pa.Table]) -> Browser:
             Quotes("Typical texts", quotes),
             _shares(groups[number]) if groups else None,
         ]
-        label = f"{number}. {', '.join(telling.get(number, [])[:3])}"
+        label = f"{number}. {topic['name']}"
         tabs.append(Tab(label, percent(topic["word_share"]), [block for block in blocks if block]))
     return Browser("Topics", tabs)
 

@@ -30,6 +30,8 @@ from textbasket.text.corpus.corpus import Corpus
 ENTITY_WORDS = 150_000
 _LONG_DOCUMENT, _FEWEST_TEXTS, _MOST_TOPICS = 1000, 10, 20
 _MOST_ROWS = 1000
+_LONG_TABLES = ("documents", "main")
+_SHORT_TEXT, _FEWEST_EMBEDDED, _MOST_EMBEDDED = 40, 30, 50_000
 _CHARACTERS_PER_WORD = 20
 """At most. It bounds the work on a text that is one endless paragraph."""
 
@@ -58,14 +60,15 @@ def topics(study: Study[Corpus]) -> Layout:
         )
     k = study.options["k"] or min(round(1.2 * len(corpus) ** (1 / 3)), _MOST_TOPICS)
     by = study.once(period)
-    with muted():
-        result = study.run(topics_stage, corpus, k=k, by=by, per_topic=12)
-    tables = {name: result.table(name) for name in result.names if name != "documents"}
+    result, by_meaning = _fitted(study, corpus, k=k, by=by, per_topic=12)
+    tables = {name: result.table(name) for name in result.names if name not in _LONG_TABLES}
     overview, skipped = tables["topics"], len(tables["skipped"])
+    pruned = " Very rare and very common words play no part"
+    pruned += f", which leaves out {counted(skipped, unit)}." if skipped else "."
+    how = "by meaning, since the texts are short," if by_meaning else "by LDA"
     note(
-        f"Fitted {counted(len(overview), 'topic')} by LDA with the seed {current_run().seed}; -k "
-        "sets their number. Very rare and very common words play no part"
-        + (f", which leaves out {counted(skipped, unit)}." if skipped else "."),
+        f"Fitted {counted(len(overview), 'topic')} {how} with the seed {current_run().seed}; -k "
+        f"sets their number.{pruned * (not by_meaning)}",
         public=True,
     )
     words = topic_words(tables)
@@ -78,9 +81,11 @@ def topics(study: Study[Corpus]) -> Layout:
         for row in overview.sort_by([("word_share", "descending")])[:3].to_pylist()
         if words.get(row["topic"])
     ]
+    what = f"a set of words that keep turning up in the same {unit}s"
+    what = f"a group of {unit}s that mean much the same" if by_meaning else what
     lead = (
-        f"A topic is a set of words that keep turning up in the same {unit}s. Each is named after "
-        "its most telling words, and the figure beside it is its share of the text."
+        f"A topic is {what}. Each is named after its key phrases, and the figure beside it is its "
+        "share of the words."
     )
     trends = _trends(study, corpus, by, result, words) if by else []
     steady = "No topic rises or falls over time by more than chance would explain."
@@ -93,6 +98,24 @@ def topics(study: Study[Corpus]) -> Layout:
         Table(f"Shares by {by}", tables["groups"], "topics", folded=True) if by else None,
     ]
     return Layout(blocks=blocks, headlines={"Largest topics": sentences, "Over time": trends})
+
+
+def _fitted(study: Study[Corpus], corpus: Corpus, **options: object) -> tuple[Result, bool]:
+    """The topics, and whether they go by meaning. Short texts share too few words for LDA."""
+    if (
+        corpus is study.source
+        and _FEWEST_EMBEDDED <= len(corpus) <= _MOST_EMBEDDED
+        and np.median(study.once(lengths)["tokens"].to_numpy()) <= _SHORT_TEXT
+        and (study.options["language"] or corpus.language) == "en"
+    ):
+        try:
+            with muted():
+                return study.run(topics_stage, corpus, method="embedding", **options), True
+        except DataError as error:
+            said = "The topics go by words, not by meaning."
+            note(f"{said} {error}", public=f"{said} {error.public}".strip())
+    with muted():
+        return study.run(topics_stage, corpus, method="lda", **options), False
 
 
 def _trends(
