@@ -104,6 +104,13 @@ def measures_and_sort(
     return list(dict.fromkeys([*usual, *names])), sort
 
 
+def _with_adjusted_lift(
+    usual: list[str], added: Items, sort: str | None
+) -> tuple[list[str], str | None]:
+    measures, sort = measures_and_sort(usual, added, sort, ["adjusted_lift", *_WORTH])
+    return list(dict.fromkeys([*measures, "adjusted_lift"])), sort
+
+
 def item_numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
 
@@ -155,8 +162,7 @@ def cooccur(
     from textbasket.baskets.advice import mined_per_group
     from textbasket.baskets.itemsets.tables import pair_tables
 
-    usual = ["lift", "adjusted_lift", "leverage", "jaccard"]
-    measures, sort = measures_and_sort(usual, measure, sort, ["adjusted_lift", *_WORTH])
+    measures, sort = _with_adjusted_lift(["lift", "leverage", "jaccard"], measure, sort)
     baskets = _for_measures(source, options, measures)
     partner = None if with_ is None else baskets.find(with_, "--with")
     return mined_per_group(
@@ -261,8 +267,8 @@ def rules(
     from textbasket.baskets.rules.tables import note_chance, rule_tables
 
     check_lengths(min_length, max_length)
-    usual = ["confidence", "lift", "adjusted_lift", "leverage", "conviction", "p_value"]
-    measures, sort = measures_and_sort(usual, measure, sort, ["adjusted_lift", *_WORTH])
+    usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
+    measures, sort = _with_adjusted_lift(usual, measure, sort)
     baskets = _for_measures(source, options, measures, ["time"] if holdout else [])
     search = RuleSearch(
         float(min_confidence),

@@ -131,3 +131,10 @@ def test_rules_for_exactly_the_consequent_lead(data):
     assert frame["consequent"].map(len).clip(upper=2).is_monotonic_increasing
     assert frame.loc[0, "antecedent"] == ["Sex=female"]
     assert ["Pclass=1", "Sex=female"] in list(frame["antecedent"][:8])
+
+
+def test_adjusted_lift_follows_the_other_columns():
+    shop = tb.read_baskets(tb.sample_path("shop"))
+    assert list(tb.rules(shop, measure="phi"))[-3:] == ["p_value", "phi", "adjusted_lift"]
+    assert list(tb.cooccur(shop))[-2:] == ["jaccard", "adjusted_lift"]
+    assert list(tb.rules(shop, holdout=0.3))[-3:-1] == ["holdout_lift", "adjusted_lift"]

@@ -122,6 +122,7 @@ def rule_tables(
         columns = measure_columns(["confidence", "lift"], both, left, right, len(held))
         for name, values in (columns | {"adjusted_lift": checked.adjusted_lifts}).items():
             table = table.append_column(f"holdout_{name}", pa.array(values, from_pandas=True))
+        table = table.select(sorted(table.column_names, key=lambda name: "adjusted" in name))
     order = best_order(table, sort) if sort else np.arange(len(table))
     tables = {
         "rules": table.take(order) if sort else table,
