@@ -29,6 +29,7 @@ _FIGURES = re.compile(r"[\d\W]+")
 _NUMBERS = (int, float)
 _NO_EFFECT = ("jobs", "scheduler", "open_")
 """Options that change nothing on the page."""
+_FILTERS = ("--where", "--exclude", "--max-basket-size", "--distinct")
 
 
 def public_path(path: Path) -> str:
@@ -137,13 +138,27 @@ def command(call: Call) -> str:
     if call.recipe:
         return shlex.join(["textbasket", "run", public_path(call.recipe)])
     sources = [public_path(path) for path in source_paths(call.source)]
-    words = ["textbasket", call.stage.name, *(sources or ["SOURCE"])]
+    options = [word for option in _typed(call) for word in option]
+    words = ["textbasket", call.stage.name, *(sources or ["SOURCE"]), *options]
+    return shlex.join([*words, "-o", f"{call.stage.name}.html"])
+
+
+def asked(call: Call) -> list[str]:
+    """Each option as it would be typed, such as `--target party=Whig`."""
+    return list(map(shlex.join, _typed(call)))
+
+
+def filters(call: Call) -> list[str]:
+    """Those of the options that leave part of the source out."""
+    return [shlex.join(option) for option in _typed(call) if option[0] in _FILTERS]
+
+
+def _typed(call: Call) -> Iterator[list[str]]:
     for parameter, value in _given(call):
         if not parameter.is_switch:
-            words += [parameter.flag, _public_value(call, parameter, value)]
+            yield [parameter.flag, _public_value(call, parameter, value)]
         elif value != parameter.default:
-            words.append(parameter.switch_for(value))
-    return shlex.join([*words, "-o", f"{call.stage.name}.html"])
+            yield [parameter.switch_for(value)]
 
 
 def _given(call: Call) -> Iterator[tuple[Parameter, Any]]:
