@@ -32,8 +32,8 @@ def duplicates(
     common (Jaccard). Case and punctuation don't count. --table groups has each group's text.
 
     Example:
-      textbasket duplicates news.jsonl
-      textbasket duplicates news.jsonl --split sentence --min-score 0.5 --table groups
+      textbasket duplicates news.jsonl --split sentence --min-score 0.2
+      textbasket duplicates news.jsonl --table groups
     """
     from textbasket.text.corpus.corpus import open_corpus
     from textbasket.text.duplicates import tables

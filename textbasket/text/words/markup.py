@@ -39,7 +39,7 @@ _ATTRIBUTE = r"""[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+?(?=[\s>]|&gt;))""
 # What a text must have to be worth a closer look.
 _START = (
     r"^(?:\x1b|&#[\dxX]|&(?:[A-Za-z]{1,2}[a-z][A-Za-z\d]*|[a-z]{2}|AMP|[GL]T|QUOT);|<!--|<(?i:"
-    rf"/(?:{_NAMES}|script|style)\s*>|(?:{_NAMES})(?:\s*/>|\s+[a-z])|"
+    rf"/(?:{_NAMES}|script|style)\s*>|(?:{_NAMES})(?:\s*/>|\s+[\w:-]*\s*(?:=|$))|"
     rf"(?:{'|'.join(_NEVER_CLOSED)})\s*>))"
 )
 _START_BYTES = 34

@@ -48,9 +48,12 @@ def with_signs(text: Utf8, spans: Spans, language: str) -> Spans:
     either = "|".join(filter(None, [*_ONE_WORD, _ENDINGS.get(language)]))
     heads = near[flags(pc.match_substring_regex(pairs, f"(?i)^(?:{either})$"))]
 
-    _mark_hashtags(text, spans, found[(gaps == 1) & (text.bytes[ends[found]] == _HASH)])
-    room = text.bounds[following] - ends[found]
-    ends[found] += _closing_signs(text.bytes, starts[found], ends[found], gaps, room)
+    signs = text.bytes[ends[found]]
+    if (closing := (signs == _HASH) | (signs == _PLUS)).any():
+        _mark_hashtags(text, spans, found[(gaps == 1) & (signs == _HASH)])
+        found, gaps, limits = found[closing], gaps[closing], text.bounds[following[closing]]
+        room = limits - ends[found]
+        ends[found] += _closing_signs(text.bytes, starts[found], ends[found], gaps, room)
     return _joined(text, spans, heads)
 
 
