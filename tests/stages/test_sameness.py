@@ -173,7 +173,7 @@ def test_no_model_is_fitted_to_no_terms():
         (["topics", "--table"], "t", ["topics", "terms", "typical"]),
         (["rules", "--measure"], "k", ["kulczynski"]),
         (["rules", "--layout"], "o", ["onehot"]),
-        ([], "co", ["cooccur", "collocations"]),
+        ([], "co", ["cooccur", "collocations", "code", "contrast"]),
     ],
 )
 def test_shell_completion(words, typed, offered):
