@@ -46,7 +46,7 @@ def run(
     Example:
       textbasket sample shop.csv shop.toml
       textbasket run shop.toml
-      textbasket run shop.toml shop.csv --set 'where=time>=-30d'
+      textbasket run shop.toml shop.csv --set 'where=time>-30d'
     """
     from textbasket.recipes.changes import settings_of
     from textbasket.recipes.checking import read_recipe
