@@ -22,22 +22,33 @@ def map_quietly(work: Callable[[T], R], tasks: Sequence[T], label: str) -> list[
     return list(map_threads(quiet, tasks, label))
 
 
-def map_fits(work: Callable[[T], R], tasks: Sequence[T], label: str) -> list[R]:
-    """For scikit-learn, which takes longer to import than most runs that do without it."""
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
+def map_alone(work: Callable[[T], R], tasks: Sequence[T], label: str) -> list[R]:
+    """For work that calls BLAS or OpenMP."""
     from threadpoolctl import ThreadpoolController
 
     pools = ThreadpoolController()
     openmp = pools.select(user_api="openmp")
 
     def alone(task: T) -> R:
-        # These settings belong to a thread, while that of BLAS belongs to the process.
-        with openmp.limit(limits=1), config_context(working_memory=_BLOCK_MEGABYTES):
+        # This setting belongs to a thread, while that of BLAS belongs to the process.
+        with openmp.limit(limits=1):
             return work(task)
 
-    with pools.limit(limits=1), warnings.catch_warnings():
+    with pools.limit(limits=1):
+        return map_quietly(alone, tasks, label)
+
+
+def map_fits(work: Callable[[T], R], tasks: Sequence[T], label: str) -> list[R]:
+    """For scikit-learn, which takes longer to import than most runs that do without it."""
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
+    def in_blocks(task: T) -> R:
+        with config_context(working_memory=_BLOCK_MEGABYTES):
+            return work(task)
+
+    with warnings.catch_warnings():
         # A fit that stopped early is still scored honestly, on rows it has not seen.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        return map_quietly(alone, tasks, label)
+        return map_alone(in_blocks, tasks, label)

@@ -21,6 +21,7 @@ from textbasket.learning.cells import Cells
 from textbasket.learning.options import MatrixOptions
 from textbasket.learning.rows import Rows, Ties, membership, over
 from textbasket.learning.settings import Needs
+from textbasket.reading.files import is_paths
 from textbasket.reading.names import first_present
 from textbasket.reading.options import TableOptions
 from textbasket.reading.values.column import BLANK, Column
@@ -49,7 +50,7 @@ class BasketReading:
 
     def __call__(self, source: Source) -> Rows:
         like = self.options
-        if isinstance(source, list | Baskets):
+        if isinstance(source, list | Baskets) and not is_paths(source):
             like = {"catalog": like.get("catalog"), "level": like.get("level")}
         read = load_baskets(source, like, ["customer"] * self.per_customer, label=self.label)
         ids, _, counts = _owned_items(read, self.per_customer)

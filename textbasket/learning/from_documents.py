@@ -16,6 +16,7 @@ from textbasket.core.run import Source
 from textbasket.learning.options import MatrixOptions, WeightOptions
 from textbasket.learning.rows import Rows, Ties
 from textbasket.learning.settings import Needs
+from textbasket.reading.files import is_paths, source_paths
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import groups_of
 from textbasket.text.corpus.corpus import Corpus, corpus_of_texts, open_corpus
@@ -93,10 +94,10 @@ class DocumentReading:
         if isinstance(source, Corpus):
             return open_corpus(source, self.given, language) if self.given else source
         like = self.like.copy()
-        if isinstance(source, list):
+        if isinstance(source, list) and not is_paths(source):
             like["split"] = None
         # A pipe can be read only once, so it gets no second try.
-        for name in () if str(source) == "-" else _MAY_NOT_FIT:
+        for name in () if "-" in map(str, source_paths(source)) else _MAY_NOT_FIT:
             if like.get(name):
                 with suppress(DataError):
                     return open_corpus(source, like | self.given, language)

@@ -24,6 +24,7 @@ SUBJECT = "Documents or baskets"
 _MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "tested")
 _NEEDS = {"rules": "--method tree", "learning": "--learning-curve", "tested": "--predict"}
 
+_NEW_ROWS = {"predictions": "--predict"}
 _HANDLES_AND_LINKS = ("mentions", "urls", "emails")
 _LABEL = Option(
     "The column to predict; folder for a folder of texts, or a period like year.", "COL"
@@ -165,7 +166,7 @@ def informative(
     subject=SUBJECT,
     tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES),
     needs=_NEEDS,
-    rows_from={"classify": "--predict"},
+    rows_from=_NEW_ROWS,
 )
 def classify(
     source: Source,
@@ -228,7 +229,7 @@ def classify(
     subject=SUBJECT,
     tables=("metrics", *_MODEL_TABLES),
     needs=_NEEDS,
-    rows_from={"regress": "--predict"},
+    rows_from=_NEW_ROWS,
 )
 def regress(
     source: Source,

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
-from sklearn.cluster import KMeans
-from sklearn.metrics import davies_bouldin_score, silhouette_score
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from textbasket.core.errors import DataError, LimitError
 from textbasket.core.notes import counted, note
-from textbasket.core.run import current_run
+from textbasket.learning.clusters.partitions import (
+    by_size,
+    distances_from_centres,
+    kmeans,
+    measures_of,
+    ward,
+)
+from textbasket.learning.clusters.reducing import leading_axes, unit_rows
 from textbasket.learning.clusters.tastes import Tastes
-from textbasket.learning.fitting import map_fits
 from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
@@ -26,7 +27,6 @@ from textbasket.text.tables import labels, largest_first
 MOST_HIERARCHICAL_ROWS = 10_000
 TRIED = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
 _DIMENSIONS = 100
-_SILHOUETTE_ROWS = 3000
 _FEATURES_IN_SUMMARY, _FEATURES_IN_TABLE, _TYPICAL = 8, 20, 3
 
 
@@ -46,19 +46,16 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
         note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.", public=True)
     tried = _sizes_to_try(rows, matrix if vectors is None else vectors, k)
     tastes = None if rows.is_text else Tastes.of(matrix)
-    if tastes is None:
-        [points] = map_fits(partial(_points, vectors, wanted), [matrix], "Reducing")
-    else:
-        [points] = map_fits(Tastes.points, [tastes], "Reducing")
-    partitions = (_ward if method == "hierarchical" else _kmeans)(points, tried)
-    measures = partial(map_fits, partial(_measures, points), partitions, "Measuring")
+    points = _points(matrix, vectors, wanted) if tastes is None else tastes.points()
+    partitions = (ward if method == "hierarchical" else kmeans)(points, tried)
+    measures = partial(measures_of, points, partitions)
     best = 0
     if len(tried) > 1:
         measured = measures()
         best = int(np.argmax([one["silhouette"] or -1 for one in measured]))
         _note_choice(tried, measured, best)
         measures = partial(list, measured)
-    clusters = _by_size(partitions[best])
+    clusters = by_size(partitions[best])
     if clusters.max() + 1 < tried[best]:
         found = counted(clusters.max() + 1, "cluster")
         note(f"The {rows.noun}s are too alike for more than {found}.", public=True)
@@ -94,12 +91,12 @@ def _sizes_to_try(rows: Rows, matrix: Any, k: int | str) -> list[int]:
     return [size for size in TRIED if size <= max(2, min(distinct, matrix.shape[0] // 2))]
 
 
-def _points(vectors: np.ndarray | None, wanted: Features, matrix: csr_array) -> np.ndarray:
+def _points(matrix: csr_array, vectors: np.ndarray | None, wanted: Features) -> np.ndarray:
     if vectors is None:
         return _reduced(matrix)
-    meanings = normalize(vectors - vectors.mean(axis=0))
+    meanings = unit_rows(vectors - vectors.mean(axis=0))
     if not wanted.has_words:
-        return np.asarray(meanings)
+        return meanings
     return np.hstack([meanings * (1 - WORDS_SHARE) ** 0.5, _reduced(matrix) * WORDS_SHARE**0.5])
 
 
@@ -108,52 +105,7 @@ def _reduced(matrix: csr_array) -> np.ndarray:
     matrix = matrix.astype(np.float32)
     if matrix.shape[1] <= _DIMENSIONS:
         return np.asarray(matrix.toarray())
-    left, values, _ = randomized_svd(matrix, _DIMENSIONS, n_iter=4, random_state=current_run().seed)
-    return np.ascontiguousarray(normalize(left * values))
-
-
-def _kmeans(points: np.ndarray, tried: Sequence[int]) -> list[np.ndarray]:
-    starts = 10 if len(points) <= 5000 else 4
-    seeds = np.random.default_rng(current_run().seed).integers(1 << 31, size=starts).tolist()
-
-    unfitted = [KMeans(k, n_init=1, random_state=seed) for k in tried for seed in seeds]
-    fits = map_fits(lambda one: one.fit(points), unfitted, "Clustering")
-    each_k = (fits[first : first + starts] for first in range(0, len(fits), starts))
-    return [min(some, key=lambda one: one.inertia_).labels_ for some in each_k]
-
-
-def _ward(points: np.ndarray, tried: Sequence[int]) -> list[np.ndarray]:
-    if len(points) == 1:
-        return [np.zeros(1, int)]
-    [tree] = map_fits(partial(linkage, method="ward"), [points], "Clustering")
-    # Cut by the order of the merges: a cut by height can't part those of equal height.
-    tree[:, 2] = np.arange(len(tree))
-    return [fcluster(tree, k, "maxclust") for k in tried]
-
-
-def _by_size(clusters: np.ndarray) -> np.ndarray:
-    _, first, inverse, sizes = np.unique(
-        clusters, return_index=True, return_inverse=True, return_counts=True
-    )
-    return np.asarray(np.argsort(np.lexsort((first, -sizes)))[inverse])
-
-
-def _distances(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """From each point to the centre of its cluster."""
-    sizes = np.bincount(clusters)
-    centres = (group_sums(points, clusters, len(sizes)) / sizes[:, None]).astype(points.dtype)
-    return np.asarray(np.linalg.norm(points - centres[clusters], axis=1), float)
-
-
-def _measures(points: np.ndarray, clusters: np.ndarray) -> dict[str, float | None]:
-    clusters = _by_size(clusters)
-    sample = np.random.default_rng(current_run().seed).permutation(len(points))[:_SILHOUETTE_ROWS]
-    defined = 1 < len(np.unique(clusters[sample])) < len(sample)
-    return {
-        "inertia": float(np.square(_distances(points, clusters)).sum()),
-        "silhouette": silhouette_score(points[sample], clusters[sample]) if defined else None,
-        "davies_bouldin": davies_bouldin_score(points, clusters) if defined else None,
-    }
+    return unit_rows(matrix @ leading_axes(matrix, _DIMENSIONS))
 
 
 def _note_choice(
@@ -200,7 +152,7 @@ def _distinguishing(
 def _summary_and_members(
     rows: Rows, order: np.ndarray, clusters: np.ndarray, points: np.ndarray, features: pa.Table
 ) -> tuple[pa.Table, pa.Table]:
-    sizes, distances = np.bincount(clusters), _distances(points, clusters).round(5)
+    sizes, distances = np.bincount(clusters), distances_from_centres(points, clusters).round(5)
     central = np.lexsort((order, distances, clusters))
     summary = {
         "cluster": np.arange(1, len(sizes) + 1),

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from textbasket.baskets.itemsets.chance import fitted_chances, size_bins
-from textbasket.core.run import current_run
+from textbasket.learning.clusters.reducing import leading_axes, unit_rows
 from textbasket.learning.rows import membership
 
 _DIMENSIONS = 30
@@ -40,10 +38,10 @@ class Tastes:
         if len(weights) <= _DIMENSIONS:
             axes = np.eye(len(weights))
         else:
-            units, seed = normalize(weighted).astype(np.float32), current_run().seed
-            axes = randomized_svd(units, _DIMENSIONS, n_iter=4, random_state=seed)[2].T
+            lengths = np.sqrt((weighted * weighted).sum(axis=1))
+            axes = leading_axes((weighted / lengths[:, None]).tocsr(), _DIMENSIONS)
         usual = (self.chances * weights) @ axes
-        return np.ascontiguousarray(normalize(weighted @ axes - usual[self.bands]), np.float32)
+        return unit_rows(weighted @ axes - usual[self.bands])
 
     def expected_shares(self, clusters: np.ndarray) -> np.ndarray:
         """Of each cluster's rows that would have each item, given their sizes."""

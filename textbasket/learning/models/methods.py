@@ -96,7 +96,9 @@ def _ridge(problem: Problem, alpha: float) -> Linear:
 def _svm(problem: Problem, c: float) -> Linear:
     matrix, truth = problem.matrix, problem.truth
     if problem.classes and problem.is_text:
-        return Linear(*svm_weights(matrix, truth, problem.classes, c, problem.seed))
+        # With an embedding, rows are longer, and classes learned jointly need fewer examples.
+        c, jointly = (c / 5, True) if problem.has_vectors else (c, False)
+        return Linear(*svm_weights(matrix, truth, problem.classes, c, problem.seed, jointly))
     from sklearn.svm import LinearSVC, LinearSVR
 
     # These tolerances are LIBLINEAR's own; scikit-learn's cost many more passes.

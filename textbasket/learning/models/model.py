@@ -18,7 +18,7 @@ _PHRASE_WEIGHT = 0.6
 # With more rows than this, a phrase of just one row is most of the model and none of its skill.
 _ROWS_FOR_LONE_PHRASES = 5000
 # How long a row's vector is, beside its words' 1.
-VECTOR_LENGTH = 2.0
+_VECTOR_LENGTH = 2.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Encoding:
     weighting: Weighting
     origin: np.ndarray | None
     """The fitted rows' mean vector. What they all share tells none of them apart."""
-    length: float = VECTOR_LENGTH
+    length: float = _VECTOR_LENGTH
 
     def __call__(self, inputs: Inputs, sparse: bool) -> Any:
         words = self.weighting(inputs.counts)

@@ -4,24 +4,29 @@ be fitted side by side."""
 import numpy as np
 from scipy.sparse import csr_array
 
-from textbasket.execution.kernels import kernel
+from textbasket.execution.kernels import lean_helper, lean_kernel
 
 _MOST_PASSES = 1000
-_MARGIN_TOLERANCE = 0.1
+# How far a margin may be off. Where a pass is cheap, the fit goes on for longer.
+_TOLERANCES, _TOLERANCE_A_PRODUCT = (0.01, 0.2), 5e-9
 _RESIDUAL_TOLERANCE = 1e-4
 
 
 def svm_weights(
-    matrix: csr_array, truth: np.ndarray, classes: int, c: float, seed: int
+    matrix: csr_array, truth: np.ndarray, classes: int, c: float, seed: int, jointly: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A column of weights and a bias for each class against the rest.
+    """A column of weights and a bias for each class.
 
-    This is LIBLINEAR's problem and method: the squared hinge loss, by coordinate descent on the
-    dual. But one pass over the rows serves all the classes. It is quick for rows of about length 1.
+    This is LIBLINEAR's problem and method: each class against the rest, with the squared hinge
+    loss, by coordinate descent on the dual. But one pass over the rows serves all the classes. It
+    is quick for rows of about length 1. With `jointly`, a row's class must instead lead each other
+    class by the margin, as Weston and Watkins have it.
     """
     rows, features = matrix.shape
     # Of two classes, the second's column says it all.
     first = int(classes == 2)
+    if jointly and first:
+        jointly, c = False, 2 * c
     weights = np.zeros((features + 1, classes - first), np.float32)
     duals = np.zeros((rows, classes - first), np.float32)
     cells = (
@@ -30,16 +35,18 @@ def svm_weights(
         matrix.data.astype(np.float32),
     )
     own, random = truth.astype(np.int64) - first, np.random.default_rng(seed)
+    tolerance = np.clip(matrix.nnz * duals.shape[1] * _TOLERANCE_A_PRODUCT, *_TOLERANCES)
     for _ in range(_MOST_PASSES):
         order, margins = random.permutation(rows), weights[-1].copy()
-        if _descend(*cells, own, order, 0.5 / c, duals, weights, margins) < _MARGIN_TOLERANCE:
+        steepest = _descend(*cells, own, order, 0.5 / c, jointly, duals, weights, margins)
+        if steepest < tolerance:
             break
     if first:
         weights = np.hstack([-weights, weights])
     return weights[:-1], weights[-1]
 
 
-@kernel
+@lean_kernel
 def _descend(
     starts: np.ndarray,
     features: np.ndarray,
@@ -47,6 +54,7 @@ def _descend(
     own: np.ndarray,
     order: np.ndarray,
     softness: float,
+    jointly: bool,
     duals: np.ndarray,
     weights: np.ndarray,
     margins: np.ndarray,
@@ -60,24 +68,39 @@ def _descend(
         )
         for one in range(classes):
             margins[one] = bias[one]
-        curvature = 1 + softness
+        size = 1.0
         for cell in range(len(cells)):
             column, value = columns[cell], cells[cell]
-            curvature += value * value
+            size += value * value
             for one in range(classes):
                 margins[one] += value * weights[column, one]
+        mine, gained = own[row], 0.0
+        curvature = (1 + jointly) * size + softness
         for one in range(classes):
-            sign, dual = 1 if one == own[row] else -1, duals[row, one]
-            slope = sign * margins[one] - 1 + softness * dual
+            if jointly and one == mine:
+                continue
+            sign, dual = 1 if one == mine else -1, duals[row, one]
+            lead = margins[mine] + gained * size if jointly else 0
+            slope = lead + sign * margins[one] - 1 + softness * dual
             if dual == 0 and slope >= 0:
                 continue
             steepest = max(steepest, abs(slope))
             duals[row, one] = max(dual - slope / curvature, 0)
-            step = np.float32(sign * (duals[row, one] - dual))
-            bias[one] += step
-            for cell in range(len(cells)):
-                weights[columns[cell], one] += step * cells[cell]
+            gained += duals[row, one] - dual
+            _add(weights, one, columns, cells, sign * (duals[row, one] - dual))
+        if jointly and gained:
+            _add(weights, mine, columns, cells, gained)
     return steepest
+
+
+@lean_helper
+def _add(
+    weights: np.ndarray, one: int, columns: np.ndarray, cells: np.ndarray, times: float
+) -> None:
+    step = np.float32(times)
+    weights[-1, one] += step
+    for cell in range(len(cells)):
+        weights[columns[cell], one] += step * cells[cell]
 
 
 def ridge_weights(matrix: csr_array, truth: np.ndarray, alpha: float) -> tuple[np.ndarray, float]:
