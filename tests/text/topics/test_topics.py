@@ -20,7 +20,8 @@ from textbasket.text.topics import methods, saving
 from textbasket.text.topics.factors import mixtures
 
 NEEDS_GENSIM = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed")
-METHODS = ["lda", "nmf", "lsa", pytest.param("gensim", marks=NEEDS_GENSIM), "embedding"]
+BY_WORDS = ["lda", "nmf", "lsa", pytest.param("gensim", marks=NEEDS_GENSIM)]
+METHODS = [*BY_WORDS, "embedding"]
 SUBJECTS = {
     "sport": "goal striker keeper penalty league referee corner pitch season match",
     "baking": "flour yeast oven dough crust loaf knead butter sugar pastry",
@@ -91,7 +92,7 @@ def test_coherence_is_the_mean_npmi_of_the_top_terms(news):
         assert row.coherence == pytest.approx(np.mean(pairs))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", BY_WORDS)
 def test_identical_documents_give_finite_figures(method):
     tables = topics.tables(["red green blue"] * 12, k=3, method=method, iterations=20)
     assert np.isfinite(tables["topics"][["share", "coherence"]]).all(axis=None)

@@ -1,5 +1,7 @@
 """A short name for each topic: its most telling words, in the phrases that they are used in."""
 
+from itertools import product
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,7 +16,13 @@ _LONGEST_PHRASE, _WORDS_IN_A_NAME, _CANDIDATES = 3, 3, 12
 _MOST_TEXTS, _MOST_CHARACTERS, _CHARACTERS_OF_A_TEXT = 150, 20_000, 2000
 _FEWEST_USES, _SHARE_OF_A_WORD = 3, 0.3
 _ROOT = 4
-"""Words that begin alike for this long, such as charge and charged, would only repeat."""
+_WEAK, _STRONG = 0.12, 0.3
+"""Against the most telling word: one that adds little, and one that earns a second part."""
+_FILLERS = frozenset(
+    """get gets getting got go going went come came make made take took use used using need want
+    think know try tried trying keep say said like one thing things way please help""".split()  # noqa: SIM905
+)
+"""No stop words, but in a name they say nothing."""
 
 Phrases = dict[str, tuple[int, str]]
 """For each term: in how many of a topic's texts it is, and how it is written."""
@@ -31,8 +39,12 @@ def topic_names(model: TopicModel, phrases: list[Phrases] | None = None) -> list
         top = model.fit.top_terms(row, _CANDIDATES, telling)
         terms = zip(model.terms.take(top).to_pylist(), shown.take(top).to_pylist(), strict=True)
         found = phrases[number] if phrases else {}
-        name = _name([_as_used(term, written, found) for term, written in terms], names)
-        names.append(name)
+        candidates = [
+            (_as_used(term, written, found), float(strength))
+            for (term, written), strength in zip(terms, telling[top], strict=True)
+            if written.lower() not in _FILLERS
+        ]
+        names.append(_name(candidates, names) or ", ".join(shown.take(top[:2]).to_pylist()))
     return names
 
 
@@ -42,23 +54,32 @@ def _as_used(term: str, written: str, phrases: Phrases) -> list[str]:
     longer = [
         (-len(phrase.split()), -uses, shown)
         for phrase, (uses, shown) in phrases.items()
-        if uses >= least and f" {term} " in f" {phrase} "
+        if uses >= least and f" {term} " in f" {phrase} " and _FILLERS.isdisjoint(shown.split())
     ]
     return [*(shown for *_, shown in sorted(longer)), written]
 
 
-def _name(candidates: list[list[str]], taken: list[str]) -> str:
+def _name(candidates: list[tuple[list[str], float]], taken: list[str]) -> str:
     parts: list[str] = []
-    said: set[str] = set()
-    for ways in candidates:
-        for way in ways:
-            if said.isdisjoint(roots := {word[:_ROOT].lower() for word in way.split()}):
-                parts.append(way)
-                said |= roots
-                break
-        if len(said) >= _WORDS_IN_A_NAME and ", ".join(parts) not in taken:
+    for ways, strength in candidates:
+        said, strongest = " ".join(parts).split(), candidates[0][1]
+        is_long = len(said) >= _WORDS_IN_A_NAME and (
+            len(parts) > 1 or strength < _STRONG * strongest
+        )
+        is_done = is_long or (len(said) > 1 and strength < _WEAK * strongest)
+        if is_done and ", ".join(parts) not in taken:
             break
+        parts += [way for way in ways if not _repeats(way.split(), said)][:1]
     return ", ".join(parts)
+
+
+def _repeats(words: list[str], said: list[str]) -> bool:
+    """As charged would after charge, or top after top-up."""
+    for one, other in product(words, said):
+        length = min(len(one), len(other), _ROOT)
+        if one == other or (length >= _ROOT - 1 and one[:length].lower() == other[:length].lower()):
+            return True
+    return False
 
 
 def key_phrases(
