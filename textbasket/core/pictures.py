@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Bars:
-    """The first rows of the main table, if its first column is `label`, each as long as `value`."""
+    """The first rows of the main table, if its first column is `label`, each as long as `value`.
+
+    With --by, each group has its own.
+    """
 
     label: str
     value: str
@@ -20,10 +23,10 @@ class Bars:
 
 OnePicture: TypeAlias = (
     Bars
-    | Literal["rules", "pairs", "topics", "names"]
+    | Literal["rules", "pairs", "topics", "names", "codes", "classes", "learning", "vectors"]
     | Callable[[Mapping[str, "pd.DataFrame"]], Chart | Findings | None]
 )
-"""Bars; the picture of `rules`, `cooccur`, `topics` or `entities`, for tables that are shaped like
-theirs; or a function of the run's tables, by name."""
+"""Bars; the picture of `rules`, `cooccur`, `topics`, `entities`, `code --by`, `classify`,
+`regress` or `embed`, for tables that are shaped like theirs; or a function of the run's tables, by name."""
 Picture: TypeAlias = OnePicture | Sequence[OnePicture]
 """Of several, the first that fits the table that was asked for is drawn."""

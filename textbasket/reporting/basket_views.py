@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.thresholds import NOT_SIGNIFICANT
 from textbasket.core.notes import counted
-from textbasket.reporting.blocks import Block, Cell, HeatMap, Link, Network, Rules, Table, Text
-from textbasket.reporting.page.network import legible
-from textbasket.reporting.wording import rule_sentence, times
+from textbasket.reporting.blocks import Block, Caveat, Cell, HeatMap, Network, Rules, Table
+from textbasket.reporting.wording import times
 
 HEAT_MAP_ITEMS = 16
 _LIFT_STEPS = (0.5, 0.8, 1.25, 2, 4, 8)
@@ -20,32 +19,26 @@ _LIFT_LEGEND = {
     -2: "under 0.5", -1: "0.5 to 0.8", 0: "about chance", 1: "1.25 to 2", 2: "2 to 4", 3: "4 to 8",
     4: "8 or more",
 }  # fmt: skip
-_RULES_FOR_NETWORK = 500
 
 
-def rules_view(table: Table) -> Block:
+def rules_view(table: Table, subsets: Sequence[Table] = ()) -> Block:
     rules = table.table
     if not len(rules):
         return table
-    # With --by, the rules of several groups would be drawn as one network.
-    plain = rules.column_names[0] == "antecedent" and _holds_items(rules[0].type)
-    head = rules.slice(0, min(table.most, _RULES_FOR_NETWORK)).to_pylist() if plain else []
-    links = legible(
-        Link(sides[0], sides[1], rule["confidence"], "".join(rule_sentence(rule)), row)
-        for row, rule in enumerate(head)
-        if len(sides := (*rule["antecedent"], *rule["consequent"])) == 2 and rule["confidence"]
-    )
+    of_baskets = _holds_items(rules["antecedent"].type)
     caption = (
-        f"{counted(len(links), 'leading rule')} between single items. Baskets with the item at an "
-        "arrow's tail tend to hold the one at its head; a thicker arrow is more dependable."
+        "Baskets with what is at an arrow's tail tend to hold what is at its head; a thicker arrow "
+        "is more dependable. Rules between single items come first."
     )
-    network = Network("What leads to what", caption, links, True) if links else None
-    return Rules(table, network, lift_column(rules))
+    # With --by, the rules of several groups would be drawn as one network.
+    plain = of_baskets and rules.column_names[0] == "antecedent"
+    network = Network("What leads to what", caption, (), True) if plain else None
+    return Rules(table, network, lift_column(rules), subsets, of_baskets)
 
 
 def chance_warnings(notes: Sequence[str]) -> list[Block]:
     """A page has its notes at the end, and this one must come before the rules."""
-    return [Text(one) for one in notes if NOT_SIGNIFICANT in one and one.startswith("None of")]
+    return [Caveat(one) for one in notes if NOT_SIGNIFICANT in one and one.startswith("None of")]
 
 
 def lift_column(table: pa.Table) -> str:

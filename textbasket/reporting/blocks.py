@@ -62,6 +62,8 @@ class HeatMap:
     cells: Sequence[Sequence[Cell | None]]
     legend: Mapping[int, str]
     measures: Sequence[str] = ()
+    corner: str = ""
+    """What the rows and the columns are."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,6 @@ class Link:
     end: str
     weight: float
     tip: str
-    row: int | None = None
-    """The row of the section's rules that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,18 @@ class Network:
     title: str
     caption: str
     links: Sequence[Link]
+    """The best first. The page draws as many as it has room for."""
     directed: bool
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which rows of a table to keep, if a page can't hold them all."""
+
+    rows: Sequence[int]
+    """All of them, the most wanted first."""
+    how: str
+    """With {} for the likes of '5,000 of 9,000 rows'."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,7 @@ class Table:
     """A prompt. The reader then picks a value of the first column, and sees only its rows."""
     folded: bool = False
     empty: str = "No rows match."
+    choice: Choice | None = None
 
 
 @dataclass(frozen=True)
@@ -103,10 +115,13 @@ class Rules:
 
     table: Table
     network: Network | None
+    """Its links are the rules that the reader asks for."""
     lift: str
     """The column that says how far above chance a rule is."""
     subsets: Sequence[Table] = ()
     """More tables of rules, which follow the same controls."""
+    of_baskets: bool = True
+    """Then a rule's measures give its four counts."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +190,8 @@ class TextMap:
     y: Sequence[float]
     groups: Sequence[str]
     quotes: Sequence[Quote] = ()
+    names: Sequence[str] = ()
+    """What to call each dot, where there are no quotes."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from textbasket.reporting.blocks import Layout, Text
 from textbasket.reporting.building import Report
 from textbasket.reporting.page.rendering import Page, render
 from textbasket.reporting.page.shown_sections import ShownSection
-from textbasket.reporting.views import stage_blocks
+from textbasket.reporting.stage_views import stage_blocks
 from textbasket.writing.destination import replacing
 
 
@@ -48,7 +48,7 @@ class RecipePage:
 def _page(
     title: str, sections: Sequence[ShownSection], notes: Sequence[str], calls: Sequence[Call]
 ) -> bytes:
-    return render(Page(title, _sources(calls), sections, notes, calls))
+    return render(Page(title, _sources(calls), "", sections, notes, calls))
 
 
 def _public_notes(result: Result) -> list[str]:

@@ -1,5 +1,6 @@
-"""Any stage's tables as blocks: a picture where one helps, and then the tables themselves."""
+"""Tables as bars, charts and tabs. Reports and single stages' pages share them."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,75 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.pictures import Bars, OnePicture, Picture
-from textbasket.core.result import Result
-from textbasket.core.sections import Chart, Findings
-from textbasket.reporting.basket_views import (
-    chance_warnings,
-    leading_items,
-    pair_heat_map,
-    rules_view,
-)
-from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Quote, Quotes, Ranks, Tab, Table
-from textbasket.reporting.page.shown_sections import blocks_of
-from textbasket.reporting.privacy import anonymous, personal_columns
+from textbasket.core.sections import Chart
+from textbasket.reporting.axes import on_true_axis
+from textbasket.reporting.blocks import MOST_ROWS, Browser, Quote, Quotes, Ranks, Tab
 from textbasket.reporting.wording import percent
 from textbasket.text.entities.kinds import label_kind
 from textbasket.writing.display import shown
-from textbasket.writing.frames import to_frame
 
-_RULE_COLUMNS = {"antecedent", "consequent", "count", "support", "confidence", "lift"}
 _KINDS_OF_NAME = {"person": "People", "place": "Places", "organisation": "Organisations"}
 _MOST_TOPICS = 60
-
-
-def stage_blocks(result: Result) -> list[Block]:
-    stage = result.call.stage if result.call else None
-    whose = stage.name if stage and stage.built_in else ""
-    tables = {name: result.table(name) for name in result.names}
-    result.personal = tuple(personal_columns(result, tables))
-    tables = anonymous(tables, result.personal)
-    most = MOST_ROWS if len(tables) <= 3 else MOST_ROWS // 2
-    main, *others = (
-        Table(name.replace("_", " ").capitalize(), table, whose, most=most, folded=place > 0)
-        for place, (name, table) in enumerate(tables.items())
-    )
-    pictures = _each(stage.picture) if stage and stage.picture and len(main.table) else ()
-    with result.guard():
-        drawn = (_pictured(one, main, tables) for one in pictures)
-        return [*chance_warnings(result.notes), *next(filter(None, drawn), [main]), *others]
-
-
-def _each(picture: Picture) -> Sequence[OnePicture]:
-    return [picture] if isinstance(picture, str | Bars) or callable(picture) else picture
-
-
-def _pictured(picture: OnePicture, main: Table, tables: Mapping[str, pa.Table]) -> list[Block]:
-    """The picture and the main table, or nothing if it does not fit.
-
-    With --by, a table's first column is the group, and one picture would mix the groups up.
-    """
-    columns = main.table.column_names
-    match picture:
-        case Bars(label, value) if columns[0] == label and value in columns:
-            return [ranks(f"The first rows, by {value}", main.table, label, value), main]
-        case "rules" if _RULE_COLUMNS.issubset(columns):
-            return [rules_view(main)]
-        case "pairs" if columns[0] == "item_a":
-            caption = (
-                "Each number is a pair's adjusted lift. A blank is a pair that the table lacks."
-            )
-            items = leading_items(main.table)
-            return [pair_heat_map(main.table, items, "Items of the first pairs", caption), main]
-        case "topics":
-            return [topic_browser(tables), main]
-        case "names" if tables["counts"].column_names[0] == "text":
-            return [*name_ranks(tables["counts"]), main]
-        case _ if callable(picture):
-            drawn = picture({name: to_frame(table) for name, table in tables.items()})
-            found = Findings(charts=[drawn]) if isinstance(drawn, Chart) else drawn
-            return [*blocks_of(found), main] if found else []
-    return []
 
 
 def ranks(
@@ -137,35 +78,53 @@ def topic_words(tables: Mapping[str, pa.Table]) -> dict[int, list[str]]:
     return {n: [row[word] for row in rows] for n, rows in _by_topic(tables["distinctive"]).items()}
 
 
-def topic_browser(tables: Mapping[str, pa.Table]) -> Browser:
+def topic_label(topic: Mapping[str, Any]) -> str:
+    """For a row of the table `topics`."""
+    return f"{topic['topic']}. {topic['name']}"
+
+
+def topic_browser(
+    tables: Mapping[str, pa.Table], quotes: Mapping[int, Sequence[Quote]] | None = None
+) -> Browser:
+    """`quotes` takes the place of each topic's typical texts. A topic of no text is left out."""
     terms, typical = _by_topic(tables["terms"]), _by_topic(tables["typical"])
     groups = _by_topic(tables["groups"]) if "groups" in tables else {}
+    keys = list(takewhile("topic".__ne__, tables["groups"].column_names)) if groups else []
     word = real_words(tables["terms"])
     tabs = []
     for topic in tables["topics"].slice(0, _MOST_TOPICS).to_pylist():
         number = topic["topic"]
-        weights = pa.Table.from_pylist(terms[number], tables["terms"].schema).select([word])
-        weights = weights.append_column("share", [[row["weight"] for row in terms[number]]])
-        quotes = [Quote(row["excerpt"], row["doc"]) for row in typical[number][:3]]
+        if not (topic["name"] and typical[number]):
+            continue
+        words, shares = ([row[name] for row in terms[number]] for name in (word, "weight"))
+        own = [_marked(row["excerpt"], row["doc"], words) for row in typical[number][:3]]
+        texts = own if quotes is None else quotes.get(number, ())
         blocks = [
-            ranks("Its commonest words", weights, word, "share"),
-            Quotes("Typical texts", quotes),
-            _shares(groups[number]) if groups else None,
+            ranks("Its commonest words", pa.table({word: words, "share": shares}), word, "share"),
+            Quotes("Typical texts", texts) if texts else None,
+            shares_chart(groups[number], keys, "% of the average document") if groups else None,
         ]
-        label = f"{number}. {topic['name']}"
-        tabs.append(Tab(label, percent(topic["word_share"]), [block for block in blocks if block]))
+        figure = percent(topic["word_share"])
+        tabs.append(Tab(topic_label(topic), figure, [block for block in blocks if block]))
     return Browser("Topics", tabs)
 
 
-def _shares(rows: list[dict[str, Any]]) -> Chart:
-    keys, unit = list(takewhile("topic".__ne__, rows[0])), "% of the average document"
+def _marked(text: str, source: str, words: Sequence[str]) -> Quote:
+    matches = re.finditer(rf"\b(?:{'|'.join(map(re.escape, words))})\b", text, re.IGNORECASE)
+    return Quote(text, source, [match.span() for match in matches if match[0]])
+
+
+def shares_chart(rows: Sequence[Mapping[str, Any]], keys: Sequence[str], unit: str) -> Chart:
+    """Each row has a group's `keys`, and its share between a low and a high."""
     rows = [row for row in rows if row["share"] is not None]
     share, low, high = (
         [round(100 * row[one], 1) for row in rows] for one in ("share", "low", "high")
     )
     groups = [", ".join(str(row[key]) for key in keys) for row in rows]
-    title = f"Its share by {' and '.join(keys)}, with 95% intervals"
-    return Chart("bar", title, groups, {unit: share}, y_label=unit, bounds={unit: (low, high)})
+    by = " and ".join(keys)
+    title = f"Its share by {by}, with 95% intervals"
+    chart = Chart("bar", title, groups, {unit: share}, y_label=unit, bounds={unit: (low, high)})
+    return on_true_axis(chart, by)
 
 
 def _by_topic(table: pa.Table) -> dict[int, list[dict[str, Any]]]:

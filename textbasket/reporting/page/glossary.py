@@ -1,6 +1,7 @@
 """Each measure in one line."""
 
 from textbasket.core.registry import provided
+from textbasket.text.entities.kinds import label_kind
 
 _ANYWHERE = {
     "support": "the share of all baskets that hold all the items named.",
@@ -85,8 +86,30 @@ _BY_STAGE = {
         "weight": "a word's share of its topic, or a topic's share of its text.",
     },
     "similar": {"score": "a similarity for cosine and Jaccard; otherwise a distance."},
-    "classify": {"support": ""},
+    "classify": {
+        "support": "",
+        "lift": "how many times more often the class occurs among the rows that score above the "
+        "threshold than among all rows.",
+        "targeted_share": "the share of all rows that score at or above the threshold.",
+        "true_positive_rate": "of the rows in the class, the share that reach the threshold.",
+        "false_positive_rate": "of the other rows, the share that reach it too.",
+    },
 }
+_KINDS_OF_NAME = {
+    "GPE": "country, region or town", "LOC": "place", "FAC": "building or road",
+    "NORP": "nationality, faith or party", "MISC": "other", "CARDINAL": "number",
+    "ORDINAL": "position in order", "PERCENT": "percentage", "EVN": "event", "EVT": "event",
+    "PROD": "product", "WRK": "work of art",
+}  # fmt: skip
+_PLAIN_KINDS = ("person", "place", "organisation")
+
+
+def kind_of_name(label: str) -> str:
+    """A language model's label, such as GPE, in words."""
+    kind = label_kind(label)
+    return _KINDS_OF_NAME.get(label) or (
+        kind if kind in _PLAIN_KINDS else label.replace("_", " ").lower()
+    )
 
 
 def meaning(measure: str, stage: str = "") -> str:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 from itertools import count
 from pathlib import Path
@@ -12,16 +13,22 @@ from typing import Any
 import jinja2
 
 from textbasket.core.result import Call
+from textbasket.reporting.page.quotes import QuoteStore
 from textbasket.reporting.page.shown_sections import ShownSection
+from textbasket.reporting.page.tables import shorten
 from textbasket.reporting.privacy import Discretion, command
 
+MOST_BYTES = 10_000_000
 _FOLDER = Path(__file__).parent
+_SCRIPTS = ("state", "evidence", "tables", "charts", "network", "rules", "page")
+_PLOTTED = ("Chart", "Rules", "TextMap")
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     subtitle: str
+    asked: str
     sections: Sequence[ShownSection]
     notes: Sequence[str]
     calls: Sequence[Call]
@@ -36,25 +43,41 @@ def render(page: Page) -> bytes:
     ]
     blocks = [block for section in sections for block in _within(section["blocks"])]
     _explain_once(blocks)
+    passages = [
+        one | {"section": number}
+        for number, section in enumerate(sections, 1)
+        for one in section["passages"]
+    ]
+    store = QuoteStore(discretion)
+    for holder in (one for one in (*blocks, *passages) if "quotes" in one):
+        holder["quotes"] = list(map(store.add, holder["quotes"]))
     notes = list(map(discretion.message, page.notes))
     run = command(page.calls[0]) if page.calls else ""
-    words = discretion.data({"title": page.title, "subtitle": page.subtitle, "run": run})
+    words = discretion.data(
+        {"title": page.title, "subtitle": page.subtitle, "asked": page.asked, "run": run}
+    )
     if discretion.hid_addresses:
         notes.append("E-mail addresses are shown as [e-mail].")
-    scripts = [_asset("tables.js")]
-    if any(block["kind"] in ("Chart", "Rules") for block in blocks):
-        scripts = [_plotly(), *scripts, _asset("charts.js")]
-    html = _template().render(
+    scripts = ["\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)]
+    if any(block["kind"] in _PLOTTED or block.get("trend") for block in blocks):
+        scripts.insert(0, _plotly())
+    fill = partial(
+        _template().render,
         **words,
         sections=sections,
+        passages=passages,
+        texts=store.texts,
         notes=list(dict.fromkeys(notes)),
         version=metadata.version("textbasket"),
         style=_asset("style.css"),
         scripts=scripts,
         hashes=" ".join(map(_hash, scripts)),
-        next_id=count(1).__next__,
     )
-    return html.encode(errors="replace")
+    tables = [block for block in blocks if block["kind"] == "Table"]
+    while True:
+        html = fill(next_id=count(1).__next__).encode(errors="replace")
+        if len(html) < MOST_BYTES or not shorten(tables):
+            return html
 
 
 def _within(blocks: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -62,6 +85,7 @@ def _within(blocks: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         yield block
         for tab in block.get("tabs", ()):
             yield from _within(tab["blocks"])
+        yield from block.get("tables", ())
 
 
 def _explain_once(blocks: Sequence[dict[str, Any]]) -> None:
@@ -81,7 +105,11 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "allow_nan": False,
+        "ensure_ascii": False,
+    }
     return environment.get_template("page.html")
 
 

@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass, field
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from textbasket.core.errors import PluginError
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting import blocks
 from textbasket.reporting.blocks import Sentence
 from textbasket.reporting.page.glossary import meaning
-from textbasket.reporting.page.network import drawing
 from textbasket.reporting.page.tables import table_data
 
 
@@ -23,12 +24,20 @@ class ShownSection:
     headlines: dict[str, Sequence[Sentence]] = field(default_factory=dict)
     reason: str = ""
     """Why it has nothing to show."""
+    caveats: dict[str, list[str]] = field(default_factory=dict)
+    passages: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, title: str, findings: Findings) -> "ShownSection":
-        headlines = findings.headlines if isinstance(findings, blocks.Layout) else {}
-        pieces = {topic: _in_pieces(some) for topic, some in headlines.items() if some}
-        return cls(name, title, [_plain(block) for block in blocks_of(findings) if block], pieces)
+        layout = findings if isinstance(findings, blocks.Layout) else blocks.Layout()
+        return cls(
+            name,
+            title,
+            [_plain(block) for block in blocks_of(findings) if block],
+            {topic: _in_pieces(some) for topic, some in layout.headlines.items() if some},
+            caveats={topic: list(some) for topic, some in layout.caveats.items()},
+            passages=list(map(vars, layout.passages)),
+        )
 
 
 def blocks_of(findings: Findings) -> list[blocks.Block]:
@@ -50,17 +59,36 @@ def _in_pieces(sentences: Sequence[Sentence | str]) -> Sequence[Sentence]:
 def _plain(block: blocks.Block) -> dict[str, Any]:
     data: dict[str, Any]
     match block:
+        case blocks.Table() if block.pick:
+            names = (
+                block.table.select([0])
+                .group_by(block.table.column_names[0], use_threads=False)
+                .aggregate([])
+            )
+            return _plain(blocks.Products(blocks.Table("", names), None, [block]))
         case blocks.Table():
-            data = {key: getattr(block, key) for key in ("title", "caption", "pick", "folded")}
-            data |= table_data(block)
-            data["meanings"] = _meanings(_measures(data["columns"]), block.stage)
+            data = _table(block)
         case blocks.Rules():
-            table = _plain(block.table)
-            data = {"table": table, "meanings": table.pop("meanings"), "lift": block.lift}
-            data["network"] = block.network and _plain(block.network)
-        case blocks.Network():
-            data = {"title": block.title, "caption": block.caption, "directed": block.directed}
-            data |= drawing(block)
+            tables = list(map(_table, (block.table, *block.subsets)))
+            data = {"tables": tables, "meanings": tables[0].pop("meanings"), "lift": block.lift}
+            data |= {"network": block.network and _plain(block.network)}
+            data |= {"of_baskets": block.of_baskets}
+        case blocks.Products():
+            names, *figures = table_data(block.figures, entire=True)["columns"]
+            data = {
+                "names": [names["labels"][code] for code in names["codes"]],
+                "figures": [
+                    {key: one[key] for key in ("heading", "labels", "codes")} for one in figures
+                ],
+                "caption": block.figures.caption,
+                "trend": block.trend and vars(block.trend) | {"values": _grid(block.trend.values)},
+                "tables": [_table(table, of_products=True) for table in block.tables],
+            }
+        case blocks.Quotes():
+            data = vars(block)
+        case blocks.TextMap():
+            x, y = np.round(np.array([block.x, block.y], float), 4).tolist()
+            data = vars(block) | {"x": x, "y": y, "groups": list(map(str, block.groups))}
         case blocks.Browser():
             tabs = [vars(tab) | {"blocks": list(map(_plain, tab.blocks))} for tab in block.tabs]
             data = {"title": block.title, "tabs": tabs}
@@ -74,6 +102,20 @@ def _plain(block: blocks.Block) -> dict[str, Any]:
         case _:
             data = asdict(block)
     return data | {"kind": type(block).__name__}
+
+
+def _table(block: blocks.Table, of_products: bool = False) -> dict[str, Any]:
+    data = {key: getattr(block, key) for key in ("title", "caption", "folded", "empty")}
+    data |= table_data(block, entire=of_products)
+    if of_products:
+        data["columns"][0]["hidden"] = True
+    return data | {"kind": "Table", "meanings": _meanings(_measures(data["columns"]), block.stage)}
+
+
+def _grid(rows: Sequence[Sequence[float]]) -> list[list[float]]:
+    """In few digits."""
+    values = np.round(np.nan_to_num(np.asarray(rows, float)), 2).tolist()
+    return [[int(one) if one.is_integer() else one for one in row] for row in values]
 
 
 def _measures(columns: list[dict[str, Any]]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A table as the data that the page's script sorts, searches and downloads."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,44 +10,91 @@ import pyarrow.compute as pc
 
 from textbasket.core.result import as_arrow
 from textbasket.reporting.blocks import Table
+from textbasket.reporting.page.glossary import kind_of_name
+from textbasket.writing.cells import is_list
 from textbasket.writing.display import is_number, read_as, shown
 
 PAGE_ROWS = 10
 _MOST_CHARACTERS = 1_000_000
 _MOST_COLUMNS = 100
+_FEWEST_ROWS = 100
+_CONCORDANCE = {"left", "match", "right"}
 
 
-def heading(block: Table, name: str) -> str:
-    return block.headings.get(name) or name.replace("_", " ")
-
-
-def table_data(block: Table) -> dict[str, Any]:
+def table_data(block: Table, entire: bool = False) -> dict[str, Any]:
+    """The rows stand in order of worth, so that any cut keeps the best."""
     whole = as_arrow(block.table)
-    head = whole.slice(0, block.most).select(range(min(whole.num_columns, _MOST_COLUMNS)))
-    texts = [shown(read_as(head, name), head[at]) for at, name in enumerate(head.column_names)]
-    sizes = np.cumsum([sum(map(len, row)) for row in zip(*texts, strict=True)])
-    size = len(head) if block.pick else int(np.searchsorted(sizes, _MOST_CHARACTERS)) + 1
-    head = head.slice(0, size)
-    columns = [
-        {"name": name, "heading": heading(block, name), **_cells(column, cells[:size])}
-        for name, column, cells in zip(head.column_names, head, texts, strict=True)
-    ]
-    left_out = [
-        f"the first {kept:,} of {total:,} {what}"
-        for what, kept, total in zip(("rows", "columns"), head.shape, whole.shape, strict=True)
-        if kept < total
-    ]
+    head = whole.select(range(min(whole.num_columns, _MOST_COLUMNS)))
+    if block.choice:
+        head = head.take(block.choice.rows[: block.most])
+    elif not entire:
+        head = head.slice(0, block.most)
+    columns = [_column(block, head, place) for place in range(head.num_columns)]
+    if entire:  # Its many rows take half the room without digits that say nothing.
+        for column in (one for one in columns if "values" in one):
+            column["values"] = list(map(_rounded, column["values"]))
+    data = {
+        "columns": columns,
+        "places": list(map(int, block.choice.rows[: len(head)])) if block.choice else None,
+        "shape": whole.shape,
+        "chosen": block.choice.how if block.choice else "the first {}",
+        "entire": entire,
+        "page_rows": PAGE_ROWS,
+    }
+    lengths = (np.array(list(map(len, one["labels"])), int)[one["codes"]] for one in columns)
+    fitting = int(np.searchsorted(np.cumsum(sum(lengths)), _MOST_CHARACTERS)) + 1
+    _cut(data, len(head) if entire else min(fitting, len(head)))
+    return data
+
+
+def shorten(tables: Sequence[dict[str, Any]]) -> bool:
+    """Take a third off the longest tables, if any is long."""
+    free = [table for table in tables if not table["entire"]]
+    size = 2 * max((table["size"] for table in free), default=0) // 3
+    if size < _FEWEST_ROWS:
+        return False
+    for table in free:
+        _cut(table, min(size, table["size"]))
+    return True
+
+
+def _cut(data: dict[str, Any], size: int) -> None:
+    for column in data["columns"]:
+        del column["codes"][size:], column.get("values", [])[size:]
+        del column["labels"][max(column["codes"], default=-1) + 1 :]
+    del (data["places"] or [])[size:]
+    (rows, width), kept = data["shape"], len(data["columns"])
+    left_out = [data["chosen"].format(f"{size:,} of {rows:,} rows")] * (size < rows)
+    left_out += [f"the first {kept:,} of {width:,} columns"] * (kept < width)
     cap = f"This page and its download hold {' and '.join(left_out)}." if left_out else ""
-    return {"columns": columns, "size": len(head), "cap": cap, "page_rows": PAGE_ROWS}
+    data.update(size=size, cap=cap)
 
 
-def _cells(column: pa.ChunkedArray, texts: list[str]) -> dict[str, Any]:
+def _column(block: Table, head: pa.Table, place: int) -> dict[str, Any]:
     """Each distinct text once; and for numbers, their exact values too."""
+    name, column = head.column_names[place], head[place]
+    texts, heading = shown(read_as(head, name), column), name.replace("_", " ")
+    if (block.stage, name) == ("entities", "label"):
+        texts, heading = list(map(kind_of_name, texts)), "kind"
     encoded = pc.dictionary_encode(pa.array(texts, pa.string()))
-    cells = {"labels": encoded.dictionary.to_pylist(), "codes": encoded.indices.to_pylist()}
+    data = {
+        "name": name,
+        "heading": block.headings.get(name) or heading,
+        "labels": encoded.dictionary.to_pylist(),
+        "codes": encoded.indices.to_pylist(),
+        "is_list": is_list(column.type),
+    }
+    if name in _CONCORDANCE and _CONCORDANCE.issubset(head.column_names):
+        data["in_context" if name == "match" else "hidden"] = True
     if is_number(column.type):
-        cells["values"] = [_in_json(value) for value in column.to_pylist()]
-    return cells
+        data["values"] = [_in_json(value) for value in column.to_pylist()]
+    return data
+
+
+def _rounded(value: float | str | None) -> float | str | None:
+    if not isinstance(value, float):
+        return value
+    return round(value, 2) if abs(value) >= 100 else float(f"{value:.5g}")
 
 
 def _in_json(value: float | None) -> float | str | None:
