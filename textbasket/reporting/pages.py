@@ -11,6 +11,7 @@ from textbasket.reporting.blocks import Layout, Text
 from textbasket.reporting.building import Report
 from textbasket.reporting.page.rendering import Page, render
 from textbasket.reporting.page.shown_sections import ShownSection
+from textbasket.reporting.privacy import asked, filters
 from textbasket.reporting.stage_views import stage_blocks
 from textbasket.writing.destination import replacing
 
@@ -19,7 +20,9 @@ def result_page(result: Result) -> bytes:
     call = result.call
     sections = _sections(call.stage.name if call else result.main, result)
     title = result.title if isinstance(result, Report) else _summary(call) or sections[0].title
-    return _page(title, sections, _public_notes(result), [call] if call else [])
+    calls = [call] if call else []
+    choices = _narrowing(calls) if isinstance(result, Report) else "".join(map(_question, calls))
+    return render(Page(title, _sources(calls), choices, sections, _public_notes(result), calls))
 
 
 class RecipePage:
@@ -39,16 +42,22 @@ class RecipePage:
 
     def save(self) -> None:
         notes = list(self._first_said.values())
-        page = _page(_capital(self._path.stem), self._sections, notes, self._calls)
+        title, calls = _capital(self._path.stem), self._calls
+        page = render(Page(title, _sources(calls), _narrowing(calls), self._sections, notes, calls))
         with replacing(self._path) as sink:
             sink.write(page)
         note(f"Wrote a page of all the steps to {self._path}.")
 
 
-def _page(
-    title: str, sections: Sequence[ShownSection], notes: Sequence[str], calls: Sequence[Call]
-) -> bytes:
-    return render(Page(title, _sources(calls), "", sections, notes, calls))
+def _question(call: Call) -> str:
+    return f"Asked with {' '.join(options)}" if (options := asked(call)) else ""
+
+
+def _narrowing(calls: Sequence[Call]) -> str:
+    """The filters that all the calls share."""
+    each = list(map(filters, calls)) or [[]]
+    shared = [one for one in each[0] if all(one in other for other in each)]
+    return f"Only a part of the source: {' '.join(shared)}" if shared else ""
 
 
 def _public_notes(result: Result) -> list[str]:
@@ -64,11 +73,14 @@ def _public_notes(result: Result) -> list[str]:
 
 def _sections(name: str, result: Result, described: bool = False) -> Sequence[ShownSection]:
     """A report's sections, or the one section of any other stage."""
+    lead = []
+    if described and (call := result.call):
+        step = f"{_summary(call)}. Source: {_sources([call]) or 'given in Python'}."
+        lead = [Text(f"{step} {_question(call)}".strip(), aside=True)]
     if isinstance(result, Report):
-        return result.sections
-    blocks = stage_blocks(result)
-    lead = [Text(f"{_summary(result.call)}.", aside=True)] if described else []
-    return [ShownSection.of(name, _capital(name), Layout(blocks=[*lead, *blocks]))]
+        step_sections = [ShownSection.of(name, _capital(name), Layout(blocks=lead))] if lead else []
+        return [*step_sections, *result.sections]
+    return [ShownSection.of(name, _capital(name), Layout(blocks=[*lead, *stage_blocks(result)]))]
 
 
 def _summary(call: Call | None) -> str:

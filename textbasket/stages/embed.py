@@ -10,7 +10,7 @@ from textbasket.stages.stage import Stage, stage
 from textbasket.text.embeddings.options import EmbeddingModel, EmbedOptions
 
 
-@stage(subject=SUBJECT, matrix=True)
+@stage(subject=SUBJECT, matrix=True, picture="vectors")
 def embed(
     source: Source, embedding_model: EmbeddingModel = None, **options: Unpack[EmbedOptions]
 ) -> Result:

@@ -58,9 +58,9 @@ def render(page: Page) -> bytes:
     )
     if discretion.hid_addresses:
         notes.append("E-mail addresses are shown as [e-mail].")
-    scripts = ["\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)]
-    if any(block["kind"] in _PLOTTED or block.get("trend") for block in blocks):
-        scripts.insert(0, _plotly())
+    script = "\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)
+    plotted = any(block["kind"] in _PLOTTED or block.get("trend") for block in blocks)
+    plotly = _plotly() if plotted else ""
     fill = partial(
         _template().render,
         **words,
@@ -70,8 +70,9 @@ def render(page: Page) -> bytes:
         notes=list(dict.fromkeys(notes)),
         version=metadata.version("textbasket"),
         style=_asset("style.css"),
-        scripts=scripts,
-        hashes=" ".join(map(_hash, scripts)),
+        script=script,
+        plotly=plotly,
+        hashes=" ".join(_hash(one) for one in (script, plotly) if one),
     )
     tables = [block for block in blocks if block["kind"] == "Table"]
     while True:

@@ -93,7 +93,8 @@ def _plain(block: blocks.Block) -> dict[str, Any]:
             tabs = [vars(tab) | {"blocks": list(map(_plain, tab.blocks))} for tab in block.tabs]
             data = {"title": block.title, "tabs": tabs}
         case blocks.HeatMap():
-            data = asdict(block) | {"meanings": _meanings({n: n for n in block.measures}, "")}
+            named = {name: name.replace("_", " ") for name in block.measures}
+            data = asdict(block) | {"meanings": _meanings(named, "")}
         case blocks.Ranks():  # A plugin may give the columns of a DataFrame.
             data = vars(block) | {"values": list(map(float, block.values))}
             data |= {"labels": list(map(str, block.labels)), "shown": list(map(str, block.shown))}

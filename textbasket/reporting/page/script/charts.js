@@ -17,6 +17,7 @@ const axis = (title, more) => ({
 // `figure(width)` gives the traces and the layout. The style sheet colours the text and the grid.
 function plot(element, reads, figure, onPoint) {
   fitted(element, reads, (width) => {
+    if (!window.Plotly) document.body.append(make("script", {}, document.querySelector("#plotly").text));
     const [traces, layout] = figure(width);
     Plotly.react(element, traces, {
       width, height: printing ? 180 : 250, margin: { l: 8, r: 16, t: 8, b: 8 },

@@ -47,10 +47,11 @@ function fitted(element, reads, draw) {
   let measured = 0;
   const width = () => (printing ? PAPER_WIDTH : measured);
   view(() => [width(), reads()], () => width() && draw(width()));
-  new ResizeObserver(() => {
+  // Each is a task of its own, after the first paint, so the page answers in the meantime.
+  new ResizeObserver(() => setTimeout(() => {
     measured = element.clientWidth;
-    requestAnimationFrame(redraw);
-  }).observe(element);
+    redraw();
+  })).observe(element);
 }
 
 function bind(input, key, initial = "") {
