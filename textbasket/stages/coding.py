@@ -1,44 +1,23 @@
 """Content analysis: code."""
 
-from collections.abc import Mapping
-from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from textbasket.core.hooks import hookimpl
 from textbasket.core.options import Option
 from textbasket.core.pictures import Bars
 from textbasket.core.result import Result
 from textbasket.core.run import Source
-from textbasket.core.sections import Chart, Findings
 from textbasket.core.values import as_given
 from textbasket.reading.options import By
 from textbasket.stages.documents import SUBJECT, corpus_and_words
 from textbasket.stages.stage import Stage, stage
 from textbasket.text.options import TokenOptions
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_MOST_CHARTS = 12
-
-
-def _shares_by_group(tables: "Mapping[str, pd.DataFrame]") -> Findings | None:
-    """A chart for each of the first codes."""
-    table = tables["code"]
-    keys = list(table.columns[: table.columns.get_loc("code")])
-    charts, unit = [], "% of the documents"
-    for name, rows in islice(table.groupby("code", observed=True, sort=False), _MOST_CHARTS):
-        groups = [", ".join(map(str, row)) for row in rows[keys].to_numpy()]
-        share, low, high = ((100 * rows[one]).round(1).tolist() for one in ("share", "low", "high"))
-        title = f"{name}, by {' and '.join(keys)}, with 95% intervals"
-        charts.append(Chart("bar", title, groups, {unit: share}, "", unit, {unit: (low, high)}))
-    return Findings(charts=charts) if keys else None
-
 
 @stage(
     subject=SUBJECT,
     tables=["code", "documents", "matches", "patterns", "uncoded"],
-    picture=[Bars("code", "documents"), _shares_by_group],
+    picture=["codes", Bars("code", "documents")],
 )
 def code(
     source: Source,

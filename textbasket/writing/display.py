@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from textbasket.writing.cells import decoded, is_list, list_text, time_text
 
-_PERCENTAGES = re.compile(r"(.*_)?(support|confidence|share)")
+_PERCENTAGES = re.compile(r"(.*_)?(support|confidence|share)|hit_rate|coverage|answered")
 _MONEY = {"revenue", "margin", "mean_value", "median_value"}
 
 

@@ -85,6 +85,19 @@ _BY_STAGE = {
         "share": "how much of the average text is about the topic.",
         "weight": "a word's share of its topic, or a topic's share of its text.",
     },
+    "recommend": {
+        "score": "what the offers are ranked by; it does not compare baskets.",
+        "confidence": "of the baskets with the item that is the reason (or of all, if there is "
+        "none), the share that hold the offer.",
+        "hit_rate": "the share of tested baskets whose hidden item was offered.",
+        "mrr": "the mean of 1 / the rank of that offer.",
+        "coverage": "of the items that could be offered, the share that were.",
+        "answered": "the share of baskets that got an offer.",
+    },
+    "duplicates": {
+        "score": "the share of their runs of three words that this text and the kept one have in "
+        "common.",
+    },
     "similar": {"score": "a similarity for cosine and Jaccard; otherwise a distance."},
     "classify": {
         "support": "",

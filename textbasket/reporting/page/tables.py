@@ -67,19 +67,20 @@ def _cut(data: dict[str, Any], size: int) -> None:
     left_out = [data["chosen"].format(f"{size:,} of {rows:,} rows")] * (size < rows)
     left_out += [f"the first {kept:,} of {width:,} columns"] * (kept < width)
     cap = f"This page and its download hold {' and '.join(left_out)}." if left_out else ""
-    data.update(size=size, cap=cap)
+    order = np.argsort(data["places"] or range(size)).tolist()
+    data.update(size=size, cap=cap, order=order)
 
 
 def _column(block: Table, head: pa.Table, place: int) -> dict[str, Any]:
     """Each distinct text once; and for numbers, their exact values too."""
     name, column = head.column_names[place], head[place]
-    texts, heading = shown(read_as(head, name), column), name.replace("_", " ")
+    texts = shown(read_as(head, name), column)
     if (block.stage, name) == ("entities", "label"):
-        texts, heading = list(map(kind_of_name, texts)), "kind"
+        texts = list(map(kind_of_name, texts))
     encoded = pc.dictionary_encode(pa.array(texts, pa.string()))
     data = {
         "name": name,
-        "heading": block.headings.get(name) or heading,
+        "heading": block.headings.get(name) or name.replace("_", " "),
         "labels": encoded.dictionary.to_pylist(),
         "codes": encoded.indices.to_pylist(),
         "is_list": is_list(column.type),

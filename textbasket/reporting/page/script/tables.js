@@ -30,7 +30,6 @@ class DataTable {
     Object.assign(this, dataIn(element), { element, filter, lines: [] });
     for (const column of this.columns) column.texts = column.codes.map((code) => column.labels[code]);
     this.shown = this.columns.filter((column) => !column.hidden);
-    this.order = [...Array(this.size).keys()].sort((a, b) => (this.places ? this.places[a] - this.places[b] : 0));
     this.headers = all("th", element);
     this.headers.forEach((header, place) => { header.firstChild.onclick = () => this.sortBy(place); });
     this.part("previous").onclick = () => this.turn(-1);
