@@ -22,7 +22,7 @@ _TOPIC_TABLES = (
     "topics", "terms", "documents", "groups", "distinctive", "typical", "skipped", "scores",
     "main",
 )  # fmt: skip
-_NO_SUBJECTS = ("mentions", "urls", "emails")
+NO_SUBJECTS = ("mentions", "urls", "emails")
 
 
 class TopicOptions(WordOptions, EmbeddingOptions, total=False):
@@ -109,7 +109,7 @@ def topics(
     if save:
         check_destination(save)
     by_meaning, embedder = _goes_by_meaning(method, options), None
-    corpus, words, pruning = counting_from(source, options, drop=_NO_SUBJECTS)
+    corpus, words, pruning = counting_from(source, options, drop=NO_SUBJECTS)
     if by_meaning:
         embedder = Embedder.of(options, words.drop, options.get("language"))
         if iterations:

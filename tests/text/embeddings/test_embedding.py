@@ -159,7 +159,7 @@ def test_offline_a_fetched_model_works_and_the_error_names_the_other_ways(monkey
         raise OSError("no route to host")
 
     assert shell("models", "download", "embedding").exit_code == 0
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", offline)
+    monkeypatch.setattr(huggingface_hub, "model_info", offline)
     assert len(embed(TEXTS)) == 3
     with pytest.raises(DataError, match=r"no route.*models download some/other.*--vectors"):
         embed(TEXTS, embedding_model="some/other")
@@ -173,7 +173,10 @@ def test_only_weights_and_settings_are_fetched(monkeypatch, tmp_path):
         fetched.append(name)
         return str(tmp_path / name)
 
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: present)
+    def info(*_, **__):
+        return huggingface_hub.ModelInfo(id="", siblings=[{"rfilename": one} for one in present])
+
+    monkeypatch.setattr(huggingface_hub, "model_info", info)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     with pytest.raises(DataError, match="no ONNX export"):
         locate_encoder("some/other")
@@ -222,6 +225,7 @@ def test_given_vectors_are_scaled_and_matched_by_id(tmp_path):
     [
         (np.ones((2, 4)), "2 rows, for 3 documents"),
         (np.full((3, 4), np.nan), "finite"),
+        (np.zeros((3, 4)), "only zeros"),
         ([1, 2, 3], "matrix"),
         ([[1], [2, 3], ["x"]], "matrix"),
         (pd.DataFrame({"doc": [1, 2], "v1": 1}), "no row for 1 document"),

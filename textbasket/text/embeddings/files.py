@@ -26,8 +26,8 @@ _SETTINGS = re.compile(
 _ON_THE_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?", re.ASCII)
 
 
-def locate_encoder(name: str, *, fetch: bool = True) -> Path:
-    """The folder that holds it. One that is not on this machine is fetched, if that is allowed."""
+def locate_encoder(name: str) -> Path:
+    """The folder that holds it. One that is not on this machine is fetched."""
     folder = Path(name).expanduser()
     if name and folder.is_dir():
         if not (folder / TOKENIZER).is_file() or not weights_in(folder):
@@ -52,8 +52,6 @@ def locate_encoder(name: str, *, fetch: bool = True) -> Path:
         raise UsageError(f"{name!r} can't be the name of a model: {error}") from None
     if isinstance(cached, str) and weights_in(Path(cached).parent):
         return Path(cached).parent
-    if not fetch:
-        raise DataError(f"The sentence encoder {name} is not on this machine.", public=True)
     return _fetch(name, repository, revision)
 
 
@@ -63,7 +61,7 @@ def weights_in(folder: Path) -> Path | None:
 
 def _fetch(name: str, repository: str, revision: str | None) -> Path:
     """Only weights and JSON are fetched. The weights come last, so they show that all is there."""
-    from huggingface_hub import constants, hf_hub_download, list_repo_files
+    from huggingface_hub import constants, hf_hub_download, model_info
     from huggingface_hub.utils import tqdm
 
     class NoBar(tqdm):
@@ -73,7 +71,9 @@ def _fetch(name: str, repository: str, revision: str | None) -> Path:
     note(f"Fetching the sentence encoder {name}, once, into {constants.HF_HUB_CACHE}.")
     try:
         with progress("Fetching"):
-            present = list_repo_files(repository, revision=revision)
+            # With no limit, a firewall that never answers would stall a report.
+            info = model_info(repository, revision=revision, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            present = [one.rfilename for one in info.siblings or ()]
             weights = _export_among(present, name)
             wanted = [
                 one for one in present if _SETTINGS.fullmatch(one) or one == f"{weights}_data"

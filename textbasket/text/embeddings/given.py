@@ -32,6 +32,8 @@ def given_vectors(given: Any, corpus: Corpus) -> np.ndarray:
             "needs one for each, in their order, after any --where, --split or --distinct.",
             public=True,
         )
+    if len(vectors) and not vectors.any():
+        raise DataError("--vectors holds only zeros.", public=True)
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
     # Those that `embed` wrote stay as they are, to the last digit.
     lengths[(lengths == 0) | (np.abs(lengths - 1) < 1e-5)] = 1
