@@ -21,6 +21,7 @@ from textbasket.stages.stage import Stage, stage
     subject="Baskets",
     tables=["recommend", "metrics", "thresholds"],
     needs={"metrics": "--holdout"},
+    rows_from={"recommend": "--for"},
     picture=[Bars("item", "score"), Bars("method", "hit_rate")],
 )
 def recommend(

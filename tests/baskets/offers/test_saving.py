@@ -1,6 +1,7 @@
 """Saved models: what they hold, and that they answer as the fitted ones do."""
 
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -82,3 +83,28 @@ def test_parts_that_do_not_fit_are_refused(saved, tmp_path, name, change):
     FORMAT.save(tmp_path / "bad", model.fields, arrays)
     with pytest.raises(tb.DataError, match="damaged"):
         tb.Recommender.load(tmp_path / "bad")
+
+
+def test_excluded_items_are_not_offered_by_a_saved_model(saved):
+    table = tb.recommend(SHOP, model=saved[0], given="gin", exclude="Tonic*")
+    assert "milk" in set(table["item"])
+    assert "tonic water" not in set(table["item"])
+
+
+def test_kept_columns_come_from_the_baskets_that_get_the_offers(saved):
+    today = TODAY.assign(till=["a", "a", "b", "c"])
+    for source, others in ((today, None), (SHOP, today)):
+        table = tb.recommend(source, model=saved[0], for_=others, per_basket=1, keep="till")
+        assert table["till"].tolist() == ["a", "b", "c"]
+
+
+def test_a_file_of_format_1_gives_the_offers_that_it_gave():
+    """Fitted on the sample shop's Riverside store, with its customers."""
+    model = tb.Recommender.load(Path(__file__).parent / "saved" / "version-1.offers")
+    found = model.offer(["pasta", "gin"], customer="C292", top=3)
+    assert [(one.item, one.because) for one in found] == [
+        ("tonic water", ("gin",)),
+        ("tomato sauce", ("pasta",)),
+        ("parmesan", ("pasta",)),
+    ]
+    assert [one.score for one in found] == pytest.approx([0.176239, 0.09439, 0.065188], abs=1e-5)

@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.advice import NON_PRODUCTS
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.loading.naming import Spellings, name_items
+from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.ragged import Ragged
 from textbasket.core.errors import did_you_mean
-from textbasket.core.notes import counted, listed, warn
+from textbasket.core.notes import counted, listed, muted, warn
 from textbasket.reading.values.spelling import spelling_keys
 
 UNKNOWN = -1
@@ -52,6 +54,17 @@ class Catalogue:
             bare = [name.removesuffix(f" ({code})") for name, code in pairs]
             names = pa.array(bare, pa.string())
         return ~np.asarray(pc.match_substring_regex(names, NON_PRODUCTS), bool)
+
+    def excluded(self, options: BasketOptions) -> np.ndarray:
+        """The items that --exclude matches, by name or by code."""
+        marks, no_pairs = np.zeros(len(self), bool), np.empty(0, np.int64)
+        only: BasketOptions = {"exclude": options["exclude"], "case_sensitive": self.case_sensitive}
+        for labels in (self.names, self.codes) if options["exclude"] else ():
+            if labels is not None:
+                spellings = Spellings(labels, np.ones(len(self), int), None, no_pairs, no_pairs)
+                with muted():
+                    marks |= name_items(spellings, only, ())[1]
+        return marks
 
     @cached_property
     def _by_name(self) -> dict[str, int]:

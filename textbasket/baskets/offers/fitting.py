@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from textbasket.baskets.offers.ranker import Ranker, train_ranker
 from textbasket.baskets.offers.shop import Shop
 from textbasket.baskets.offers.signals import Shelf, candidates
-from textbasket.baskets.offers.timeline import Histories, Timeline
+from textbasket.baskets.offers.timeline import NOBODY, Histories, Timeline
 from textbasket.baskets.ragged import Ragged
 from textbasket.core.run import current_run
 from textbasket.execution.threads import map_threads
@@ -16,6 +16,7 @@ _MOST_QUESTIONS = 30_000
 _QUESTIONS_PER_BASKET = 8
 _QUESTIONS_PER_TASK = 500
 _SHORT_SHARE = 0.2
+_NAMELESS_SHARE = 0.1
 
 
 def fit(sales: Timeline, products: np.ndarray) -> tuple[Shop, Ranker]:
@@ -42,11 +43,12 @@ def _learn_ranker(sales: Timeline, products: np.ndarray) -> Ranker:
     if not len(rows):
         return Ranker.untrained()
     shown, hidden = _questions(sales.contents.take(rows), random)
+    # Even a shop that knows all its customers will be asked about a stranger.
+    customers = np.where(random.random(len(rows)) < _NAMELESS_SHARE, NOBODY, sales.customers[rows])
 
     def answerable(first: int) -> tuple[np.ndarray, ...]:
         some = np.arange(first, min(first + _QUESTIONS_PER_TASK, len(rows)))
-        asked = (shown.take(some), sales.customers[rows[some]])
-        items, signals = candidates(shop, shelf, histories, *asked)
+        items, signals = candidates(shop, shelf, histories, shown.take(some), customers[some])
         found, answers = np.nonzero(items == hidden[some, None])
         return items[found], signals[found], answers, rows[some[found]]
 

@@ -33,10 +33,7 @@ def fit_and_offer(source: Source, request: Request, save: Path | None, private: 
     """With `private`, the saved model holds the customers too."""
     by = request.options["by"]
     baskets = load_baskets(source, request.options, _ROLES, [by])
-    by_period = by is not None and not baskets.lines.columns
-    baskets = _with_sure_times(
-        baskets, any([request.holdout, save, by_period, _is_personal(request)])
-    )
+    baskets = _with_sure_times(baskets, any([request.holdout, save, by, _is_personal(request)]))
     _require_customers(baskets, request, private)
     note_single_items(baskets)
     others = None if request.others is None else load_like(request.others, baskets, ["customer"])
@@ -79,7 +76,7 @@ def apply_model(source: Source, request: Request, path: Path) -> Result:
             recommender = recommender.remembering(_with_sure_times(baskets, True))
         if request.others is not None:
             others = load_like(request.others, baskets, ["customer"])
-    recommender = recommender.within(_allowed(items, request))
+    recommender = recommender.within(_allowed(items, request) & ~items.excluded(request.options))
     _note_strangers(items, recommender.model.customers, request, others)
     table = _offers_table(recommender, request, others)
     return Result({"recommend": table}, personal=_personal_columns(request, others))

@@ -12,8 +12,7 @@ MOST_LINKS = 200
 COMMON_ITEMS = 3000
 """How many items get regression weights. The time that takes is cubic in them."""
 _RIDGE = 30.0
-_RIDGE_PER_SALE = 0.5
-_COSINE_SHARE = 0.1
+_RIDGE_PER_SALE = 0.4
 _ITEMS_PER_TASK = 256
 
 
@@ -121,7 +120,7 @@ def _strongest(
             other = met[place]
             cosine = weighted[other] / np.sqrt((totals[item] + _RIDGE) * (totals[other] + _RIDGE))
             pull = pulls[row, places[other]] if min(row, places[other]) >= 0 else 0.0
-            weakness[place] = -abs(pull) - _COSINE_SHARE * cosine
+            weakness[place] = -abs(pull) - cosine
         lengths[item - first] = min(count, most)
         best = np.argpartition(weakness[:count], most)[:most] if count > most else np.arange(count)
         for place in best:

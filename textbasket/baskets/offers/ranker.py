@@ -12,7 +12,7 @@ _BATCH = 64
 _EPOCHS = 5
 _LEAST_STEPS = 150
 _RATE = 0.015
-_PENALTY = 30.0
+_PENALTY = 20.0
 
 
 class Ranker(NamedTuple):

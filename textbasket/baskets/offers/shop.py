@@ -11,6 +11,7 @@ from textbasket.baskets.offers.timeline import NOBODY, Timeline
 _TRENDS = (0.15, 0.04, 0.01)
 _LINK_HALF_LIFE = 0.15
 _LEAST_WEIGHT = 0.05
+_SIZE_POWER = 0.25
 TRAITS = 6
 
 
@@ -51,7 +52,7 @@ class Shop(NamedTuple):
             (summed(np.log(sizes)) + 3 * usual_size) / (counts + 3),
             np.log(_repeat_rates(sales, items)),
         ]
-        weights = (0.5 ** (ages / _LINK_HALF_LIFE) + _LEAST_WEIGHT) / np.sqrt(sizes)
+        weights = (0.5 ** (ages / _LINK_HALF_LIFE) + _LEAST_WEIGHT) / sizes**_SIZE_POWER
         weights = (weights * len(sales) / (weights.sum() or 1)).astype(np.float32)
         totals = summed(weights).astype(np.float32)
         return cls(

@@ -12,17 +12,16 @@ from textbasket.execution.kernels import helper, kernel
 
 CANDIDATES = 100
 NO_ITEM = -1
-SIGNALS = 21 + TRAITS
+SIGNALS = 22 + TRAITS
 """A saved ranker has a weight for each, so any change to them needs a new version of the file."""
 NEARNESS, OWN_SHARE = 8, 10
 """The places of two signals that an offer's reason depends on."""
 
 # What is added up for each item that a basket leads to.
-_PULL, _CONFIDENCE, _BEST, _LATELY, _REVERSE, _LINKED, _NEAR = range(7)
-_BOUGHT, _SLOW, _FAST, _ALIKE, _FRESH, _TASTE, _HELD, _SUMS = range(7, 15)
+_PULL, _TOP_PULL, _CONFIDENCE, _BEST, _LATELY, _REVERSE, _TOP_REVERSE, _LINKED, _NEAR = range(9)
+_BOUGHT, _SLOW, _FAST, _ALIKE, _FRESH, _HELD, _SUMS = range(9, 16)
 _SLOW_HALF_LIFE, _FAST_HALF_LIFE = 0.4, 0.08
 _NEIGHBOURS = 4
-_TASTE_ITEMS = 30
 
 
 class Shelf(NamedTuple):
@@ -103,9 +102,7 @@ def _gather(
         own = members[offsets[basket] : offsets[basket + 1]]
         size = max(len(own), 1)
         _follow_links(own, counts, totals, links, tally)
-        visits, slow, fast, absence = _recall(
-            customers[basket], size, histories, links, totals, tally
-        )
+        visits, slow, fast, absence = _recall(customers[basket], size, histories, tally)
         # The rarer the basket's items are, the more the best sellers have to stand in.
         familiar, fallback = 0, 0.05 if len(own) else 0.3
         for item in own:
@@ -145,13 +142,14 @@ def _gather(
                 np.sqrt(found[_FAST] / (fast + 1)),
                 np.sqrt(found[_ALIKE]),
                 found[_FRESH],
-                np.log(found[_TASTE] + 0.001),
                 1.0 * (found[_BOUGHT] > 0),
                 np.log(1.0 + len(own)),
                 1.0 * (len(own) == 0),
                 np.log(1.0 + visits),
                 familiar / size,
                 absence,
+                np.log(1 + 100 * found[_TOP_PULL]),
+                np.log(found[_TOP_REVERSE] + 0.003),
             )
             for number in range(len(values)):
                 signals[basket, column, number] = values[number]
@@ -179,6 +177,9 @@ def _follow_links(
             sums[slot, _LATELY] += links.weighted[link] / (totals[item] + 10)
             sums[slot, _REVERSE] += links.weighted[link] / (totals[target] + 10)
             sums[slot, _LINKED] += confidence > 0
+            sums[slot, _TOP_PULL] = max(sums[slot, _TOP_PULL], links.pulls[link])
+            reverse = links.both[link] / (counts[target] + 5)
+            sums[slot, _TOP_REVERSE] = max(sums[slot, _TOP_REVERSE], reverse)
         # Items are numbered by code or name, so the next ones are often other sizes or flavours.
         for other in range(max(item - _NEIGHBOURS, 0), min(item + _NEIGHBOURS + 1, len(counts))):
             if other != item:
@@ -187,7 +188,7 @@ def _follow_links(
 
 @helper
 def _recall(
-    customer: int, size: int, histories: Histories, links: Links, totals: np.ndarray, tally: _Tally
+    customer: int, size: int, histories: Histories, tally: _Tally
 ) -> tuple[int, float, float, float]:
     """Add the customer's purchases. Gives their baskets, counted plainly and at both rates of
     decay, and how long they have been away, from 0 to 1."""
@@ -213,11 +214,4 @@ def _recall(
             sums[slot, _FAST] += fast
             sums[slot, _ALIKE] += likeness * slow
             sums[slot, _FRESH] = slow
-    end = histories.offsets[last]
-    latest = histories.members[max(histories.offsets[first], end - _TASTE_ITEMS) : end]
-    for item in latest:
-        for link in range(links.offsets[item], links.offsets[item + 1]):
-            slot = slots[links.targets[link]]
-            if slot:
-                sums[slot, _TASTE] += links.weighted[link] / (totals[item] + 10) / len(latest)
     return last - first, all_slow, all_fast, absence
