@@ -40,7 +40,7 @@ def cluster_rows(rows: Rows, k: int | str, method: str, wanted: Features) -> dic
     matrix = weighting(rows.counts)
     order = rows.content_order()
     filled = np.diff(matrix.indptr) > 0 if rows.vectors is None else rows.vectors.any(axis=1)
-    order = order[filled[order]]
+    order = order[np.asarray(filled)[order]]
     matrix, vectors = matrix[order], None if rows.vectors is None else rows.vectors[order]
     if empty := len(rows) - len(order):
         note(f"No cluster for {rows.several(empty)} with no {rows.feature_noun}.", public=True)
