@@ -154,8 +154,8 @@ def informative(
     rows = load_rows(source, options, Needs(keep="negations"), label)
     if test == "gain":
         return information_gain(rows, pruning)
+    from textbasket.learning.experiments.regression import numeric_labels
     from textbasket.learning.models.anova import analysis_of_variance
-    from textbasket.learning.models.regression import numeric_labels
 
     otherwise = "For classes, leave out --test."
     rows, numbers = numeric_labels(rows, options.get("decimal"), "--test anova", otherwise)
@@ -219,7 +219,7 @@ def classify(
     if math.inf in (benefit, cost):
         raise UsageError("--benefit and --cost take finite numbers.")
     rows, training = _to_learn_from(source, label, method or "svm", options)
-    from textbasket.learning.models.classification import classify_rows
+    from textbasket.learning.experiments.classification import classify_rows
 
     stakes = None if benefit is None or cost is None else (benefit, cost)
     return Result(classify_rows(rows, method, positive, stakes, training), personal=rows.personal)
@@ -258,7 +258,7 @@ def regress(
         return apply_saved(options["model"], "regress", source, options, own)
     method = method or "ridge"
     rows, training = _to_learn_from(source, label, method, options)
-    from textbasket.learning.models.regression import regress_rows
+    from textbasket.learning.experiments.regression import regress_rows
 
     tables = regress_rows(rows, method, training, options.get("decimal"))
     return Result(tables, personal=rows.personal)

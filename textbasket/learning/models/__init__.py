@@ -1,1 +1,1 @@
-"""Classifiers and regressions, and how well they do."""
+"""Learners, what they learn, and its files; and what single features say about a label."""

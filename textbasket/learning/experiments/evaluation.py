@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from textbasket.core.errors import DataError
 from textbasket.core.notes import muted
 from textbasket.core.run import current_run
+from textbasket.learning.experiments.units import units_of
 from textbasket.learning.fitting import map_fits, map_quietly
 from textbasket.learning.models.methods import Method
 from textbasket.learning.models.model import Inputs, Learner, Model
-from textbasket.learning.models.units import units_of
 from textbasket.learning.rows import Rows
 from textbasket.learning.settings import Features, Training
 from textbasket.learning.splits import Split, folds_of, held_out

@@ -8,10 +8,10 @@ import numpy as np
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
-from textbasket.learning.models.evaluation import Experiment, Tested
-from textbasket.learning.models.intervals import metric_table
+from textbasket.learning.experiments.evaluation import Experiment, Tested
+from textbasket.learning.experiments.intervals import metric_table
+from textbasket.learning.experiments.outcomes import all_tables
 from textbasket.learning.models.methods import METHODS
-from textbasket.learning.models.outcomes import all_tables
 from textbasket.learning.rows import Rows
 from textbasket.learning.settings import Training
 from textbasket.reading.values.column import BLANK

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note, warn
+from textbasket.learning.experiments.evaluation import Experiment
 from textbasket.learning.models.applying import answers, predictions
-from textbasket.learning.models.evaluation import Experiment
 from textbasket.learning.models.explaining import feature_table, rule_table
 from textbasket.learning.models.saving import save_model
 from textbasket.learning.rows import Rows

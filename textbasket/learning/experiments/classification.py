@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, LimitError, did_you_mean
 from textbasket.core.notes import counted, listed, note
-from textbasket.learning.models.class_metrics import ClassMetrics, Stakes
-from textbasket.learning.models.evaluation import Experiment, Tested
-from textbasket.learning.models.intervals import metric_table
+from textbasket.learning.experiments.class_metrics import ClassMetrics, Stakes
+from textbasket.learning.experiments.evaluation import Experiment, Tested
+from textbasket.learning.experiments.intervals import metric_table
+from textbasket.learning.experiments.outcomes import all_tables
 from textbasket.learning.models.methods import METHODS
-from textbasket.learning.models.outcomes import all_tables
 from textbasket.learning.rows import Rows, require_classes
 from textbasket.learning.settings import Training
 from textbasket.reading.values.column import Column

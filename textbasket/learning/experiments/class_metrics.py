@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from textbasket.learning.models.curves import Ranking
-from textbasket.learning.models.evaluation import Tested
+from textbasket.learning.experiments.curves import Ranking
+from textbasket.learning.experiments.evaluation import Tested
 from textbasket.learning.rows import group_sums, membership
 
 Stakes = tuple[float, float]
