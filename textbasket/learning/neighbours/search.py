@@ -14,6 +14,7 @@ COSINE, JACCARD, EUCLIDEAN, MANHATTAN = range(4)
 _PAIRS_IN_A_BLOCK = 1 << 22
 # Scores are rounded, so that equal ones tie and a copy scores exactly 1 or 0.
 _STEPS = 1e12
+_RUN = 64
 
 
 class Points(NamedTuple):
@@ -85,6 +86,11 @@ def _search(
     scores: np.ndarray,
 ) -> None:
     """`products` has the dense parts' for each query, or else one row of zeros for all."""
+    # A similarity is at most what is shared, over this and the query's size.
+    smallest = 1.0
+    for size in sizes:
+        if metric == COSINE and size:
+            smallest = min(smallest, size)
     for place in range(len(found)):
         query, shared = first + place, products[place % len(products)]
         for cell in range(starts[query], starts[query + 1]):
@@ -97,20 +103,34 @@ def _search(
                 for entry in range(len(rows)):
                     shared[rows[entry]] += weight * theirs[entry]
         size, bar = query_sizes[query], scores[place, 0]
-        for row in range(len(sizes) if size else 0):
-            both = shared[row]
+        for begin in range(0, len(sizes) if size else 0, _RUN):
+            run = shared[begin : begin + _RUN]
+            # Most runs hold no row that shares enough, and that is quick to see.
+            if metric <= JACCARD and not _any_above(run, bar * size * smallest):
+                continue
+            for row in range(begin, begin + len(run)):
+                both = shared[row]
+                if metric == COSINE:
+                    score = both / (size * sizes[row])
+                elif metric == JACCARD:
+                    score = both / (size + sizes[row] - both)
+                else:
+                    score = 2 * both - size - sizes[row]
+                if score > bar and sizes[row] and row != own_rows[query]:
+                    score = np.rint(score * _STEPS) / _STEPS
+                    if score > bar:
+                        _replace_worst(found[place], scores[place], row, score)
+                        bar = scores[place, 0]
+        for row in range(len(shared)):
             shared[row] = 0
-            if metric == COSINE:
-                score = both / (size * sizes[row])
-            elif metric == JACCARD:
-                score = both / (size + sizes[row] - both)
-            else:
-                score = 2 * both - size - sizes[row]
-            if score > bar and sizes[row] and row != own_rows[query]:
-                score = np.rint(score * _STEPS) / _STEPS
-                if score > bar:
-                    _replace_worst(found[place], scores[place], row, score)
-                    bar = scores[place, 0]
+
+
+@helper
+def _any_above(values: np.ndarray, bar: float) -> bool:
+    above = 0
+    for place in range(len(values)):
+        above += values[place] > bar
+    return above > 0
 
 
 @helper
