@@ -28,13 +28,13 @@ _ROW = "row of the frame"
 def kept_columns(
     table: pa.Table, keep: Sequence[str], read: Sequence[object], source: Source, per_customer: bool
 ) -> dict[str, pa.Array] | None:
-    """A value for each row, from the first of `read` that has all its ids. None if none does."""
+    """A value for each row, from the first corpus or baskets of `read` with all its ids, if any."""
     with running({}, read=[]):  # What is read here is not what the stage read.
         for one in read:
+            found = None
             if isinstance(one, Corpus):
                 found = _of_documents(table, keep, one)
-            else:
-                assert isinstance(one, Baskets)
+            elif isinstance(one, Baskets):
                 found = _of_baskets(table, keep, one, source, per_customer)
             if found is not None:
                 return found

@@ -161,3 +161,16 @@ def test_a_stage_may_have_a_keep_of_its_own():
         return [{"n": keep * len(tb.read_corpus(source, **options))}]
 
     assert own(["a", "b"], keep=3).n[0] == 6
+
+
+@pytest.mark.parametrize("read", [lambda frame: frame, tb.read_corpus])
+def test_keep_takes_the_columns_of_the_rows_that_are_predicted(read):
+    known = pd.DataFrame({"text": ["tea", "jam"] * 6, "kind": ["a", "b"] * 6, "url": "old"})
+    new = pd.DataFrame({"text": ["jam", "tea"], "url": ["x", "y"]})
+    assert list(tb.classify(known, label="kind", predict=read(new), keep="url").url) == ["x", "y"]
+
+
+def test_keep_takes_the_columns_of_the_baskets_that_get_offers():
+    new = pd.DataFrame({"receipt": ["R0001"], "item": "gin", "store": "Online"})
+    found = tb.recommend(SHOP, for_=new, method="rules", per_basket=1, keep="store")
+    assert list(found.store) == ["Online"]

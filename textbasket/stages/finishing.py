@@ -54,7 +54,7 @@ class Finishing:
         for option, parameter in self._stage.parameters.items():
             other = self._checked[option]
             if parameter.flag == self._stage.rows_from.get(name) and other is not None:
-                read, source = read[-1:], other
+                read, source = [other, *read[-1:]], other
         per_customer = self._checked.get("per") == "customer"
         found = kept_columns(table, self._keep, read, source, per_customer)
         if found is None and name == result.main:

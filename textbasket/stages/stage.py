@@ -137,7 +137,7 @@ def stage(
     `matrix` says that its `Result` has one.
     `picture` is drawn above its tables on a page: `Bars`, or a function that gives a `Chart`.
     `rows_from` has, for a table about another file than the source, the option that names that
-    file, as in {"classify": "--predict"}. --keep then takes its columns.
+    file, as in {"predictions": "--predict"}. --keep then takes its columns.
 
     Example:
       @textbasket.stage

@@ -76,7 +76,7 @@ def _before(clock: float, count: int, unit: str) -> str:
     else:
         month = moment.astype("M8[M]") - count * (12 if unit == "y" else 1)
         moment = min(month + (moment - moment.astype("M8[M]")), month + 1 - np.timedelta64(1, "s"))
-    moment = max(moment, np.datetime64("1700-01-01T00:00:00"))
+    moment = max(moment, np.datetime64("1000-01-01T00:00:00"))
     return str(moment if unit in ("s", "min", "h") else moment.astype("M8[D]"))
 
 

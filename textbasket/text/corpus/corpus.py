@@ -133,6 +133,11 @@ class Corpus:
         return to_frame(pa.table({"doc": self.ids} | columns))
 
     @property
+    def options(self) -> CorpusOptions:
+        """How it was read."""
+        return self._options
+
+    @property
     def has_times(self) -> bool:
         """Whether a column was named or recognised as saying when each document is from."""
         return bool(self._options.get("time")) or any(self._records.shapes.values())
