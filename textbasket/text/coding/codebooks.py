@@ -19,7 +19,8 @@ from textbasket.reading.names import first_present, headers
 from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import as_table, open_table
 from textbasket.reading.table import Table
-from textbasket.reading.values.column import BLANK, Column, encode
+from textbasket.reading.values.column import BLANK, Column, encode, places_in
+from textbasket.reading.values.spelling import spelling_keys
 
 _CODE = headers("code, category, theme, key, label, topic, codes")
 _PATTERN = headers("pattern, word, term, keyword, phrase, query")
@@ -77,9 +78,8 @@ def _of_entries(name: str, entries: Iterable[_Entry]) -> Codebook:
 
 def _codebook(name: str, codes: Column, patterns: pa.Array) -> Codebook:
     """Each row has a code and a pattern, which may be blank. A code is spelt as it first was."""
-    firsts: dict[str, str] = {}
-    spelt = [firsts.setdefault(code.casefold(), code) for code in codes.values.to_pylist()]
-    codes = codes.renamed(pa.array(spelt, pa.string()))
+    keys = spelling_keys(codes.values)
+    codes = codes.renamed(codes.values.take(places_in(keys, keys)))
     # Spreadsheets need an apostrophe before a minus sign, and may leave it in their CSV.
     own = encode("pattern", pc.replace_substring_regex(patterns, r"^\s*'?[-−–]\s*", "-"))
     rows = np.flatnonzero(own.codes != BLANK)
