@@ -1,9 +1,10 @@
 """Column names, as users type them and as exports spell them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+
+from textbasket.reading.normal_forms import normal_form
 
 
 def headers(names: str) -> tuple[str, ...]:
@@ -11,21 +12,20 @@ def headers(names: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in names.split(","))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 16)
 def header_key(name: str) -> str:
     """What `Order ID`, `order_id` and `OrderId` have in common."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
+    folded = normal_form("NFKC", name).casefold()
     return re.sub(r"[\s_\-.:/()]+", "", folded).rstrip("#") + "no" * folded.strip().endswith("#")
 
 
 def first_present(columns: Sequence[str], wanted: Iterable[str]) -> str | None:
     """The column that has the earliest of the wanted headers."""
-    by_key = {header_key(column): column for column in reversed(columns)}
+    keys = list(map(header_key, columns))
+    known = set(keys)
     for header in wanted:
-        if header in columns:
-            return header
-        if header_key(header) in by_key:
-            return by_key[header_key(header)]
+        if header_key(header) in known:
+            return header if header in columns else columns[keys.index(header_key(header))]
     return None
 
 

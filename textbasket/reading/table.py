@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from statistics import median_low
 
 import pyarrow as pa
@@ -64,6 +64,11 @@ class Table:
         """Each row is a list, and nothing more."""
         return self.columns == [LIST_COLUMN] and LIST_COLUMN in self.list_columns
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Of the columns. A one-hot table has too many to search for each."""
+        return {name: place for place, name in reversed(list(enumerate(self.columns)))}
+
     def outline(self) -> "Table":
         """The table's description, without the means to read it."""
         return replace(self, parts=partial(iter, ()), as_lists=None)
@@ -74,9 +79,8 @@ class Table:
 
     def with_constants(self, values: Mapping[str, str | None]) -> "Table":
         """With a column of one value for each of these that it lacks."""
-        added = {
-            name: one for name, one in values.items() if not first_present(self.columns, [name])
-        }
+        keys = set(map(header_key, self.columns))
+        added = {name: one for name, one in values.items() if header_key(name) not in keys}
         if not added:
             return self
         width, cells = len(self.columns), [value or "" for value in added.values()]
@@ -91,6 +95,8 @@ class Table:
 
     def column(self, wanted: str, flag: str) -> str:
         """The column that a user named, in any letter case."""
+        if wanted in self.places:
+            return wanted
         if found := first_present(self.columns, [wanted]):
             return found
         raise DataError(
@@ -106,9 +112,9 @@ class Table:
     def sample_of(self, column: str) -> list[str]:
         """The column's first values that are not blank."""
         if column not in self._samples:
-            index = self.columns.index(column)
-            cells = (row[index].strip(SPACES) for row in self.sample if index < len(row))
-            self._samples[column] = [cell for cell in cells if cell]
+            index = self.places[column]
+            cells = filter(None, [row[index] for row in self.sample if index < len(row)])
+            self._samples[column] = [text for cell in cells if (text := cell.strip(SPACES))]
         return self._samples[column]
 
     def describe(self) -> str:
@@ -144,7 +150,7 @@ def _widened(
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(1 for cell in row if cell.strip(SPACES))
+    return len(row) - sum(row.count(cell) for cell in set(row) if not cell.strip(SPACES))
 
 
 def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> int:

@@ -1,16 +1,17 @@
 """What a table's first rows look like, whatever its header says."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import mean
 from typing import Literal
 
 from textbasket.reading.roles import are_dates
 
 Kind = Literal["blank", "dates", "ids", "numbers", "words", "prose", "mixed"]
 Row = Sequence[str]
-PADDING = r"(?i)^(nan|na|n/a|<na>|null|none|0|-|\?)$"
+_FILLERS = frozenset(["nan", "na", "n/a", "<na>", "null", "none", "0", "-", "?"])
+PADDING = f"(?i)^({'|'.join(map(re.escape, sorted(_FILLERS)))})$"
 """What may fill a short row up to the width of the longest."""
 _ID = re.compile(r"\D{0,4}\d[\d-]*|[\da-fA-F-]{16,}")
 _NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,: ]*[^\w\s]?")
@@ -23,13 +24,15 @@ def kind_of(cells: Sequence[str]) -> Kind:
         return "blank"
     if are_dates(cells):
         return "dates"
-    if all(map(_ID.fullmatch, cells)):
+    uses = Counter(cells)
+    if all(map(_ID.fullmatch, uses)):
         return "ids"
-    if all(map(_NUMBER.fullmatch, cells)):
+    if all(map(_NUMBER.fullmatch, uses)):
         return "numbers"
-    if mean(len(cell.split(maxsplit=50)) for cell in cells) >= _WORDS_IN_PROSE:
+    words = sum(n * len(cell.split(maxsplit=50)) for cell, n in uses.items())
+    if words >= _WORDS_IN_PROSE * len(cells):
         return "prose"
-    coded = sum(bool(_ID.fullmatch(cell) or _NUMBER.fullmatch(cell)) for cell in cells)
+    coded = sum(n for cell, n in uses.items() if _ID.fullmatch(cell) or _NUMBER.fullmatch(cell))
     return "words" if 5 * coded < len(cells) else "mixed"
 
 
@@ -39,8 +42,8 @@ def cells_at(rows: Sequence[Row], place: int) -> list[str]:
 
 def members(row: Row) -> list[str]:
     """Its cells as a basket would hold them."""
-    cells = (cell.strip().casefold() for cell in row)
-    return [cell for cell in cells if cell and not re.match(PADDING, cell)]
+    cells = map(str.casefold, map(str.strip, row))
+    return [cell for cell in cells if cell and cell not in _FILLERS]
 
 
 def comes_in_runs(cells: Sequence[str]) -> bool:
@@ -72,9 +75,9 @@ def items_move(rows: Sequence[Row]) -> bool:
 def keeps_to_columns(rows: Sequence[Row]) -> bool:
     """Whether these are the rows of a table, and not lists of items."""
     widths = [len(members(row)) for row in rows]
-    kinds = [kind_of(cells_at(rows, place)) for place in range(min(map(len, rows)))]
-    whole = {k for place, k in enumerate(kinds) if len(cells_at(rows, place)) == len(rows) > 1}
-    if len(kinds) > 1 and ("dates" in whole or (whole & {"ids", "numbers"} and "words" in whole)):
+    columns = [list(map(str.strip, cells)) for cells in zip(*rows, strict=False)]
+    whole = {kind_of(cells) for cells in columns if all(cells) and len(rows) > 1}
+    if len(columns) > 1 and ("dates" in whole or (whole & {"ids", "numbers"} and "words" in whole)):
         return True
     if len(set(widths)) > 1 or widths[0] < 2 or len(set(map(tuple, rows))) < 5:
         return False

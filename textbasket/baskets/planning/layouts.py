@@ -80,7 +80,7 @@ def _all_rows(table: Table) -> list[Row]:
     header: list[str] = []
     for number, name in enumerate(table.columns, 1):
         bare = name.removesuffix(f" {number}")
-        header.append("" if bare == "column" else bare if bare in header else name)
+        header.append("" if bare == "column" else bare if bare != name and bare in header else name)
     return [*table.preamble, header, *table.sample]
 
 
@@ -119,7 +119,7 @@ def _refuse_missing_header(table: Table, options: BasketOptions) -> None:
 
 
 def holds_only(table: Table, column: str, pattern: str) -> bool:
-    return all(re.fullmatch(pattern, cell) for cell in table.sample_of(column))
+    return all(re.fullmatch(pattern, cell) for cell in set(table.sample_of(column)))
 
 
 def _slot_columns(table: Table) -> list[str]:
@@ -129,7 +129,7 @@ def _slot_columns(table: Table) -> list[str]:
     }
     if len(slots) < 2 or list(slots.values()) not in ([*range(n, n + len(slots))] for n in (0, 1)):
         return []
-    places = [table.columns.index(name) for name in slots]
+    places = [table.places[name] for name in slots]
     rows = [[row[at] for at in places if at < len(row) and row[at].strip()] for row in table.sample]
     cells = {cell for row in rows for cell in row}
     if 2 * sum(len(set(row)) < len(row) for row in rows) > len(rows):
@@ -203,7 +203,8 @@ def marked_columns(table: Table, roles: Roles) -> list[str]:
     own_names = table.as_lists is None or len(names) < len(table.columns) or _has_gaps(table.sample)
 
     def is_marked(name: str) -> bool:
-        return all(c.lower() in _MARKS or (own_names and c == name) for c in table.sample_of(name))
+        cells = set(table.sample_of(name))
+        return all(cell.lower() in _MARKS or (own_names and cell == name) for cell in cells)
 
     return list(filter(is_marked, names))
 

@@ -16,11 +16,12 @@ from textbasket.core.errors import DataError
 from textbasket.execution.memory import release_unused
 from textbasket.reading.cells import texts_of
 from textbasket.reading.sources import Selection
-from textbasket.reading.values.column import BLANK, Column, concatenate, encode
+from textbasket.reading.values.column import BLANK, Column, concatenate, encode, places_in
 from textbasket.reading.values.numbers import are_numbers, signs_of
 from textbasket.writing.cells import is_list
 
 _LINES_WORTH_RELEASING = 1 << 23
+_CELLS_AT_ONCE = 1 << 18
 EMPTY_ROWS = "Dropped {rows} with no item."
 PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
 
@@ -148,33 +149,58 @@ def _quoted_list(cell: str, separator: str) -> list[str]:
 
 
 def _from_columns(layout: str, cells: dict[str, pa.Array], file: str) -> tuple[Column, np.ndarray]:
-    items, rows = [], []
+    """Columns are taken many at a time, end to end, so that a wide table costs as a tall one."""
+    names, arrays = list(cells), list(cells.values())
+    height = len(arrays[0])
+    used = [number for number, texts in enumerate(arrays) if texts.null_count < height] or [0]
+    step = max(1, _CELLS_AT_ONCE // max(height, 1))
+    slots, places, rows = [], [], []
+    for first in range(0, len(used), step):
+        numbers = used[first : first + step]
+        column = _end_to_end({names[number]: arrays[number] for number in numbers}, file)
+        if layout == "slots":
+            slots.append(column)
+            row = np.tile(np.arange(height), len(numbers))
+        else:
+            bought = _is_bought(column, [names[number] for number in numbers], file)
+            place, row = np.divmod(np.flatnonzero(bought), max(height, 1))
+            places.append(np.array(numbers, np.int32)[place])
+        rows.append(row.astype(np.int32))
+    item = concatenate(slots) if slots else Column("item", np.concatenate(places), pa.array(names))
+    row = np.concatenate(rows)
+    order = np.argsort(row, kind="stable")
+    return item.take(order), row[order]
+
+
+def _end_to_end(cells: dict[str, pa.Array], file: str) -> Column:
     for name, texts in cells.items():
         if is_list(texts.type):
             raise DataError(f"{file}: the column {name} holds lists. Give it as --item.")
-        if layout == "slots":
-            row = np.arange(len(texts))
-            items.append(encode("item", texts))
-        else:
-            row = np.flatnonzero(_is_bought(encode(name, texts), file))
-            items.append(Column("item", np.zeros(len(row), np.int32), pa.array([name])))
-        rows.append(row.astype(np.int32))
-    row = np.concatenate(rows)
-    order = np.argsort(row, kind="stable")
-    return concatenate(items).take(order), row[order]
+    return encode("item", pa.concat_arrays(cells.values()))
 
 
-def _is_bought(column: Column, file: str) -> np.ndarray:
-    marks = [mark.lower() for mark in column.values.to_pylist()]
-    bought = np.array([mark in YES or mark == column.name.lower() for mark in marks], bool)
-    others = [index for index, mark in enumerate(marks) if not bought[index] and mark not in NO]
-    if others:
-        counts = encode(column.name, column.values.take(others))
-        if not are_numbers(counts.values):
-            raise DataError(
-                f"{file}: the column {column.name} holds {counts.values[0].as_py()[:40]!r}, which "
-                "is not yes, no or a count. If it names the rows, give it as --basket; if it "
-                "groups them, as --by."
-            )
-        bought[others] = signs_of(counts.values) > 0
-    return column.spread(bought, False)
+def _is_bought(cells: Column, names: list[str], file: str) -> np.ndarray:
+    """Of the cells of the named columns, end to end. A column may be marked with its own name."""
+    marks = [mark.lower() for mark in cells.values.to_pylist()]
+    bought = np.array([mark in YES for mark in marks], bool)
+    unknown = ~bought & np.array([mark not in NO for mark in marks], bool)
+    if unknown.any():
+        bought |= unknown & (signs_of(cells.values) > 0)
+    is_bought, is_unknown = cells.spread(bought, False), cells.spread(unknown, False)
+    lowered = [name.lower() for name in names]
+    if not set(marks).isdisjoint(lowered):
+        known = pa.array(lowered)
+        own = np.repeat(places_in(known, known), len(cells) // len(names))
+        is_own = cells.spread(places_in(known, pa.array(marks)), BLANK) == own
+        is_bought, is_unknown = is_bought | is_own, is_unknown & ~is_own
+    if is_unknown.any() and not are_numbers(cells.take(is_unknown).compacted().values):
+        by_column = np.where(is_unknown, cells.codes, BLANK).reshape(len(names), -1)
+        for name, codes in zip(names, by_column, strict=True):
+            others = cells.values.take(pa.array(codes[codes != BLANK]).unique())
+            if len(others) and not are_numbers(others):
+                raise DataError(
+                    f"{file}: the column {name} holds {others[0].as_py()[:40]!r}, which is not "
+                    "yes, no or a count. If it names the rows, give it as --basket; if it groups "
+                    "them, as --by."
+                )
+    return is_bought

@@ -127,7 +127,7 @@ class Plan:
         for join in reversed(self.joins):
             if any(name in needed for name in join.adds):
                 needed |= dict.fromkeys(join.keys.values())
-        own = [name for name in needed if name in self.tables[0].columns]
+        own = [name for name in needed if name in self.tables[0].places]
         items = self.item_columns
         if self.layout == "onehot":
             items = [name for name in items if name not in own or self._is_item_too(name)]
@@ -235,7 +235,7 @@ def _ignored(table: Table, options: BasketOptions) -> set[str]:
 def _without(table: Table, names: Collection[str]) -> Table:
     if not names:
         return table
-    gone = {table.columns.index(name) for name in names}
+    gone = {table.places[name] for name in names}
     columns, *sample = (
         [cell for place, cell in enumerate(row) if place not in gone]
         for row in [table.columns, *table.sample]

@@ -27,7 +27,9 @@ def epub_text(file: File) -> str:
             chapters = [File(f"{file.name}/{path}", path, book.read(path)) for path in paths]
     except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(f"{file.name} is not a whole EPUB. Copy or download it again.") from error
-    texts = (seen_text(page_source(chapter, None), _NOT_THE_BOOK) for chapter in chapters)
+    texts = (
+        seen_text(page_source(chapter, None), file.name, _NOT_THE_BOOK) for chapter in chapters
+    )
     if not (text := "\n\n".join(filter(None, texts))):
         raise DataError(f"{file.name} has no text. If it holds scans, run OCR on them first.")
     return text

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from textbasket.core.errors import DataError
 from textbasket.reading.decoding import read_text
+from textbasket.reading.documents.nesting import check_nesting
 from textbasket.reading.files import File
 
 _UNSEEN_TAGS = ("script", "style", "template", "noscript", "svg", "iframe", "rt", "rp")
@@ -28,7 +29,7 @@ _FOOTNOTE = re.compile(r"\[\^[\w-]+\]")
 
 def html_text(file: File, encoding: str | None) -> str:
     source = page_source(file, encoding)
-    if not (text := seen_text(source)) and source.strip():
+    if not (text := seen_text(source, file.name)) and source.strip():
         raise DataError(f"{file.name} shows no text. If scripts fill it, save it from a browser.")
     return text
 
@@ -39,7 +40,7 @@ def markdown_text(file: File, encoding: str | None) -> str:
     source = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", read_text(file, encoding)))
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
     parser.add_render_rule("html_inline", _inline_tag)
-    return seen_text(parser.render(_with_footnotes_as_text(source)))
+    return seen_text(parser.render(_with_footnotes_as_text(source)), file.name)
 
 
 def _inline_tag(renderer: Any, tokens: Any, at: int, *_: Any) -> str:
@@ -73,8 +74,9 @@ def _is_unseen(node: Any) -> bool:
     return node.tag in _UNSEEN_TAGS or "hidden" in node.attributes
 
 
-def seen_text(html: str, without: str = "") -> str:
+def seen_text(html: str, name: str, without: str = "") -> str:
     """`without` is a CSS selector of more to leave out."""
+    check_nesting(html, name)
     page = LexborHTMLParser(_SELF_CLOSED.sub("", html))
     for node in reversed(page.css(without) if without else []):
         node.decompose()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from textbasket.reading.tables.swallowed_rows import swallowing_quote
 
 BLOCK_BYTES = 1 << 22
 _SMALLEST_BLOCK = 1 << 19
+_BYTES_A_COLUMN = 1 << 10
 _USUAL_EXPANSION = 4
 _MOST_SUSPECTS = 256
 LONGEST_RECORD = 1 << 28
@@ -44,6 +46,14 @@ class Block:
             return self.held
         return read_range(self.file, self.encoding, self.offset, self.size)
 
+    def pieces(self, lines: int) -> Iterator["Block"]:
+        """Of so many lines each."""
+        newlines = np.flatnonzero(np.frombuffer(self.text[:-1], np.uint8) == ord("\n"))
+        cuts = [0, *(newlines[lines - 1 :: lines] + 1).tolist(), self.size]
+        for start, end in pairwise(cuts):
+            held, last = self.held and self.held[start:end], self.last and end == self.size
+            yield replace(self, offset=self.offset + start, size=end - start, held=held, last=last)
+
     def error_at(self, text_before: str, problem: str) -> DataError:
         return self.error(count_lines(text_before.encode()) + 1, problem)
 
@@ -53,24 +63,30 @@ class Block:
 
 
 def part_blocks(
-    file: File, encoding: str | None, delimiter: str | None = None, start: int = 0
+    file: File, encoding: str | None, delimiter: str | None = None, start: int = 0, width: int = 1
 ) -> Iterator[Block]:
     """As `read_blocks`. On a cluster a worker finds the cuts, and no text comes to the client."""
     if current_run().cluster is None or isinstance(file.content, bytes):
-        return read_blocks(file, encoding, delimiter, start)
-    [blocks] = map_parts(partial(_outline, encoding, delimiter, start), [file], "Cutting")
+        return read_blocks(file, encoding, delimiter, start, width)
+    [blocks] = map_parts(partial(_outline, encoding, delimiter, start, width), [file], "Cutting")
     return iter(blocks)
 
 
-def _outline(encoding: str | None, delimiter: str | None, start: int, file: File) -> list[Block]:
-    return [replace(block, held=None) for block in read_blocks(file, encoding, delimiter, start)]
+def _outline(
+    encoding: str | None, delimiter: str | None, start: int, width: int, file: File
+) -> list[Block]:
+    blocks = read_blocks(file, encoding, delimiter, start, width)
+    return [replace(block, held=None) for block in blocks]
 
 
 def read_blocks(
-    file: File, encoding: str | None, delimiter: str | None = None, start: int = 0
+    file: File, encoding: str | None, delimiter: str | None = None, start: int = 0, width: int = 1
 ) -> Iterator[Block]:
-    """Blocks of whole lines from the offset `start`; given a delimiter, of whole CSV records."""
-    chunks = utf8_chunks(file, encoding, _block_bytes(file))
+    """Blocks of whole lines from the offset `start`; given a delimiter, of whole CSV records.
+
+    Each of `width` columns costs something in every block, so a wide table gets large ones.
+    """
+    chunks = utf8_chunks(file, encoding, _block_bytes(file, width))
     pending: list[bytes] = []
     offset, size, enough = start, -start, 0
     chunk = next(chunks, None)
@@ -101,11 +117,11 @@ def row_too_long(file: File, line: int) -> LimitError:
     )
 
 
-def _block_bytes(file: File) -> int:
+def _block_bytes(file: File, width: int) -> int:
     """A file of a few megabytes gets smaller blocks, so that every thread has some."""
     with file.open():  # For its errors, which name the cause.
         size = file.stored_size * (_USUAL_EXPANSION if file.is_packed else 1)
-    return min(BLOCK_BYTES, max(_SMALLEST_BLOCK, size // 12))
+    return min(BLOCK_BYTES, max(_SMALLEST_BLOCK, size // 12, width * _BYTES_A_COLUMN))
 
 
 def _records_end(

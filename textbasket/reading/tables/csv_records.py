@@ -18,7 +18,8 @@ def split_records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
     while end < len(text):
         if delimiter != " " and (line := _UNQUOTED_LINE.match(text, end)):
             end = line.end()
-            yield [one.lstrip(" ") for one in line[1].split(delimiter)] if line[1] else [], end
+            row = line[1].split(delimiter) if line[1] else []
+            yield [one.lstrip(" ") for one in row] if " " in line[1] else row, end
             continue
         row = []
         for found in cell.finditer(text, end):

@@ -70,7 +70,7 @@ def delimited_table(
     if not records:
         raise DataError(f"{file.name} is empty.")
     rows = [row for row, _ in records]
-    if any(re.search(r"[\r\n]", cell) for row in rows for cell in row):
+    if any(re.search(r"[\r\n]", "".join(row)) for row in rows):
         # A stray quote would spoil the sample. Reading a block reports it before that misleads.
         next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
     header = find_header(rows, expected) if headed else -1
@@ -82,7 +82,7 @@ def delimited_table(
     first_byte = len(head[: start + records[header][1] * headed].encode())
 
     def parts() -> Iterator[Part]:
-        for block in part_blocks(file, encoding, delimiter, first_byte):
+        for block in part_blocks(file, encoding, delimiter, first_byte, len(names)):
             yield _CsvPart(block, delimiter, names)
 
     def as_lists() -> Table:
@@ -171,7 +171,10 @@ class _CsvPart:
             table = None
         if table is None:
             table = self._parse(self._mended(text, remarks), columns)
-        arrays = {name: table[name].combine_chunks() for name in columns}
+        arrays = {
+            name: texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+            for name, texts in zip(columns, table.columns, strict=False)
+        }
         if b"'" in text:
             arrays = {name: _unguarded(array) for name, array in arrays.items()}
         return Rows(arrays, remarks)

@@ -24,7 +24,7 @@ from textbasket.reading.table import (
     find_header,
     is_total,
 )
-from textbasket.reading.tables.nested import Keys, Row, holds_order_lines
+from textbasket.reading.tables.nested import SPARSE_PART_RECORDS, Keys, Row, holds_order_lines
 from textbasket.writing.cells import is_list, list_text
 
 _PART_BYTES = 1 << 22
@@ -57,9 +57,13 @@ def sampled_table(name: str, head: pa.Table, parts: Callable[[], Iterator[Part]]
     """A table that is described by the rows of `head`."""
     texts = dict(zip(head.column_names, map(as_text, head.columns), strict=True))
     flat = (list_text(text) if is_list(text.type) else text for text in texts.values())
-    sample = zip(*(text.fill_null("").to_pylist() for text in flat), strict=True)
+    sample = zip(*map(_cells, flat), strict=True)
     lists = frozenset(column for column, text in texts.items() if is_list(text.type))
     return Table(name, head.column_names, list(map(list, sample)), parts, list_columns=lists)
+
+
+def _cells(texts: pa.Array) -> list[str]:
+    return [""] * len(texts) if texts.null_count == len(texts) else texts.fill_null("").to_pylist()
 
 
 def keyed_table(keys: Keys, rows: Iterable[Row], parts: Callable[[], Iterator[Part]]) -> Table:
@@ -132,9 +136,11 @@ def records_table(name: str, records: Sequence[object]) -> Table:
     if keys.unopened:
         rows = [row for record in records for row in keys.rows(record)]
 
+    step = SPARSE_PART_RECORDS if keys.are_sparse else _PART_RECORDS
+
     def parts() -> Iterator[Part]:
-        for first in range(0, len(rows), _PART_RECORDS):
-            yield _Records(keys, rows[first : first + _PART_RECORDS])
+        for first in range(0, len(rows), step):
+            yield _Records(keys, rows[first : first + step])
 
     return keyed_table(keys, rows, parts)
 

@@ -18,7 +18,7 @@ from textbasket.reading.files import File
 from textbasket.reading.table import SAMPLE_ROWS, Part, Rows, Table
 from textbasket.reading.tables.blocks import Block, part_blocks, read_blocks
 from textbasket.reading.tables.in_memory import keyed_table, records_table
-from textbasket.reading.tables.nested import Keys
+from textbasket.reading.tables.nested import SPARSE_PART_RECORDS, Keys
 
 _PLAIN_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _DECODER = json.JSONDecoder(strict=False)
@@ -91,7 +91,8 @@ def json_lines_table(file: File, encoding: str | None) -> Table:
 
     def parts() -> Iterator[Part]:
         for block in part_blocks(file, encoding):
-            yield _JsonPart(block, keys, types)
+            for piece in block.pieces(SPARSE_PART_RECORDS) if keys.are_sparse else [block]:
+                yield _JsonPart(piece, keys, types)
 
     return keyed_table(keys, chain.from_iterable(map(keys.rows, telling)), parts)
 
@@ -139,7 +140,9 @@ class _JsonPart:
     types: dict[str, pa.DataType]
 
     def __call__(self, columns: Sequence[str]) -> Rows:
-        if all(name in self.types for name in columns):
+        # Arrow would fill a column for each key that these records lack.
+        mostly_blank = self.keys.are_sparse and len(columns) > self.keys.most_in_a_row
+        if not mostly_blank and all(name in self.types for name in columns):
             try:
                 return self._plain(columns)
             except (pa.ArrowException, OverflowError):

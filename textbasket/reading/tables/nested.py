@@ -21,6 +21,9 @@ from textbasket.reading.table import LIST_COLUMN
 from textbasket.writing.cells import is_list
 
 MOST_KEYS = 20_000
+SPARSE_PART_RECORDS = 256
+"""A part has an array for each key that it uses, so few records keep its cells few."""
+_MANY_KEYS = 500
 _ORDER_LINES = ("lineitems", "orderitems", "items", "lines", "products")
 _SCALARS = frozenset([str, int, float, bool, type(None)])
 
@@ -46,6 +49,12 @@ class Keys:
     """The columns whose names are not, letter for letter, a key of the record itself."""
     has_lines: bool = False
     has_bare_values: bool = False
+    most_in_a_row: int = 0
+
+    @property
+    def are_sparse(self) -> bool:
+        """There are many, and a record has few of them."""
+        return len(self.kinds) > max(_MANY_KEYS, 10 * self.most_in_a_row)
 
     def learn(self, record: object) -> list[Row]:
         """Take in a record's keys, and give its rows."""
@@ -53,6 +62,7 @@ class Keys:
         if isinstance(record, dict) and record.keys() != rows[0].keys():
             self.made_up |= rows[0].keys() - record.keys()
         for row in rows:
+            self.most_in_a_row = max(self.most_in_a_row, len(row))
             for name, value in row.items():
                 if name in self.kinds:
                     self.kinds[name].add(type(value))
@@ -102,11 +112,17 @@ class Keys:
         return flat
 
     def holds_lists(self, name: str) -> bool:
-        return any(issubclass(kind, COLLECTION) for kind in self.kinds[name])
+        kinds = self.kinds[name]
+        return not kinds <= _SCALARS and any(issubclass(kind, COLLECTION) for kind in kinds)
 
     def columns(self, rows: Sequence[Row], names: Iterable[str]) -> dict[str, pa.Array]:
         """A column that has a list anywhere has lists in these rows too."""
-        texts = {name: texts_of([row.get(name) for row in rows]) for name in names}
+        used = set[str]().union(*rows) if self.are_sparse else self.kinds
+        blank = pa.nulls(len(rows), pa.string())
+        texts = {
+            name: texts_of([row.get(name) for row in rows]) if name in used else blank
+            for name in names
+        }
         return {
             name: in_lists(array) if self.holds_lists(name) else array
             for name, array in texts.items()

@@ -1,6 +1,7 @@
 """Exports that were pasted together keep each one's header."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +18,7 @@ def drop_repeated_headers(rows: Rows, header: Sequence[str], file: str) -> None:
     """Under a header in another order, every cell would land in the wrong column."""
     if len(rows.columns) < 2 or any(is_list(array.type) for array in rows.columns.values()):
         return
-    by_spelling = {one: name for name in header for one in _spellings(name)}
-    by_spelling |= {name: name for name in header}
-    spellings = pa.array(by_spelling, pa.string())
+    spellings, meant = _spelled(tuple(header))
     arrays = list(rows.columns.values())
     # One of a header's names may be new, but not two.
     suspects = pc.is_in(arrays[0], spellings)
@@ -29,7 +28,6 @@ def drop_repeated_headers(rows: Rows, header: Sequence[str], file: str) -> None:
         return
     places = np.flatnonzero(suspects.to_numpy(zero_copy_only=False))
     numbers = {name: number for number, name in enumerate(header)}
-    meant = np.array([*(numbers[name] for name in by_spelling.values()), -1])
     named = np.array(
         [meant[pc.index_in(one.take(places), spellings).fill_null(-1).to_numpy()] for one in arrays]
     )
@@ -48,6 +46,14 @@ def drop_repeated_headers(rows: Rows, header: Sequence[str], file: str) -> None:
     kept[places[in_place.all(axis=0)]] = False
     rows.remarks[_REPEATED] += int(np.count_nonzero(~kept))
     rows.columns = {name: array.filter(kept) for name, array in rows.columns.items()}
+
+
+@lru_cache(maxsize=1)
+def _spelled(header: tuple[str, ...]) -> tuple[pa.Array, np.ndarray]:
+    """Every spelling of the names; and the place of the name that each means, then -1."""
+    places = {one: place for place, name in enumerate(header) for one in _spellings(name)}
+    places |= {name: place for place, name in enumerate(header)}
+    return pa.array(places, pa.string()), np.array([*places.values(), -1])
 
 
 def _spellings(name: str) -> list[str]:

@@ -1,12 +1,12 @@
 """Texts that differ only in spaces, Unicode form or letter case."""
 
-import unicodedata
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.reading.normal_forms import normal_form
 from textbasket.reading.values.column import Column
 
 
@@ -15,7 +15,7 @@ def normalized(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
     beyond_ascii = pc.invert(pc.string_is_ascii(texts)).fill_null(False)
     if not beyond_ascii.true_count:
         return texts
-    changed = [unicodedata.normalize(form, one) for one in texts.filter(beyond_ascii).to_pylist()]
+    changed = [normal_form(form, one) for one in texts.filter(beyond_ascii).to_pylist()]
     return pc.replace_with_mask(texts, beyond_ascii, pa.array(changed, texts.type))
 
 
@@ -25,8 +25,7 @@ def tidied(texts: pa.Array) -> pa.Array:
     if not untidy.true_count:
         return texts
     mended = [
-        unicodedata.normalize("NFC", " ".join(text.split()))
-        for text in texts.filter(untidy).to_pylist()
+        normal_form("NFC", " ".join(text.split())) for text in texts.filter(untidy).to_pylist()
     ]
     return pc.replace_with_mask(texts, untidy, pa.array(mended, pa.string()))
 
@@ -41,9 +40,9 @@ def spelling_keys(texts: pa.Array, case_sensitive: bool = False) -> pa.Array:
     if not unusual:
         return keys
     # Full-width letters are a form of the plain ones, but m² is not m2: so not all of NFKC.
-    narrow = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFFA0)}
+    narrow = {code: normal_form("NFKC", chr(code)) for code in range(0xFF01, 0xFFA0)}
     folded = (text if case_sensitive else text.casefold() for text in unusual)
-    plain = [unicodedata.normalize("NFC", text.translate(narrow)) for text in folded]
+    plain = [normal_form("NFC", text.translate(narrow)) for text in folded]
     return pc.replace_with_mask(keys, beyond_ascii, pa.array(plain, pa.string()))
 
 

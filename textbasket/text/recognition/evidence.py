@@ -5,7 +5,6 @@
 
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.execution.kernels import lean_helper, lean_kernel
+from textbasket.reading.normal_forms import normal_form
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.stop_lists import function_words
 
@@ -115,10 +115,10 @@ def _decomposed(word: str) -> tuple[str, ...]:
     """With its accents apart from their letters: all of them, or only the tones of Vietnamese."""
     if word.isascii():
         return ()
-    apart = unicodedata.normalize("NFD", word)
+    apart = normal_form("NFD", word)
     late_tones = re.sub(f"({_TONE})([\u0302\u0306])", r"\2\1", apart)
     pieces = re.split(f"({_TONE})", late_tones)
-    return apart, "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
+    return apart, "".join(normal_form("NFC", piece) for piece in pieces)
 
 
 @lean_helper

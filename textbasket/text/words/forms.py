@@ -1,12 +1,12 @@
 """From a spelling in the text to the word that is counted."""
 
-import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textbasket.reading.normal_forms import normal_form
 from textbasket.reading.values.spelling import normalized
 
 APOSTROPHES = "'’‘´"
@@ -18,7 +18,7 @@ _PLAIN = {
     **dict.fromkeys([*range(0x2060, 0x206A), *range(0xFE00, 0xFE10)]),
     # Ligatures, as PDFs have them; full-width letters and digits; and the fancy ones of tweets.
     **{
-        code: unicodedata.normalize("NFKC", chr(code))
+        code: normal_form("NFKC", chr(code))
         for code in (*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF5B), *range(0x1D400, 0x1D800))
     },
 }
@@ -32,12 +32,12 @@ _SIMPLE = r"^[ -~À-įı-ſΆΈ-ΊΌΎ-ΡΤ-ώЀ-ҁҊ-ԯԱ-Ֆա-ևא-תء-يぁ-
 
 def plain_form(spelling: str, language: str, keep_case: bool = False) -> str:
     """In composed Unicode form, with one kind of apostrophe and hyphen, in lower case."""
-    form = unicodedata.normalize("NFC", spelling.translate(_PLAIN).rstrip(_NON_JOINER))
+    form = normal_form("NFC", spelling.translate(_PLAIN).rstrip(_NON_JOINER))
     if keep_case:
         return form
     if language in DOTLESS_I:
         form = form.replace("I", "ı")
-    return unicodedata.normalize("NFC", form.replace("İ", "i").lower())
+    return normal_form("NFC", form.replace("İ", "i").lower())
 
 
 def plain_forms(spellings: pa.Array, language: str, keep_case: bool = False) -> pa.Array:
