@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets import eclat
@@ -20,7 +21,7 @@ from textbasket.execution.threads import map_threads
 
 UNLIMITED = 1 << 30
 _ROWS_WORTH_THREADS = 1 << 16
-_MANY_OCCURRENCES = 1 << 20
+_FEW_OCCURRENCES, _MANY_OCCURRENCES = 1 << 12, 1 << 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def find_itemsets(baskets: Baskets, goal: Goal) -> Itemsets:
     """In no particular order."""
     counts, shards = baskets.counts, baskets.shards
     frequent = np.flatnonzero(counts >= goal.min_count) if goal.max_length else counts[:0]
-    by_name = np.argsort(baskets.alphabetical[frequent])
+    by_name = pc.sort_indices(baskets.items.take(frequent)).to_numpy()
     mine = partial(_mine, goal, counts, frequent, np.argsort(by_name).astype(np.int32))
     if not shards.spread:
         return Itemsets(*mine(1, 0, baskets.contents), frequent[by_name])
@@ -110,13 +111,15 @@ def _mine(
     items = np.arange(len(frequent) - 1 - group, -1, -groups)
     # Many shares keep the threads evenly busy, but each takes a moment to set up.
     per_thread = 2 if len(data.occurrences) < _MANY_OCCURRENCES else 8
-    shares = max(1, min(len(items), per_thread * current_run().jobs))
+    # With every step a result, the limit ends the search soon: a small group needs no threads.
+    brief = len(data.occurrences) < _FEW_OCCURRENCES and goal.kind == ALL and goal.min_length <= 2
+    shares = 1 if brief else max(1, min(len(items), per_thread * current_run().jobs))
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
 
     def search(share: int) -> np.ndarray:
         return _search(data, goal, items[share::shares].copy(), found, share, stop)
 
-    trees = list(map_threads(search, range(shares), "Mining", stop))
+    trees = list(map_threads(search, range(shares), "Mining", None if brief else stop))
     if found.sum() > goal.limit:
         raise TooManyResults
     return _lists_of(trees, goal, places)

@@ -185,7 +185,8 @@ def find_rules(
         return batches
 
     tasks = range(0, max(len(itemsets), 1), _ITEMSETS_PER_TASK)
-    batches = [one for some in map_threads(split, tasks, "Making rules", stop) for one in some]
+    found = map_threads(split, tasks, "Making rules", stop if len(tasks) > 1 else None)
+    batches = [one for some in found for one in some]
     if stop[0]:
         raise TooManyResults
     return Rules(

@@ -20,6 +20,7 @@ from textbasket.core.run import current_run
 from textbasket.execution.threads import map_threads
 
 _SHARES_PER_THREAD = 6
+_FEW_TOKENS = 1 << 12
 _LONG_HISTORY = 50
 _STACK_ALLOWANCE = 1 << 24
 _STACK_A_TOKEN = 16
@@ -129,7 +130,7 @@ def _refuse_early(
 
 
 def _search(data: Database, goal: Goal) -> list[tuple[np.ndarray, np.ndarray]]:
-    wanted = _SHARES_PER_THREAD * current_run().jobs
+    wanted = (1 if len(data.tokens) < _FEW_TOKENS else _SHARES_PER_THREAD) * current_run().jobs
     tasks = _tasks(data, wanted)
     shares = max(1, min(len(tasks), wanted))
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
