@@ -37,7 +37,7 @@ FRAME = pd.read_csv(io.StringIO(CLEAN), dtype={"order": str}, keep_default_na=Fa
 
 
 def sales(source, **options):
-    return tb.items(source, by="month", **options).values.tolist()
+    return tb.items(source, by="month", **options).iloc[:, :7].values.tolist()
 
 
 def zipped(members):

@@ -265,7 +265,8 @@ def _optional_columns(tables: list[Table], layout: str, roles: Roles) -> list[st
     """One month's file may have an item's column, a status or a discount that another lacks."""
     names = {header_key(name): name for table in tables[::-1] for name in table.columns}
     if layout == "long":
-        essential = ("basket", "item", "customer", "time", "quantity", "price", "amount", "product")
+        essential = ["basket", "item", "customer", "time", "quantity", "price", "amount", "product"]
+        essential += ["other_amount", "paid_price"]
         others = (one for role in ROLES if role not in essential for one in ROLES[role].usual)
         return [names[key] for key in map(header_key, others) if key in names]
     needed = {name for some in roles.columns.values() for name in some}
