@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_STOP_LIST = Path(__file__).parents[2] / "textbasket" / "text" / "stopwords" / "en.txt"
+_STOP_LIST = Path(__file__).parents[2] / "textbasket" / "text" / "words" / "stopwords" / "en.txt"
 WORD = r"[^\W_]+(?:['_-][^\W_]+)*"
 
 

@@ -107,6 +107,8 @@ def _sales(baskets: Baskets) -> _Sales:
         sums["returned"] = per_item(
             others, -others.figures["quantity"] * others.figures["returned"]
         )
+    if "units_back" in bought.figures:
+        sums["returned"] += net("units_back")
     if "amount" in bought.figures:
         sums["revenue"], unpriced, priced = net("amount"), lines_with(True), lines_with(False)
         amounts = np.nan_to_num(bought.figures["amount"])

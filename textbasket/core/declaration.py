@@ -100,7 +100,8 @@ class Declaration:
                 writes += map(Path, named)
             elif parameter.option.reads:
                 # Where an option takes text or a file, text that names no file is just text.
-                either = str in parameter.kinds
+                # So is a list of strings that stands for one source.
+                either = str in parameter.kinds or (values is given and not parameter.repeats)
                 reads += [
                     Path(one)
                     for one in named

@@ -20,6 +20,8 @@ class Role:
     """Headers that mean nothing else. The others are checked against the data."""
     of_money: bool = False
     """It is read only for a stage that needs the value of each line."""
+    like: str = ""
+    """A pattern for the words of any other header that may mean it, such as "Qty Shipped"."""
 
     @property
     def usual(self) -> tuple[str, ...]:
@@ -28,30 +30,39 @@ class Role:
 
 _PRODUCT_CODES = headers("""
     stock code, sku, lineitem sku, line items.sku, items.sku, product code, item code, product id,
-    item id, article id, product no, item no, item number, product number, artikelnummer,
-    artikel nr, barcode, upc, ean, asin""")
+    product key, item id, article id, product no, item no, item number, product number,
+    artikelnummer, artikel nr, barcode, upc, ean, asin""")
 _PRODUCT_NAMES = headers("""
     item name, product name, lineitem name, line items.name, line items.title, items.name,
     products.name, products.title, order items.name, lines.name, items.title, product title,
     item title, item description, product description, item, product, product detail, description,
-    article name, article, menu item, items, products, title, artikelname, artikelbezeichnung,
-    artikel, produkt, produit, producto, prodotto, produto, bezeichnung, libellé, désignation,
-    descripción, artículo, descrizione, omschrijving""")
+    article name, article, menu item, pizza name, product/service, order lines/product, items,
+    products, title, artikelname, artikelbezeichnung, artikel, produkt, produit, producto, prodotto,
+    produto, bezeichnung, libellé, désignation, descripción, artículo, descrizione, omschrijving""")
 GROSS_HEADERS = headers("gross sales, gross amount, gross price, gross total, gross revenue")
 """Totals of a line from which its discount has yet to be taken."""
 
-# A column goes to the first role that claims it.
 # fmt: off
+_LINE_TOTAL = Role("number", of_money=True, sure=headers("""
+    line total, line amount, line value, line price, net sales, item total, item subtotal,
+    line subtotal, line items.total, items.total, extended price, extended amount, ext price,
+    positionssumme"""),
+    headers=(*headers("""
+    net amount, net total, net revenue, total price, sales value, sales amount, amount, revenue,
+    sales, total amount, total sales, total, subtotal, gesamtpreis, betrag, umsatz, montant,
+    importe"""), *GROSS_HEADERS))
+# A column goes to the first role that claims it.
 ROLES = {
     "basket": Role("key", headers("""
         basket id, order id, transaction id, invoice id, receipt id, invoice no, invoice number,
         order no, order number, transaction no, transaction number, receipt no, receipt number,
         basket no, bill no, bill number, bill id, ticket id, ticket no, ticket number, check id,
         sale id, sales id, cart id, amazon order id, sales order number, sales order id,
-        order reference, order ref, basket, order, transaction, invoice, receipt, bill, ticket,
-        cart, txn id, trans id, tid, session id, session, visit id, bestellnummer, belegnummer,
-        bonnummer, rechnungsnummer, bestellung, bon, commande, facture, pedido, factura, ordine,
-        bon nr, beleg nr, bestell nr, rechnungs nr, n° ticket, n° commande, n° facture""")),
+        order reference, order ref, order name, basket, order, transaction, invoice, receipt, bill,
+        ticket, cart, txn id, trans id, tid, session id, session, visit id, bestellnummer,
+        belegnummer, bonnummer, rechnungsnummer, bestellung, bon, commande, facture, pedido,
+        factura, ordine, bon nr, beleg nr, bestell nr, rechnungs nr, n° ticket, n° commande,
+        n° facture""")),
     "item": Role("name", (*_PRODUCT_NAMES, *_PRODUCT_CODES)),
     "item_name": Role("name"),
     "customer": Role("key", headers("""
@@ -67,46 +78,57 @@ ROLES = {
         bestelldatum, belegdatum, fecha, time, event id, day, year""")),
     # Tills number their receipts afresh in each of these.
     "store": Role("mark", headers("""
-        store, store id, store no, store number, store name, store code, store location, shop,
-        shop id, shop no, shop name, branch, branch id, branch no, branch name, branch code, outlet,
-        outlet id, outlet name, location, location id, location name, restaurant, restaurant id,
-        restaurant name, till, till id, till no, till number, register, register id, register no,
-        register number, terminal, terminal id, pos, pos id, filiale, filialnummer, filial nr,
-        kasse, magasin, caisse, tienda, sucursal, negozio, loja, winkel, filiaal""")),
+        site, site id, site name, store, store id, store no, store number, store name, store code,
+        store location, shop, shop id, shop no, shop name, branch, branch id, branch no,
+        branch name, branch code, outlet, outlet id, outlet name, location, location id,
+        location name, restaurant, restaurant id, restaurant name, till, till id, till no,
+        till number, register, register id, register no, register number, terminal, terminal id,
+        pos, pos id, filiale, filialnummer, filial nr, kasse, magasin, caisse, tienda, sucursal,
+        negozio, loja, winkel, filiaal""")),
     "status": Role("mark", headers("""
         financial status, payment status, order status, transaction status, invoice status, status,
-        line status, item status, order state, bestellstatus, zahlungsstatus, statut, estado""")),
+        line status, item status, order state, bestellstatus, zahlungsstatus, statut, estado"""),
+        like=r"^(?!.*\b(customer|member|marital|product|stock|tax|account|user|loyalty))"
+        r"(.* )?status$"),
     "cancelled": Role("mark", headers("""
         cancelled at, canceled at, cancelled, canceled, is cancelled, is canceled, cancel date,
-        cancellation date, voided, voided?, void, void?, is void, is voided, voided at,
-        is refunded""")),
+        cancellation date, voided, voided?, void, void?, is void, is voided, voided at""")),
+    # A yes marks a sale that was undone, or the line that undoes it.
+    "undone": Role("mark", headers("""
+        is refunded, is returned, refunded, returned, refunded?, returned?""")),
     # Says whether the line is a sale or a refund.
     "kind": Role("mark", headers("""
-        transaction type, event type, line type, invoice type, document type, sale type, type""")),
+        transaction type, event type, line type, invoice type, document type, sale type, type"""),
+        like=r"^(receipt|order|record|entry|row|doc|trans|txn|sales|voucher) (type|kind)$"),
     "quantity": Role("number", headers("""
         quantity, qty, lineitem quantity, line items.quantity, items.quantity, item quantity,
         quantity ordered, quantity purchased, quantity sold, qty ordered, qty sold, order quantity,
         order qty, transaction qty, units sold, units, menge, anzahl, quantité, cantidad,
         quantità, quantidade, aantal, qté, items.qty, products.quantity, order items.quantity,
-        lines.quantity""")),
+        lines.quantity"""),
+        like=r"^(?!.*\b(return|refund|stock|hand|avail|min|max|per|pack|reorder|price|cancel|void))"
+        r".*\b(qty|quantity|pcs|pieces|units)\b"),
+    "units_back": Role("number", of_money=True, sure=headers("""
+        quantity returned, returned quantity, qty returned, returned qty, return quantity,
+        return qty, units returned, quantity refunded, refunded quantity, qty refunded""")),
     "price": Role("number", of_money=True, sure=headers("""
         unit price, price each, price per unit, price per item, lineitem price, line items.price,
         einzelpreis, stückpreis, prix unitaire, precio unitario, prezzo unitario"""),
         headers=headers("""
         price, items.price, item price, product price, selling price, sale price, sales price,
         preis, prix, precio, prezzo, preço, prijs, products.price, order items.price,
-        lines.price""")),
-    "amount": Role("number", of_money=True, sure=headers("""
-        line total, line amount, line value, line price, net sales, item total, item subtotal,
-        line subtotal, line items.total, items.total, extended price, extended amount, ext price,
-        positionssumme"""),
-        headers=(*headers("""
-        net amount, net total, net revenue, total price, sales value, sales amount, amount, revenue,
-        sales, total amount, total sales, total, subtotal, gesamtpreis, betrag, umsatz, montant,
-        importe"""), *GROSS_HEADERS)),
+        lines.price"""), like=r"\bunit price\b"),
+    "amount": _LINE_TOTAL,
+    # Beside an "amount" that may prove to be the quantity.
+    "other_amount": _LINE_TOTAL,
+    # Beside a list price.
+    "paid_price": Role("number", of_money=True, headers=headers("""
+        discounted price, price after discount, price paid, paid price, final price, net price,
+        sale price, selling price, sales price""")),
     "discount_rate": Role("number", of_money=True, sure=headers("""
         discount %, discount percent, discount percentage, discount pct, discount rate,
-        % discount, disc %, rabatt %, remise %""")),
+        % discount, disc %, rabatt %, remise %"""),
+        like=r"^(?=.*\bdisc(ount)?\b).*(%|\b(pct|percent|percentage|rate)\b)"),
     "order_discount": Role("number", of_money=True, sure=headers("""
         order discount, order discount amount, cart discount, cart discount amount,
         invoice discount, basket discount""")),
@@ -115,7 +137,8 @@ ROLES = {
         line items.total discount"""),
         headers=headers("""
         discount, discounts, discount amount, discount value, total discount, rabatt, remise,
-        descuento, sconto, korting""")),
+        descuento, sconto, korting"""),
+        like=r"^(?!.*\b(code|id|type|name|price|ship|tax|after|before|is|has)).*\bdisc(ounts?)?\b"),
     "refund": Role("number", of_money=True, headers=headers("""
         refunded amount, refund amount, order refund amount, amount refunded, total refunded,
         refund total, refunds, refund""")),
@@ -124,7 +147,8 @@ ROLES = {
     # What an order's lines came to after its discounts. Only a known export has one.
     "subtotal": Role("number", of_money=True),
     "currency": Role("name", of_money=True, headers=headers("""
-        currency, currency code, order currency, währung, devise, moneda, valuta""")),
+        currency, currency code, order currency, währung, devise, moneda, valuta"""),
+        like=r"\b(currency|ccy)( code)?$"),
     # What a price belongs to, even where the item is a category.
     "product": Role("name", (*_PRODUCT_CODES, *_PRODUCT_NAMES), of_money=True),
 }

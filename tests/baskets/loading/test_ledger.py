@@ -128,6 +128,19 @@ def test_a_month_of_returns_alone(save):
         ("qty,price,status\n1,tea,2,5,paid\n2,tea,-1,5,refunded\n", {"tea": 5}),
         ("qty,price,status\n1,tea,2,5,refunded\n1,tea,-2,5,refunded\n2,tea,1,5,\n", {"tea": 5}),
         ("qty,price\n1,tea,1,5\n1,,1,2\n,jam,1,3\n,,9,9\n", {"tea": 5, "(blank)": 2, "jam": 3}),
+        ("qty,price,subtotal,discount\n1,tea,2,10,20,3\n", {"tea": 17}),
+        ("qty,price,total\n1,tea,2,10,27\n1,jam,1,3,0\n", {"tea": 20, "jam": 3}),
+        ("price,discount,total\n1,tea,30,4,36\n1,jam,10,4,36\n", {"tea": 27, "jam": 9}),
+        ("price,discount,total\n1,tea,30,4,32\n1,jam,10,4,32\n", {"tea": 26, "jam": 6}),
+        ("amount,total\n1,tea,2,20\n1,jam,1,5\n2,tea,1,10\n", {"tea": 30, "jam": 5}),
+        ("Qty Shipped,unit price,Promo Disc\n1,tea,2,10,3\n", {"tea": 17}),
+        ("qty,price,Line Discount %\n1,tea,2,10,15\n", {"tea": 17}),
+        ("qty,price,sale price\n1,tea,2,10,8\n1,jam,1,5,\n", {"tea": 16, "jam": 5}),
+        ("qty,price,qty returned\n1,tea,4,10,1\n", {"tea": 30}),
+        ("price,Delivery Status\n1,tea,5,Sent\n2,tea,5,Cancelled by buyer\n", {"tea": 5}),
+        ("price,Marital Status,Refunded\n1,tea,5,Void,No\n2,tea,5,,Yes\n", {"tea": 5}),
+        ("price,Receipt type\n1,tea,5,Sale\n2,tea,2,Refund\n", {"tea": 3}),
+        ("total\n1,,8\n1,tea,5\n1,jam,3\n", {"tea": 5, "jam": 3}),
         ("qty,price\n1,tea,1,€5\n1,jam,1,3 EUR\n", {"tea": 5, "jam": 3}),
     ],
 )
@@ -147,6 +160,9 @@ def test_the_data_says_what_a_column_is(save, text, expected):
             "qty,price\n1,a,1,2\n2,a,2,4\n3,a,3,6\n4,a,2,2\n5,a,3,2\n",
             "--price price.*--amount price",
         ),
+        ("price,Transaction CCY\n1,tea,5,USD\n2,tea,50,JPY\n", "currencies"),
+        ("price,discount\n1,tea,30,4\n1,jam,10,4\n", "--order-discount discount"),
+        ("price,discount\n1,tea,3.5,0.15\n", "--discount-rate discount"),
         ("qty,price,discount\n1,tea,1,2,10\n", "--discount-rate discount"),
         ("qty,price,sales\n1,tea,1,2,900\n2,jam,1,3,700\n", "--amount sales.*--price price"),
     ],
@@ -159,6 +175,17 @@ def test_doubtful_money_holds_up_only_what_needs_it(save, text, message):
     assert len(tb.itemsets(baskets, min_count=1))
     assert "amount" not in baskets.to_frame()
     assert "revenue" not in tb.items(path, price="none", quantity="none")
+
+
+def test_what_the_user_names_is_taken_as_it_is(save):
+    path = save("a.csv", "order,item,qty,price,total,off\n1,tea,2,10,19,3\n")
+    assert total(path, discount="off") == 16
+    assert total(path, amount="none") == 20
+
+
+def test_a_discount_from_a_table_of_orders_is_the_orders(save):
+    lines = save("a.csv", "order_id,item,price\n1,tea,30\n1,jam,10\n")
+    assert revenue(lines, join=save("b.csv", "order_id,discount\n1,4\n")) == {"tea": 27, "jam": 9}
 
 
 def test_each_currency_alone(save):

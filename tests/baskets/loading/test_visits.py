@@ -77,6 +77,13 @@ def test_a_receipt_is_one_event(save, options):
     assert list(found["pattern"]) == [[["gin", "tonic"], ["ice"]]]
 
 
+def test_an_id_on_an_orders_first_line_only(save):
+    grouped = "order,date,item\n1,2025-01-01,tea\n,,jam\n2,2025-02-01,tea\n,,rye\n,,ham\n"
+    assert contents(save("a.csv", grouped)) == [["ham", "rye", "tea"], ["jam", "tea"]]
+    assert list(tb.items("a.csv", by="month", table="summary")["lines"]) == [2, 3]
+    assert contents(save("b.csv", grouped.replace(",,", ",2025-01-01,"))) == [["tea"], ["tea"]]
+
+
 def test_guests_are_not_one_customer(save):
     path = save("a.csv", "order,customer,item\n1,Guest,a\n2,Guest,b\n3,NA,a\n4,Ann,a\n")
     assert tb.items(path, table="summary")["customers"].item() == 1

@@ -87,13 +87,18 @@ def _cancellations(roles: Roles, lines: Lines) -> Sequence[np.ndarray]:
         waiting = [known.WAITING] * (on_payment or roles.export.pending_is_unpaid)
         found.append(_matching(status, "|".join([known.CANCELLED, known.UNPAID, *waiting])))
         found.append(_with_their_refunds(lines, _matching(status, known.REFUNDED)))
-    for flag in (lines.columns[name] for name in roles.columns.get("cancelled", [])):
-        no = pc.is_in(pc.utf8_lower(flag.values), pa.array(known.NO))
-        no = pc.or_(no, pc.match_substring_regex(flag.values, known.NOT_CANCELLED))
-        found.append(flag.spread(~no.to_numpy(zero_copy_only=False), False))
+    found += [_says_yes(lines.columns[name]) for name in roles.columns.get("cancelled", [])]
+    for name in roles.columns.get("undone", []):
+        found.append(_with_their_refunds(lines, _says_yes(lines.columns[name])))
     if roles.export.voided_items:
         found.append(_matching(lines["item"], roles.export.voided_items))
     return found
+
+
+def _says_yes(flag: Column) -> np.ndarray:
+    no = pc.is_in(pc.utf8_lower(flag.values), pa.array(known.NO))
+    no = pc.or_(no, pc.match_substring_regex(flag.values, known.NOT_CANCELLED))
+    return flag.spread(~no.to_numpy(zero_copy_only=False), False)
 
 
 def _with_their_refunds(lines: Lines, refunded: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from textbasket.baskets.lines import Lines
 from textbasket.baskets.loading.distinct import Distinct
 from textbasket.baskets.loading.money_columns import Meanings, MoneyColumns, as_shares
 from textbasket.baskets.planning.plan import Plan
+from textbasket.baskets.planning.roles import named_columns
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
 from textbasket.execution.shards import Shards
@@ -35,12 +36,6 @@ def valued(plan: Plan, shards: Shards[Lines], counts: Choice, stands: Choice) ->
         shards = shards.map(partial(Lines.doubting, what="amount", question=doubt))
         with suppress(DataError):
             found = _parsed(plan, shards, {"quantity"} & set(roles), counts)
-    amount = found.get("amount")
-    gross = not amount or plan.roles.export.gross or first_present([amount.name], GROSS_HEADERS)
-    if not gross:
-        found = {
-            role: one for role, one in found.items() if role not in ("discount", "discount_rate")
-        }
     _note_revenue(found)
     return shards.map(partial(_with_values, found, stands))
 
@@ -48,11 +43,29 @@ def valued(plan: Plan, shards: Shards[Lines], counts: Choice, stands: Choice) ->
 def _meanings(plan: Plan, shards: Shards[Lines], roles: list[str], counts: Choice) -> Meanings:
     if not {"price", "amount"} & set(roles):
         roles = [role for role in roles if not ROLES[role].of_money]
-    columns = MoneyColumns(shards, _parsed(plan, shards, roles, counts), plan.roles.sure)
-    if rate := columns.found.get("discount_rate"):
-        texts = shards.first(Lines.outline)[rate.key].values
-        columns.found["discount_rate"] = as_shares(rate, texts)
-    return columns.found
+    found = _parsed(plan, shards, roles, counts)
+    for role in ("discount", "refund"):
+        if role in found and _has_a_row_for_each_order(plan, found[role].name):
+            found[f"order_{role}"] = found.pop(role)
+    columns = MoneyColumns(shards, found, plan.roles.sure)
+    found, deductions = columns.found, {"discount", "discount_rate"}
+    if rate := found.get("discount_rate"):
+        found["discount_rate"] = as_shares(rate, shards.first(Lines.outline)[rate.key].values)
+    if not (amount := found.get("amount")) or not deductions & set(found):
+        return found
+    gross = (
+        plan.roles.export.gross
+        or deductions & set(named_columns(plan.options))
+        or first_present([amount.name], GROSS_HEADERS)
+        or columns.total_is_gross()
+    )
+    return found if gross else {role: one for role, one in found.items() if role not in deductions}
+
+
+def _has_a_row_for_each_order(plan: Plan, column: str) -> bool:
+    """Of a column that is joined to the source."""
+    basket = plan.roles.columns.get("basket")
+    return any(column in join.adds and [*join.keys.values()] == basket for join in plan.joins)
 
 
 def _parsed(plan: Plan, shards: Shards[Lines], roles: Collection[str], counts: Choice) -> Meanings:
@@ -90,7 +103,11 @@ def _note_revenue(found: Meanings) -> None:
     if "amount" not in names and "price" not in names:
         return
     value = f"{names['amount']}, a line's total" if "amount" in names else " × ".join(factors)
-    less = ", ".join(name for role, name in names.items() if "discount" in role or "refund" in role)
+    less = ", ".join(
+        name
+        for role, name in names.items()
+        if "discount" in role or "refund" in role or "back" in role
+    )
     units = (
         f" The quantity is {names['quantity']}."
         if "amount" in names and "quantity" in names
@@ -103,13 +120,22 @@ def _with_values(found: Meanings, stands: Choice, lines: Lines) -> Lines:
     lines = replace(lines, about=replace(lines.about, valued=True))
     returned = lines.figures["returned"]
     units = np.abs(found["quantity"](lines)) if "quantity" in found else np.ones(len(lines))
+    back = (
+        np.nan_to_num(np.abs(found["units_back"](lines))) * ~returned
+        if "units_back" in found
+        else None
+    )
     if "quantity" in found:
         lines = lines.with_figures(quantity=np.where(returned, 0 - units, units))
+    if "quantity" in found and back is not None:
+        lines = lines.with_figures(quantity=lines.figures["quantity"] - back, units_back=back)
     if not (money := found.get("amount") or found.get("price")):
         return lines
     values = money(lines) if "amount" in found else money(lines) * units
-    if "amount" in found and "price" in found and (blank := np.isnan(values)).any():
-        values[blank] = (found["price"](lines) * units)[blank]
+    for role in ("price", "list_price"):
+        if role in found and found[role] is not money and (blank := np.isnan(values)).any():
+            values[blank] = (found[role](lines) * units)[blank]
+    _clear_subtotals(lines, values)
     # Exports differ in which of a return's numbers have a minus. With no units, it is as written.
     paid_back = np.flatnonzero(returned & (units != 0))
     values[paid_back] = np.abs(values[paid_back])
@@ -122,16 +148,31 @@ def _with_values(found: Meanings, stands: Choice, lines: Lines) -> Lines:
     for role in {"discount", "refund"} & set(found):
         values -= deduction(role) * ~(returned & (role == "refund"))
     values[paid_back] = 0 - values[paid_back]
+    kept = (
+        1 if back is None else 1 - np.divide(back, units, out=np.zeros(len(back)), where=units > 0)
+    )
+    if back is not None and not {"refund", "order_refund"} & set(found):
+        values *= kept
     if {"order_discount", "order_refund"} & set(found):
         _share_out(found, lines, values, stands(lines) & ~returned)
     if cost := found.get("line_cost") or found.get("unit_cost"):
-        costs = np.abs(cost(lines)) * (units != 0 if "line_cost" in found else units)
+        costs = np.abs(cost(lines)) * (units != 0 if "line_cost" in found else units) * kept
         lines = lines.with_figures(margin=values - np.where(returned, -costs, costs))
     if "currency" not in lines.roles:
         lines = lines.with_roles(currency=replace(lines[money.key], name="currency"))
     currency = lines["currency"]
     currency = currency.renamed(currencies_of(currency.values))
     return lines.with_roles(currency=currency).with_figures(amount=values)
+
+
+def _clear_subtotals(lines: Lines, values: np.ndarray) -> None:
+    """A line with no item that comes to the sum of its basket's items only repeats them."""
+    nameless = np.flatnonzero(lines["item"].codes == BLANK)
+    nameless = nameless[(values[nameless] != 0) & (lines["basket"].codes[nameless] != BLANK)]
+    if len(nameless):
+        ids = lines["basket"].codes + 1
+        sums = np.bincount(ids, np.nan_to_num(values) * (lines["item"].codes != BLANK))
+        values[nameless[np.isclose(values[nameless], sums[ids[nameless]])]] = 0
 
 
 def _share_out(found: Meanings, lines: Lines, values: np.ndarray, sold: np.ndarray) -> None:

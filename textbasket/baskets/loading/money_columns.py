@@ -21,7 +21,8 @@ from textbasket.reading.names import header_key
 from textbasket.reading.values.column import BLANK
 
 Meanings = dict[str, PerValue]
-"""By role, with `order_refund` for a refund of a whole order."""
+"""By role, with `order_refund` and `order_total` for those of a whole order, and `list_price`
+for the price of a line that lacks a paid one."""
 _NEARLY_ALL = 0.9
 _ENOUGH_ORDERS = 3
 """Fewer may have equal lines by chance."""
@@ -36,6 +37,7 @@ class MoneyColumns:
         self._outline = shards.first(Lines.outline)
         self._source = self._outline.about.name
         for role, rule in (
+            ("paid_price", self._price_that_was_paid),
             ("amount", self._amount_as_quantity),
             ("amount", self._total_of_line_or_order),
             ("amount", self._total_beside_price),
@@ -48,6 +50,12 @@ class MoneyColumns:
             # No option says whose a refund is, so naming its column does not settle that.
             if role in self.found and (role not in self._sure or role == "refund"):
                 rule(self.found[role])
+        self.found.pop("other_amount", None)
+
+    def total_is_gross(self) -> bool:
+        """Whether discounted lines have a total of just their price times their quantity."""
+        count = self._count(_totals_of_discounted_lines)
+        return 2 * count["undiminished"] > count["lines"]
 
     def _count(self, test: Callable[[Meanings, Lines], Mapping[str, np.ndarray]]) -> Counter[str]:
         """How many lines or orders pass each part of the test."""
@@ -75,6 +83,19 @@ class MoneyColumns:
             public=True,
         )
 
+    def _price_that_was_paid(self, _: PerValue) -> None:
+        for role in ("discount", "discount_rate"):
+            self.found.pop(role, None)
+        if "price" in self.found:
+            self._move("price", "list_price")
+        self.found["price"] = self.found.pop("paid_price")
+        self._sure.discard("price")
+
+    def _as_quantity(self) -> None:
+        self._move("amount", "quantity")
+        if "other_amount" in self.found:
+            self.found["amount"] = self.found.pop("other_amount")
+
     def _amount_as_quantity(self, amount: PerValue) -> None:
         if "quantity" in self.found or header_key(amount.name) != "amount":
             return
@@ -87,13 +108,13 @@ class MoneyColumns:
         ).true_count:
             if count["below price"] > most:
                 raise self._question(amount, quantity="a quantity", amount="a line's total")
-        elif "price" not in self.found:
+        elif not {"price", "other_amount"} & set(self.found):
             if count["ones"] >= max(0.4 * count["lines"], _ENOUGH_ORDERS):
-                self._move("amount", "quantity")
+                self._as_quantity()
         elif count["multiples"] < _NEARLY_ALL * count["lines"] and (
             count["cents"] or count["below price"] > most or count["ones"] >= 0.4 * count["lines"]
         ):
-            self._move("amount", "quantity")
+            self._as_quantity()
 
     def _total_of_line_or_order(self, amount: PerValue) -> None:
         count = self._count(partial(_sameness, "amount"))
@@ -102,7 +123,7 @@ class MoneyColumns:
             return
         if "price" in self.found:
             if count["of its own line"] < same / 2:
-                del self.found["amount"]
+                self._move("amount", "order_total")
             return
         if len(self._texts(amount)) < 2:
             return  # Everything has one price.
@@ -169,10 +190,15 @@ class MoneyColumns:
 
     def _discount_of_line_or_order(self, discount: PerValue) -> None:
         count = self._count(partial(_sameness, "discount"))
-        if count["repeated"] == count["orders"] >= _ENOUGH_ORDERS - 1:
-            if count["unlike the first"] < _ENOUGH_ORDERS - 1:
-                raise self._question(discount, discount="each line's", order_discount="an order's")
+        if not count["repeated"] == count["orders"] > 0:
+            return
+        proof = (
+            self._count(_discounts_in_order_totals) if "order_total" in self.found else Counter()
+        )
+        if proof["once"] > proof["on each line"] or count["unlike the first"] >= _ENOUGH_ORDERS - 1:
             self._move("discount", "order_discount")
+        elif not proof["on each line"]:
+            raise self._question(discount, discount="each line's", order_discount="an order's")
 
     def _refund_of_line_or_order(self, _: PerValue) -> None:
         count = self._count(partial(_sameness, "refund"))
@@ -198,7 +224,8 @@ def _list_value(found: Meanings, lines: Lines) -> np.ndarray:
 
 
 def _amounts_beside_prices(found: Meanings, lines: Lines) -> dict[str, np.ndarray]:
-    amount, price = _size(found, "amount", lines), _size(found, "price", lines)
+    amount = _size(found, "amount", lines)
+    price = _size(found, "price" if "price" in found else "other_amount", lines)
     times = np.divide(amount, price, out=np.zeros(len(lines)), where=price > 0)
     return {
         "lines": amount > 0,
@@ -230,8 +257,29 @@ def _discounts_beside_values(found: Meanings, lines: Lines) -> dict[str, np.ndar
         "lines": given,
         "fractions": given & (discount < 1),
         "trifling": given & (discount < value / 100),
-        "modest": given & (discount < value / 25),
+        "modest": given & (discount < value / 10),
         "too large": given & (discount > value + _CENT),
+    }
+
+
+def _totals_of_discounted_lines(found: Meanings, lines: Lines) -> dict[str, np.ndarray]:
+    listed = _list_value(found, lines)
+    off = np.fmax(_size(found, "discount", lines), _size(found, "discount_rate", lines))
+    given = (off > 0) & (listed > 0)
+    same = np.abs(_size(found, "amount", lines) - listed) < _CENT
+    return {"lines": given, "undiminished": given & same}
+
+
+def _discounts_in_order_totals(found: Meanings, lines: Lines) -> dict[str, np.ndarray]:
+    """For each line of an order of several: how often its discount is in the order's total."""
+    ids, discount = lines["basket"].codes + 1, _size(found, "discount", lines)
+    sizes = np.bincount(ids)[ids]
+    listed = np.bincount(ids, np.nan_to_num(_list_value(found, lines)))[ids]
+    off = listed - _size(found, "order_total", lines)
+    telling = (ids > 0) & (sizes > 1) & (discount > 0)
+    return {
+        "once": telling & (np.abs(off - discount) < _CENT),
+        "on each line": telling & (np.abs(off - sizes * discount) < _CENT),
     }
 
 
@@ -239,7 +287,8 @@ def _sameness(role: str, found: Meanings, lines: Lines) -> dict[str, np.ndarray]
     """For each order of several lines that states a value other than zero."""
     basket, values = lines["basket"], _size(found, role, lines)
     sold = (basket.codes != BLANK) & ~lines.figures["returned"]
-    stated = sold & ~np.isnan(values)
+    # An order's total may stand on its first line, above zeros. With no price, those are gifts.
+    stated = sold & (values > 0 if role == "amount" and "price" in found else ~np.isnan(values))
     ids, size = basket.codes[stated], len(basket.values)
     low, high = np.full(size, np.inf), np.zeros(size)
     np.minimum.at(low, ids, values[stated])

@@ -13,6 +13,7 @@ from textbasket.baskets.lines import About, Lines
 from textbasket.baskets.loading.attribute_items import with_attribute_items
 from textbasket.baskets.loading.distinct import SHAPE, with_times_alike
 from textbasket.baskets.loading.fates import sign_roles, with_returns_marked
+from textbasket.baskets.loading.grouped_rows import with_ids_carried_down
 from textbasket.baskets.loading.padding import without_padding
 from textbasket.baskets.loading.visits import as_visits
 from textbasket.baskets.loading.windows import days, windows
@@ -63,6 +64,8 @@ def read_lines(
         shards = _without_nobody(shards)
     shards = shards.map(partial(with_returns_marked, plan.roles))
     if "basket" in known:
+        if plan.layout == "long" and not plan.list_columns:
+            shards = with_ids_carried_down(shards)
         shards = regrouped(shards, "basket")
         if known["basket"] != known.get("customer"):
             shards = as_visits(shards, known.get("store", []), chosen)
@@ -81,7 +84,9 @@ def _wanted_roles(plan: Plan, roles: Collection[str], money: bool) -> list[str]:
         wanted |= {"customer", "time"}
     if money and (priced := {"price", "amount"} & set(known)):
         wanted |= {role for role in known if ROLES[role].of_money}
-        if priced <= plan.roles.sure or known.get("product") == known.get("item"):
+        if (priced <= plan.roles.sure and "paid_price" not in known) or known.get(
+            "product"
+        ) == known.get("item"):
             wanted.discard("product")
     if plan.list_columns:
         # A row's money is not that of any one of its items.

@@ -9,15 +9,19 @@ from textbasket.reading.names import headers
 
 # A line with one of these statuses is no purchase.
 CANCELLED = (
-    r"(?i)^(wc-|order |fully[ _])?"
-    r"(cancell?ed|cancel|void|voided|storniert|annulée?|cancelad[oa]|annullato)\.?$"
+    r"(?i)^(wc-|order[ _]|fully[ _])?"
+    r"(cancell?ed|cancel|void|voided|deleted|storno|storniert|annulée?|cancelad[oa]|annullato)"
+    r"( by .*)?\.?$"
 )
 UNPAID = (
     r"(?i)^(wc-(pending|on-hold)|(wc-|payment[ _]|checkout[ _-]|auto-)?"
     r"(failed|draft|expired|declined|rejected|abandoned|trash)|unpaid|not[ _]paid"
     r"|(pending|awaiting)[ _-]?payment|payment[ _-]?(pending|due)|fehlgeschlagen|unbezahlt)\.?$"
 )
-REFUNDED = r"(?i)^(wc-|order |fully[ _])?(refunded|returned|erstattet|remboursée?)\.?$"
+REFUNDED = (
+    r"(?i)^(wc-|order[ _]|fully[ _]|shipped - )?"
+    r"(refunded|returned|erstattet|remboursée?)( to se[a-z]+)?\.?$"
+)
 WAITING = r"(?i)^(pending|on[ _-]hold)$"
 """Unpaid in a column about payment. Elsewhere it may be the parcel that waits."""
 NOT_CANCELLED = r"(?i)^(not .*|[0\W]+)$"
@@ -88,8 +92,14 @@ EXPORTS = (
         gross=True,
     ),
     Export(
+        "WooCommerce", headers("Item Cost, Quantity (- Refund)"),
+        # Item Cost is what was paid, after any coupon, and this quantity is after any refund.
+        {"price": "Item Cost", "quantity": "Quantity (- Refund)", "customer": "Email (Billing)",
+         "amount": None, "discount": None, "order_discount": None, "refund": None},
+        pending_is_unpaid=True,
+    ),
+    Export(
         "WooCommerce", headers("Item Cost, Email (Billing)"),
-        # Item Cost is what was paid, after any coupon.
         {"price": "Item Cost", "customer": "Email (Billing)", "amount": None, "discount": None,
          "order_discount": None},
         pending_is_unpaid=True,

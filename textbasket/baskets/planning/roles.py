@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from textbasket.baskets.options import BasketOptions
-from textbasket.baskets.planning.known_exports import EXPORTS, Export
+from textbasket.baskets.planning.known_exports import EXPORTS, NO, YES, Export
 from textbasket.core.errors import UsageError
 from textbasket.core.options import flag_of
 from textbasket.reading.names import first_present, header_key
@@ -21,7 +21,7 @@ KNOWN_HEADERS = tuple(
 """They tell a header from a title, and from a first basket."""
 _WORDS = r"^\D*$|[^\W\d]{3}.* | .*[^\W\d]{3}"
 # To name one of these is to say that the others are not there.
-_ALTERNATIVES = ({"price", "amount"}, {"discount", "discount_rate", "order_discount"})
+_ALTERNATIVES = ({"price", "paid_price", "amount"}, {"discount", "discount_rate", "order_discount"})
 
 
 @dataclass
@@ -60,8 +60,10 @@ def assign_roles(table: Table, options: BasketOptions) -> Roles:
             whole = ROLES[role].holds not in ("key", "time") or first_present(table.columns, [name])
             names = [name] if whole else name.split(",")
             roles.columns[role] = [column_or_file(table, one, flag_of(role)) for one in names]
-    settled = set(given).union(*(some for some in _ALTERNATIVES if some & set(given)))
-    for role in (one for one in ROLES if one not in settled):
+    # With no line total, the price still counts.
+    chosen = set(given) - ({"amount"} - set(roles.columns))
+    settled = set(given).union(*(some for some in _ALTERNATIVES if some & chosen))
+    for role in (one for one in ROLES if one not in settled and _has_a_use(one, roles)):
         named = export.columns.get(role, "")
         if named is not None and (
             found := _recognise(table, _free(table, roles, role), role, named)
@@ -70,6 +72,13 @@ def assign_roles(table: Table, options: BasketOptions) -> Roles:
             if _plain_key(found[0]) in map(header_key, [named, *ROLES[role].sure]):
                 roles.sure.add(role)
     return roles
+
+
+def _has_a_use(role: str, roles: Roles) -> bool:
+    if role == "other_amount":
+        amount = first_present(roles.columns.get("amount", []), ["amount"])
+        return bool(amount) and "quantity" not in roles.columns
+    return role != "paid_price" or ("price" in roles.columns and "amount" not in roles.columns)
 
 
 def _free(table: Table, roles: Roles, role: str) -> list[str]:
@@ -97,6 +106,17 @@ def _plain_key(name: str) -> str:
     return header_key(re.sub(r"\([^%]*\)|\[.*\]|[$€£]", "", name))
 
 
+def _alike(table: Table, free: list[str], role: str) -> list[str]:
+    """By the words of their headers. A discount of only 0 and 1 is a flag."""
+    alike = (name for name in free if re.search(ROLES[role].like, _words(name)))
+    flags = set() if role == "quantity" else {"0", "1"}
+    return [name for name in alike if set(table.sample_of(name)) - flags]
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
 def _recognise(table: Table, free: list[str], role: str, first: str) -> list[str]:
     holds = ROLES[role].holds
     if holds == "time":
@@ -106,6 +126,10 @@ def _recognise(table: Table, free: list[str], role: str, first: str) -> list[str
         by_key = {_plain_key(name): name for name in free} | by_key
     keys = map(header_key, [first, *ROLES[role].usual])
     found = list(dict.fromkeys(by_key[key] for key in keys if key and key in by_key))
+    if ROLES[role].like and (holds == "mark" or not found):
+        found += [name for name in _alike(table, free, role) if name not in found]
+    if role == "undone":
+        return [n for n in found if {*YES, *NO}.issuperset(map(str.lower, table.sample_of(n)))]
     if holds == "mark":
         return found
     if holds == "number":
