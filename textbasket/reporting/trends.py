@@ -1,5 +1,6 @@
 """What a report may claim of a change or a difference: only what a corrected test supports."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,16 @@ def changes(early: np.ndarray, late: np.ndarray) -> np.ndarray:
     return np.where(
         (p_values * len(change) <= LEVEL) & (np.abs(change) >= _LEAST_CHANGE), change, 0
     )
+
+
+def has_peak(counts: np.ndarray) -> bool:
+    """Whether one count is the highest, and further above the typical other than chance goes."""
+    if len(counts) < 2:
+        return False
+    *others, peak = np.sort(counts)
+    typical = np.median(others)
+    p_value = math.erfc((peak - typical) / math.sqrt(2 * max(peak + typical, 1)))
+    return bool(peak > others[-1] and p_value * len(counts) <= LEVEL)
 
 
 def typical_terms(keyness: pa.Table, size: int, others: int, groups: int) -> pa.Table:

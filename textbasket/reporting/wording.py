@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from textbasket.baskets.thresholds import support_text
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted
@@ -37,6 +40,18 @@ def names(some: Sequence[str]) -> Sentence:
     if len(some) > 1:
         pieces[-2] = " and "
     return tuple(pieces)
+
+
+def leaders(table: pa.Table, label: str, value: str) -> list[str]:
+    """All that share the highest value."""
+    return list(table[label].filter(pc.equal(table[value], pc.max(table[value]))).to_pylist())
+
+
+def clear_lead(labels: Sequence[str], values: Sequence[float], most: int) -> Sequence[str]:
+    """Up to so many of the first, with none that ties with one that is left out."""
+    if len(labels) <= most:
+        return labels
+    return [label for label, value in zip(labels, values, strict=True) if value > values[most]]
 
 
 def above_chance(rule: Mapping[str, Any]) -> str:

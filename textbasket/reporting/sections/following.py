@@ -1,5 +1,6 @@
 """The basket report's section on what customers buy on a later visit."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.core.notes import counted, muted, note
+from textbasket.reading.values.column import BLANK
 from textbasket.reporting.blocks import Layout, Sentence, Table, Text
 from textbasket.reporting.sections.sales import only_products
 from textbasket.reporting.sections.timing import purchase_times
@@ -17,9 +19,28 @@ from textbasket.reporting.wording import above_chance, least, names, percent
 from textbasket.stages.sequences import sequences
 
 _MOST_RULES = 1000
+_MANY_UNKNOWN = 0.25
 
 
-def bought_next(study: Study[Baskets]) -> Layout:
+@dataclass(frozen=True)
+class Later:
+    """Sequential rules between single items."""
+
+    new: pa.Table
+    """The significant ones, from one product to another."""
+    again: pa.Table
+    customers: int
+    dated: bool
+    demands: str
+
+    @property
+    def headings(self) -> dict[str, str]:
+        wait = "typical days between" if self.dated else "typical wait"
+        sides = {"antecedent": "after buying", "consequent": "they bought"}
+        return sides | {"count": "customers", "median_wait": wait}
+
+
+def later_purchases(study: Study[Baskets]) -> Later:
     roles = study.source.lines.roles
     if "customer" not in roles or not roles["customer"].counts().any():
         raise NothingToShow(
@@ -46,24 +67,28 @@ def bought_next(study: Study[Baskets]) -> Layout:
     same = pc.equal(*(found[side].cast(pa.string()) for side in SIDES))
     # Lift would compare buying twice with buying once, which says little.
     again = found.filter(same).drop_columns("lift").sort_by([("count", "descending")])
+    return Later(new, again, thresholds["customers"], dated, demands)
+
+
+def bought_next(study: Study[Baskets]) -> Layout:
+    later = study.once(later_purchases)
+    new, again, dated = later.new, later.again, later.dated
     unlike_first = sorted(_listed_sides(new[:300]), key=are_alike)
     headlines = {
         "Bought next": [_next_sentence(rule, dated) for rule in varied(unlike_first, 2)],
         "Bought again": [_next_sentence(rule, dated) for rule in _listed_sides(again[:1])],
     }
-    headings = {"antecedent": "after buying", "consequent": "they bought", "count": "customers"}
-    headings["median_wait"] = "typical days between" if dated else "typical wait"
     tables = {
         "New purchases: one product, then another": new,
         "Repurchases: the same product again": again.drop_columns("consequent"),
     }
     lead = (
-        f"What {counted(thresholds['customers'], 'known customer')} bought on a later visit. "
+        f"What {counted(later.customers, 'known customer')} bought on a later visit. "
         "A new purchase is shown only if frequent customers, the season and chance can't explain "
         "it, and it comes in this order more often than in the reverse."
     )
     blocks = [
-        Table(title, table, "sequences", headings, most=_MOST_RULES)
+        Table(title, table, "sequences", later.headings, most=_MOST_RULES)
         if len(table)
         else Text(
             f"{title.partition(':')[0]}: none meets the demands at the end of the page.",
@@ -71,7 +96,17 @@ def bought_next(study: Study[Baskets]) -> Layout:
         )
         for title, table in tables.items()
     ]
-    return Layout(blocks=[Text(lead), *blocks], headlines=headlines)
+    first = next((subject for subject, some in headlines.items() if some), "")
+    caveats = {first: _on_unknown_customers(study.source)}
+    return Layout(blocks=[Text(lead), *blocks], headlines=headlines, caveats=caveats)
+
+
+def _on_unknown_customers(baskets: Baskets) -> list[str]:
+    share = float((baskets.per_basket(baskets.lines["customer"]).codes == BLANK).mean())
+    said = (
+        f"{percent(share).capitalize()} of baskets have no known customer, and play no part here."
+    )
+    return [said] * (share >= _MANY_UNKNOWN)
 
 
 def _flat(rules: pa.Table, dated: bool) -> pa.Table:

@@ -10,20 +10,20 @@ from textbasket.baskets.advice import likely_non_products
 from textbasket.baskets.baskets import Baskets
 from textbasket.core.errors import DataError
 from textbasket.core.notes import listed, note, warn
-from textbasket.reporting.blocks import Figures, Layout, Sentence, Table, Text
+from textbasket.reporting.blocks import Caveat, Figures, Layout, Sentence, Table, Text
 from textbasket.reporting.study import Study
 from textbasket.reporting.views import histogram, ranks
-from textbasket.reporting.wording import money, percent
+from textbasket.reporting.wording import leaders, money, names, percent
 from textbasket.stages import baskets as stages
 
 
 def non_products(study: Study[Baskets]) -> list[str]:
-    if names := likely_non_products(study.source):
+    if others := likely_non_products(study.source):
         note(
-            f"Counted in the totals, but left out of the charts and patterns: {listed(names, 8)}.",
+            f"Counted in the totals, but left out of the charts and patterns: {listed(others, 8)}.",
             public=True,
         )
-    return names
+    return others
 
 
 def only_products(study: Study[Baskets], table: pa.Table, *columns: str) -> pa.Table:
@@ -82,7 +82,7 @@ def figures(study: Study[Baskets]) -> Layout:
         values["revenue, less refunds"] = money(summary["revenue"])
         values["value of a typical basket"] = money(summary["median_value"])
     remark = "A basket is one receipt or order. Typical means the median: half are above it."
-    unclear = Text(sold.unclear_money) if sold.unclear_money else None
+    unclear = Caveat(sold.unclear_money) if sold.unclear_money else None
     return Layout(blocks=[Figures(values), Text(remark, aside=True), unclear])
 
 
@@ -94,16 +94,27 @@ def products_sold(study: Study[Baskets]) -> pa.Table:
 def best_sellers(study: Study[Baskets]) -> Layout:
     items, products = study.once(sales).items, products_sold(study)
     blocks = [ranks("In the most baskets", products, "item", "count")]
-    sentences: list[Sentence] = [
-        ("", best["item"], f" is in the most baskets: {percent(best['support'])} of them.")
-        for best in products.slice(0, 1).to_pylist()
-    ]
-    if "revenue" in items.column_names and pc.max(products["revenue"]).as_py():
+    sentences = []
+    if len(products):
+        share = f"{percent(products['support'][0].as_py())} of them"
+        sentences.append(_lead(products, "count", ("is in", "the most baskets"), share))
+    if "revenue" in items.column_names and (most := pc.max(products["revenue"]).as_py()):
         earners = products.sort_by([("revenue", "descending")])
         blocks.append(ranks("With the most revenue", earners, "item", "revenue"))
-        (best,) = earners.slice(0, 1).to_pylist()
-        sentences.append(("", best["item"], f" brings the most revenue: {money(best['revenue'])}."))
+        sentences.append(_lead(products, "revenue", ("brings", "the most revenue"), money(most)))
     table = Table("All items", items, "items", {"count": "baskets"}, folded=True)
     lengths = study.source.contents.lengths
     sizes = histogram("Basket sizes", lengths, "different items in the basket", "baskets")
-    return Layout(blocks=[*blocks, sizes, table], headlines={"Best sellers": sentences})
+    return Layout(
+        blocks=[*blocks, sizes, table],
+        headlines={"Best sellers": sentences},
+        caveats={"Best sellers": list(filter(None, [study.once(sales).unclear_money]))},
+    )
+
+
+def _lead(products: pa.Table, measure: str, claim: tuple[str, str], figure: str) -> Sentence:
+    best, (verb, title) = leaders(products, "item", measure), claim
+    if len(best) == 1:
+        return ("", best[0], f" {verb} {title}: {figure}.")
+    ending = f" tie for {title}: {figure} each."
+    return ("", *names(best), ending) if len(best) <= 3 else (f"{len(best):,} products{ending}",)

@@ -1,6 +1,7 @@
 """The basket report's section on when things sold."""
 
 from calendar import month_abbr, month_name
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,64 @@ from textbasket.baskets.sales import sales_tables
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.sections import Chart
+from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import NO_GROUP
 from textbasket.reading.values.periods import periods
 from textbasket.reading.values.times import DAY, Times
+from textbasket.reporting.axes import period_chart
 from textbasket.reporting.blocks import Layout, Sentence, Table, Text
 from textbasket.reporting.sections.sales import sales
 from textbasket.reporting.study import NothingToShow, Study
+from textbasket.reporting.trends import has_peak
 from textbasket.reporting.wording import date_advice, money
 
-_PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
+PERIODS = {"day": ("D", 92), "month": ("M", 8 * 366), "year": ("Y", np.inf)}
 """NumPy's unit for each, and the most days that it suits."""
-_MOST_BARS = 400
+
+
+@dataclass(frozen=True)
+class Span:
+    """The days of the first and the last purchase."""
+
+    baskets: Baskets
+    times: Times
+    first: np.datetime64
+    last: np.datetime64
+    has_hours: bool
+
+    @property
+    def days(self) -> int:
+        return int((self.last - self.first).astype(int)) + 1
+
+    @property
+    def period(self) -> str:
+        return next(name for name, (_, most) in PERIODS.items() if self.days <= most)
+
+    def steps(self, period: str) -> list[str]:
+        """Every period's label, with or without a sale."""
+        first, last = (_within(period, day) for day in (self.first, self.last))
+        return list(map(str, np.arange(first, last + np.timedelta64(1, PERIODS[period][0]))))
+
+    def partial_ends(self, period: str) -> list[str]:
+        one_day = np.timedelta64(1, "D")
+        ends = {"first": (self.first, -one_day), "last": (self.last, one_day)}
+        return [
+            end
+            for end, (day, step) in ends.items()
+            if _within(period, day + step) == _within(period, day)
+        ]
+
+    def incomplete(self, period: str, wording: str) -> str:
+        ends = " and ".join(self.partial_ends(period))
+        return wording.format(f"the {ends} {period} may be incomplete") if ends else ""
+
+    def of_baskets(self, period: str) -> Column:
+        """A basket is in the period of its first line."""
+        return self.baskets.per_basket(periods(self.times, period))
+
+
+def _within(period: str, day: np.datetime64) -> np.ndarray:
+    return np.array(day).astype(f"datetime64[{PERIODS[period][0]}]")
 
 
 def purchase_times(study: Study[Baskets]) -> Times:
@@ -39,41 +87,34 @@ def purchase_times(study: Study[Baskets]) -> Times:
         raise NothingToShow(f"The dates could not be read. {date_advice(error)}") from error
 
 
-def over_time(study: Study[Baskets]) -> Layout:
+def selling_span(study: Study[Baskets]) -> Span:
     times = study.once(purchase_times)
     clock = times.clock[~np.isnan(times.clock) & (times.column.counts() > 0)]
     if not (times.dated and len(clock)):
         raise NothingToShow(f"This needs dates, and the column {times.column.name} holds none.")
     first, last = (np.datetime64(int(one // DAY), "D") for one in (clock.min(), clock.max()))
-    days = int((last - first).astype(int)) + 1
-    period = next(name for name, (_, most) in _PERIODS.items() if days <= most)
+    return Span(study.source, times, first, last, len(np.unique(clock % DAY // 3600)) > 1)
+
+
+def over_time(study: Study[Baskets]) -> Layout:
+    span = study.once(selling_span)
+    period = span.period
     whole = (
-        _baskets_by(study, period) if study.once(sales).unclear_money else _sales_by(study, period)
+        _baskets_by(span, period) if study.once(sales).unclear_money else _sales_by(study, period)
     )
     table = whole.filter(pc.not_equal(whole[0], NO_GROUP))
-    unit = f"datetime64[{_PERIODS[period][0]}]"
-    one_day = np.timedelta64(1, "D")
-    # A refund may come before the first purchase or after the last.
-    known = np.array(table[0].to_pylist(), unit)
-    one = np.timedelta64(1, _PERIODS[period][0])
-    steps = np.arange(known.min(), known.max() + one, one)
-    every = list(map(str, steps if len(steps) <= _MOST_BARS else known))
-    ends = {"first": (first, -one_day), "last": (last, one_day)}.items()
-    partial = [end for end, (day, step) in ends if (day + step).astype(unit) == day.astype(unit)]
-    span = f"The purchases run from {_spelt(str(first))} to {_spelt(str(last))}"
-    span += f", so the {' and '.join(partial)} {period} may be incomplete." if partial else "."
-
+    lead = f"The purchases run from {spelt(str(span.first))} to {spelt(str(span.last))}"
+    lead += f"{span.incomplete(period, ', so {}')}."
     measures = ["baskets", "revenue"] if "revenue" in table.column_names else ["baskets"]
-    trends = [_chart(table, one, every) for one in measures] if len(every) > 1 else []
-    cycles = [_baskets_by(study, "weekday")] if days >= 7 else []
-    if len(np.unique(clock % DAY // 3600)) > 1:
-        cycles.append(_baskets_by(study, "hour"))
-    busiest = [_busiest(one) for one in (table, *cycles) if _has_one_peak(one)]
+    trends = [_chart(table, one) for one in measures] if len(table) > 1 else []
+    wanted_cycles = {"weekday": span.days >= 7, "hour": span.has_hours}
+    cycles = [_baskets_by(span, name) for name in filter(wanted_cycles.get, wanted_cycles)]
+    busiest = [_busiest(one) for one in (table, *cycles) if has_peak(one["baskets"].to_numpy())]
     headings = {"median_size": "typical size", "median_value": "typical value"}
     wanted = (period, "baskets", "customers", "revenue", *headings)
     brief = whole.select([name for name in wanted if name in whole.column_names])
     blocks = [
-        Text(span),
+        Text(lead),
         *map(_undated, whole.filter(pc.equal(whole[0], NO_GROUP)).to_pylist()),
         *trends,
         *(_chart(one, "baskets") for one in cycles),
@@ -93,25 +134,17 @@ def _undated(row: dict[str, Any]) -> Text:
     return Text(f"The charts leave out what has no date: {baskets}{revenue}.", aside=True)
 
 
-def _baskets_by(study: Study[Baskets], period: str) -> pa.Table:
+def _baskets_by(span: Span, period: str) -> pa.Table:
     """Where only the number of baskets is shown, a whole summary of each group would be waste."""
-    groups = study.source.per_basket(periods(study.once(purchase_times), period))
+    groups = span.of_baskets(period)
     return pa.table({period: groups.values, "baskets": groups.counts()})
 
 
-def _chart(table: pa.Table, measure: str, every: list[str] | None = None) -> Chart:
-    """`every` has the periods without a sale too."""
+def _chart(table: pa.Table, measure: str) -> Chart:
     period = table.column_names[0]
-    values = dict(zip(table[0].to_pylist(), table[measure].to_pylist(), strict=True))
-    steps = every or list(values)
-    labels = [one[:3] if period == "weekday" else _spelt(one, short=True) for one in steps]
-    series = {measure: [values.get(one) or 0 for one in steps]}
-    return Chart("bar", f"{measure.capitalize()} by {period}", labels, series, y_label=measure)
-
-
-def _has_one_peak(table: pa.Table) -> bool:
-    counts = table["baskets"].to_numpy()
-    return len(counts) > 1 and int(np.count_nonzero(counts == counts.max())) == 1
+    series = {measure: table[measure].fill_null(0).to_pylist()}
+    title = f"{measure.capitalize()} by {period}"
+    return period_chart(title, period, table[0].to_pylist(), series, measure, missing=0)
 
 
 def _busiest(table: pa.Table) -> tuple[str, str]:
@@ -119,7 +152,7 @@ def _busiest(table: pa.Table) -> tuple[str, str]:
     label = max(table.to_pylist(), key=lambda row: row["baskets"])[period]
     if period == "hour":
         return "hour", f"{int(label)}:00 to {int(label) + 1}:00"
-    return ("day of the week", label) if period == "weekday" else (period, _spelt(label))
+    return ("day of the week", label) if period == "weekday" else (period, spelt(label))
 
 
 def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
@@ -129,7 +162,9 @@ def _one_sentence(busiest: list[tuple[str, str]]) -> list[Sentence]:
     return [(*pieces, ".")] if pieces else []
 
 
-def _spelt(iso: str, short: bool = False) -> str:
+def spelt(iso: str, short: bool = False) -> str:
     """2025-03-01 as 1 March 2025, and 2025-03 as March 2025."""
+    if "W" in iso:
+        return "Week {1} of {0}".format(*map(int, iso.split("-W")))
     year, month, day = [*map(int, iso.split("-")), 0, 0][:3]
     return f"{day or ''} {(month_abbr if short else month_name)[month]} {year}".strip()
