@@ -54,6 +54,8 @@ def make_report(source: Source, options: ReportOptions) -> Report:
             f"There is no section {unknown[0]!r}.{did_you_mean(unknown[0], sections)} "
             f"--skip takes {', '.join(sections)}."
         )
+    if options["codebook"] is None:
+        skipped.add("codes")
     flags = {kind: _first_given(group, options) for kind, group in _OWN_OPTIONS.items()}
     with settled_kind(source, options, flags) as (kind, source):
         study = open_study(kind, source, options)
@@ -88,7 +90,10 @@ def _baskets(source: Source, options: ReportOptions) -> "Baskets":
 
 def _corpus(source: Source, options: ReportOptions) -> "Corpus":
     from textbasket.stages.documents import corpus_and_words
+    from textbasket.text.coding.codebooks import read_codebook
 
+    if options["codebook"] is not None:
+        read_codebook(options["codebook"])  # A faulty one should stop the run too.
     corpus = corpus_and_words(source, options)[0].held()
     if options["by"]:
         corpus.groups(options["by"])  # A misspelt column should stop the run, not one section.

@@ -25,10 +25,11 @@ _SECTIONS: list[tuple[str, str, Kind, str]] = [
     ("next", "Bought next", "baskets", "following.bought_next"),
     ("look-up", "Pick a product", "baskets", "products.look_up"),
     ("size", "In figures", "documents", "vocabulary.size"),
+    ("codes", "Codes", "documents", "codes.codes"),
     ("words", "Words and phrases", "documents", "vocabulary.words"),
-    ("groups", "Groups compared", "documents", "vocabulary.groups"),
+    ("groups", "Groups compared", "documents", "grouping.groups"),
     ("topics", "Topics", "documents", "subjects.topics"),
-    ("entities", "People, places and organisations", "documents", "subjects.entities"),
+    ("entities", "People, places and organisations", "documents", "entities.entities"),
 ]
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from textbasket.baskets.options import Thresholds, threshold_option
 from textbasket.core.options import Option
-from textbasket.core.values import positive_share, share
+from textbasket.core.values import as_given, positive_share, share
 from textbasket.kinds import EitherOptions
 
 _for_texts = partial(Option, section="Documents")
@@ -34,6 +34,9 @@ class DocumentChoices(TypedDict, total=False):
         int | Literal["auto"] | None,
         _for_texts("How many topics; auto tries a range.", minimum=1, maximum=60),
     ]
+    codebook: Annotated[
+        Any, _for_texts("Count these codes, as code does.", "FILE", parse=as_given, reads=True)
+    ]
     model: Annotated[
         str | Path | None, _for_texts("The spaCy pipeline that finds names.", "NAME|FOLDER")
     ]
@@ -48,6 +51,7 @@ class ReportOptions(EitherOptions, ReportThresholds, DocumentChoices, total=Fals
     skip: Annotated[
         str | Sequence[str], Option("Leave out this section, such as topics or entities.", "NAME")
     ]
+    no_excerpts: Annotated[bool, Option("Leave all running text off the page.")]
     open_: Annotated[bool, Option("Show the page in a browser.")]
 
 
