@@ -68,7 +68,7 @@ def test_every_listed_term_and_phrase_opens_what_the_stages_count(news):
         assert opened[row.term].quotes
     corpus = tb.read_corpus(NEWS)
     for label in [*list(opened)[:30:3], *list(opened)[-3:]]:
-        lines = tb.kwic(corpus, label)
+        lines = tb.kwic(corpus, query=label)
         assert totals(opened[label]) == (len(lines), lines.doc.nunique())
         for quote in opened[label].quotes:
             assert marked(quote) == list(lines.match[lines.doc == quote.source])
@@ -251,7 +251,7 @@ def test_a_tie_is_not_called_a_winner():
 
 def test_a_week_with_no_saturday_has_its_gap():
     sales = _sales("2024-01-28", lambda _: False)
-    time = layouts(sales[pd.to_datetime(sales.date).dt.weekday != 5], "time")["time"]
+    time = layouts(sales[pd.to_datetime(sales.date).dt.day_of_week != 5], "time")["time"]
     (weekdays,) = (one for one in time.blocks if "weekday" in getattr(one, "title", ""))
     assert weekdays.series["baskets"] == [20, 20, 20, 20, 20, 0, 20]
 

@@ -193,8 +193,16 @@ def test_bad_usage_writes_nothing(save, shell, options):
 @pytest.mark.parametrize(
     "line",
     [
-        *("items shop.csv --by month", "itemsets shop.csv", "recommend shop.csv --given gin"),
-        *("sequences shop.csv --max-length 2", "terms news.jsonl --stem", "ngrams news.jsonl"),
+        *(
+            "items shop.csv --by month",
+            "itemsets shop.csv --min-length 2",
+            "recommend shop.csv --given gin",
+        ),
+        *(
+            "sequences shop.csv --max-length 2 --min-length 2",
+            "terms news.jsonl --stem",
+            "ngrams news.jsonl",
+        ),
         *("collocations news.jsonl --query rain --min-count 2", "tfidf news.jsonl"),
         *("keyness news.jsonl --target label=food", "stats news.jsonl", "similar news.jsonl"),
         *("topics news.jsonl -k 2 --method lsa", "entities news.jsonl --where id=n001"),

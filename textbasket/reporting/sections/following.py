@@ -74,8 +74,9 @@ def bought_next(study: Study[Baskets]) -> Layout:
     later = study.once(later_purchases)
     new, again, dated = later.new, later.again, later.dated
     unlike_first = sorted(_listed_sides(new[:300]), key=are_alike)
+    leading = varied(unlike_first, 2)
     headlines = {
-        "Bought next": [_next_sentence(rule, dated) for rule in varied(unlike_first, 2)],
+        "Bought next": [_next_sentence(rule, dated) for rule in leading],
         "Bought again": [_next_sentence(rule, dated) for rule in _listed_sides(again[:1])],
     }
     tables = {
@@ -98,6 +99,8 @@ def bought_next(study: Study[Baskets]) -> Layout:
     ]
     first = next((subject for subject, some in headlines.items() if some), "")
     caveats = {first: _on_unknown_customers(study.source)}
+    if any(map(are_alike, leading)):
+        caveats[first].append("Where two names are alike, one product may just have been renamed.")
     return Layout(blocks=[Text(lead), *blocks], headlines=headlines, caveats=caveats)
 
 

@@ -104,7 +104,7 @@ def _fitted(study: Study[Corpus], corpus: Corpus, **options: object) -> tuple[Re
         corpus is study.source
         and _FEWEST_EMBEDDED <= len(corpus) <= _MOST_EMBEDDED
         and np.median(study.once(lengths)["tokens"].to_numpy()) <= _SHORT_TEXT
-        and (study.options["language"] or corpus.language) == "en"
+        and _is_english(study)
     ):
         try:
             with muted():
@@ -114,6 +114,15 @@ def _fitted(study: Study[Corpus], corpus: Corpus, **options: object) -> tuple[Re
             note(f"{said} {error}", public=f"{said} {error.public}".strip())
     with muted():
         return study.run(topics_stage, corpus, method="lda", **options), False
+
+
+def _is_english(study: Study[Corpus]) -> bool:
+    """The encoder knows no other language."""
+    if named := study.options["language"]:
+        return named == "en"
+    languages = study.source.languages
+    is_english = np.array(languages.values.to_pylist()) == "en"
+    return bool(languages.counts()[is_english].sum() >= 0.95 * len(study.source))
 
 
 def _trends(
