@@ -91,7 +91,7 @@ def topics(
     from textbasket.text.topics.analysis import Settings, apply_topics, check_against, find_topics
     from textbasket.writing.destination import check_destination
 
-    settings = Settings(k, method, iterations, ngrams)
+    settings, embedder = Settings(k, method, iterations, ngrams), None
     if model and save:
         raise UsageError("--model applies a model as it is, so there is nothing new to --save.")
     if model:
@@ -100,7 +100,8 @@ def topics(
         saved = load_model(model)
         check_against(saved, model, settings, options)
         _goes_by_meaning(saved.fit.method, options)
-        embedder = saved.embedding and saved.embedding.embedder(options, options.get("language"))
+        if saved.embedding:
+            embedder = saved.embedding.embedder(options, options.get("language"))
         # --split sentence must cut by the model's language, as it did when that was fitted.
         corpus = open_corpus(source, options, saved.words.language)
         return apply_topics(saved, corpus, embedder, by, per_topic)
@@ -108,7 +109,7 @@ def topics(
         require_gensim("--method gensim", "leave that out: the default, lda, fits the same model")
     if save:
         check_destination(save)
-    by_meaning, embedder = _goes_by_meaning(method, options), None
+    by_meaning = _goes_by_meaning(method, options)
     corpus, words, pruning = counting_from(source, options, drop=NO_SUBJECTS)
     if by_meaning:
         embedder = Embedder.of(options, words.drop, options.get("language"))
@@ -118,7 +119,7 @@ def topics(
     if save:
         from textbasket.text.topics.saving import save_model
 
-        embedding = embedder and embedder.saved()
+        embedding = embedder.saved() if embedder else None
         save_model(replace(tables.model, names=tables.names, embedding=embedding), save)
         note(f"Saved the model to {save}.")
     return result

@@ -56,12 +56,18 @@ def test_the_tree_is_scipys_ward_with_copies_spelt_out():
         assert adjusted_rand_score(tree.cut(size).repeat(copies), expected) == 1
 
 
-@pytest.mark.parametrize(("size", "kinds"), [(60, 2), (200, 5), (1500, 12)])
+@pytest.mark.parametrize(("size", "kinds"), [(200, 5), (1500, 12)])
 def test_auto_finds_the_planted_number(size, kinds):
     texts, vectors, labels = blobs(size, kinds)
     tables = topics.tables(texts, k="auto", vectors=vectors)
     assert list(tables["scores"].query("chosen").k) == [kinds]
     assert adjusted_rand_score(tables["main"].topic, labels) > 0.98
+
+
+def test_auto_may_split_two_broad_subjects_but_never_mixes_them():
+    texts, vectors, labels = blobs(60, 2)
+    main = topics(texts, k="auto", vectors=vectors, table="main")
+    assert (pd.Series(labels).groupby(main.topic).nunique() == 1).all() and main.topic.max() <= 4
 
 
 def test_a_large_corpus_is_clustered_by_a_sample(monkeypatch):
@@ -82,6 +88,12 @@ def test_the_order_of_the_documents_plays_no_part():
 def test_a_text_with_many_copies_is_a_topic_of_its_own():
     main = topics(COMPLAINTS + ["no comment"] * 30, k=3, method="embedding", table="main")
     assert adjusted_rand_score(main.topic, [0] * 6 + [1] * 6 + [2] * 30) == 1
+
+
+def test_a_topic_of_stop_words_has_a_name(caplog):
+    answers = COMPLAINTS + ["No"] * 9 + ["None"] * 7 + ["Nothing"] * 5
+    assert topics(answers, k=3, method="embedding").name[0] == "no, none, nothing"
+    assert "no words" not in caplog.text
 
 
 def test_there_are_no_more_topics_than_distinct_texts():

@@ -7,7 +7,7 @@ from textbasket.core.notes import counted, listed, warn
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.embeddings.encoder import Encoder
 from textbasket.text.embeddings.files import MULTILINGUAL
-from textbasket.text.languages import language_name
+from textbasket.text.languages import NAMES, language_name
 
 _ADVICE = f"Name a multilingual one, as in --embedding-model {MULTILINGUAL}."
 
@@ -25,9 +25,8 @@ def check_language(encoder: Encoder, corpus: Corpus, named: str | None) -> None:
     english = counts.pop("en", 0)
     if not (others := sum(counts.values())):
         return
-    names = listed(
-        [language_name(code) for code in sorted(counts, key=lambda one: -counts[one])], 3
-    )
+    known = sorted(counts.keys() & NAMES.keys(), key=lambda code: (-counts[code], code))
+    names = listed([NAMES[code] for code in known], 3) or "another language"
     some = f"{others:,} of {counted(others + english, 'document')} seem{'s' * (others == 1)}"
     said = f"{some} to be in {names}, and {english_only}. {_ADVICE}"
     if others > english:

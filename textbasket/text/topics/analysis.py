@@ -81,7 +81,10 @@ def find_topics(
         found = fit_by_meaning(vectors, rows, counts, k, exact=isinstance(settings.k, int))
         _note_fit(found.fit, f"{counted(len(rows), 'document')} (--method embedding)", settings)
     leading = leading_terms(found.fit)
-    if empty := sum(not len(terms) for terms in leading):
+    is_empty = np.array([not len(terms) for terms in leading])
+    if vectors is not None:
+        is_empty[found.weights.argmax(axis=1)] = False  # Its texts may be all stop words.
+    if empty := int(is_empty.sum()):
         warn(
             f"{empty:,} of the {len(leading):,} topics got no words. The text holds fewer: "
             "lower -k.",
@@ -181,7 +184,7 @@ def check_against(model: TopicModel, path: Path, settings: Settings, options: Wo
 
 def _usable(counts: TermMatrix, vectors: np.ndarray | None) -> tuple[TermMatrix, np.ndarray]:
     """The documents that have a word, or else a vector, and their rows."""
-    filled = np.diff(counts.starts) > 0 if vectors is None else vectors.any(axis=1)
+    filled = np.diff(counts.starts) > 0 if vectors is None else np.asarray(vectors.any(axis=1))
     rows = np.flatnonzero(filled)
     if filled.all():
         return counts, rows

@@ -1,6 +1,7 @@
 """A short name for each topic: its most telling words, in the phrases that they are used in."""
 
-from itertools import product
+from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +10,9 @@ import pyarrow.compute as pc
 from textbasket.core.notes import muted
 from textbasket.text.corpus.corpus import Corpus, corpus_of_texts
 from textbasket.text.corpus.parts import Batch
-from textbasket.text.counting.matrix import count_matrix
+from textbasket.text.counting.matrix import TermMatrix, count_matrix
 from textbasket.text.topics.model import TopicModel
+from textbasket.text.words.settings import Words
 
 _LONGEST_PHRASE, _WORDS_IN_A_NAME, _CANDIDATES = 3, 3, 12
 _MOST_TEXTS, _MOST_CHARACTERS, _CHARACTERS_OF_A_TEXT = 150, 20_000, 2000
@@ -82,10 +84,22 @@ def _repeats(words: list[str], said: list[str]) -> bool:
     return False
 
 
-def key_phrases(
+def names_from_texts(
     model: TopicModel, corpus: Corpus, rows: np.ndarray, weights: np.ndarray
-) -> list[Phrases]:
-    """Counted in a bounded sample of each topic's texts. `weights` are in the order of numbers."""
+) -> list[str]:
+    """With the phrases of a sample of each topic's texts. `weights` are in the order of numbers."""
+    samples = _samples(corpus, rows, weights)
+    counts = _counted([text for own in samples for text in own], model.words, _LONGEST_PHRASE)
+    edges = np.cumsum([0, *map(len, samples)])
+    starts = [counts.starts[first : last + 1] for first, last in pairwise(edges)]
+    names = topic_names(model, [_phrases(counts, own) for own in starts])
+    for topic, own in enumerate(starts):
+        if 2 * np.count_nonzero(np.diff(own)) < len(samples[topic]):
+            names[topic] = _by_stop_words(samples[topic], model.words) or names[topic]
+    return names
+
+
+def _samples(corpus: Corpus, rows: np.ndarray, weights: np.ndarray) -> list[list[str]]:
     main = weights.argmax(axis=1)
     chosen = []
     for topic, column in enumerate(weights.T):
@@ -97,19 +111,28 @@ def key_phrases(
     starts = pa.chunked_array(list(corpus.map(_starts, "Naming", wanted))).combine_chunks()
     places, lengths = np.cumsum(wanted) - 1, pc.utf8_length(starts).to_numpy()
     chosen = [places[own][np.cumsum(lengths[places[own]]) <= _MOST_CHARACTERS] for own in chosen]
-    texts = corpus_of_texts(starts.take(np.concatenate(chosen)).to_pylist())
+    return [starts.take(own).to_pylist() for own in chosen]
+
+
+def _counted(texts: list[str], words: Words, longest: int) -> TermMatrix:
     with muted():
-        counts = count_matrix(texts, model.words, _LONGEST_PHRASE, real_words=True)
+        return count_matrix(corpus_of_texts(texts), words, longest, real_words=True)
+
+
+def _phrases(counts: TermMatrix, starts: np.ndarray) -> Phrases:
+    columns, uses = np.unique(counts.columns[starts[0] : starts[-1]], return_counts=True)
+    columns, uses = columns[uses >= _FEWEST_USES], uses[uses >= _FEWEST_USES]
     shown = counts.terms if counts.real_words is None else counts.real_words
-    phrases, first = [], 0
-    for own in chosen:
-        cells = counts.columns[counts.starts[first] : counts.starts[first + len(own)]]
-        columns, uses = np.unique(cells, return_counts=True)
-        columns, uses = columns[uses >= _FEWEST_USES], uses[uses >= _FEWEST_USES]
-        values = zip(uses.tolist(), shown.take(columns).to_pylist(), strict=True)
-        phrases.append(dict(zip(counts.terms.take(columns).to_pylist(), values, strict=True)))
-        first += len(own)
-    return phrases
+    values = zip(uses.tolist(), shown.take(columns).to_pylist(), strict=True)
+    return dict(zip(counts.terms.take(columns).to_pylist(), values, strict=True))
+
+
+def _by_stop_words(texts: list[str], words: Words) -> str:
+    """Answers such as "no" and "none" make a topic by meaning, though no word of theirs counts."""
+    every_word = replace(words, stop=frozenset(), keep="stopwords", listed=(), stem=False)
+    counts = _counted(texts, every_word, 1)
+    commonest = np.argsort(-counts.document_frequencies(), kind="stable")[:_WORDS_IN_A_NAME]
+    return ", ".join(counts.terms.take(commonest).to_pylist())
 
 
 def _starts(batch: Batch, wanted: np.ndarray) -> pa.Array:

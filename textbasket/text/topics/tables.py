@@ -15,7 +15,7 @@ from textbasket.text.corpus.parts import Batch
 from textbasket.text.tables import labels, with_groups
 from textbasket.text.topics.coherence import TOP_TERMS
 from textbasket.text.topics.model import TopicModel
-from textbasket.text.topics.naming import key_phrases, topic_names
+from textbasket.text.topics.naming import names_from_texts, topic_names
 
 _RELEVANCE = 0.6
 """The weight of a term's probability against its lift (Sievert and Shirley, "LDAvis", 2014)."""
@@ -39,8 +39,7 @@ class TopicTables:
     def names(self) -> list[str]:
         """A saved model's names never depend on the documents that it is given."""
         if self.is_fitted_here:
-            phrases = key_phrases(self.model, self.corpus, self.rows, self.weights)
-            return topic_names(self.model, phrases)
+            return names_from_texts(self.model, self.corpus, self.rows, self.weights)
         return self.model.names or topic_names(self.model)
 
     def by_name(self) -> dict[str, Callable[[], pa.Table]]:

@@ -65,9 +65,10 @@ def _spread_out(points: np.ndarray, copies: np.ndarray, size: int, seed: int) ->
     """k-means++, for points of length 1."""
     if size == len(points):
         return np.arange(size)
-    random, gaps, chosen = np.random.default_rng(seed), np.full(len(points), 2.0), []
+    random, gaps = np.random.default_rng(seed), np.full(len(points), 2.0)
+    chosen: list[int] = []
     while len(chosen) < size and (chances := np.cumsum(gaps * copies))[-1] > 0:
-        chosen.append(np.searchsorted(chances, random.random() * chances[-1], "right"))
+        chosen.append(int(np.searchsorted(chances, random.random() * chances[-1], "right")))
         gaps = np.clip(1 - points @ points[chosen[-1]], 0, gaps)
         gaps[chosen[-1]] = 0
     return np.array(chosen)
