@@ -30,7 +30,12 @@ CHOSEN = {
     "Groceries": {"EASE": (3000,)},
     "Belgian retail": {"EASE": (30,)},
     "Online Retail": {"EASE": (10,), "ALS": (256, 1, 15), "BM25": (500, 0.75), "cosine": (5,)},
-    "Ta Feng, products": {"EASE": (100,)},
+    "Ta Feng, products": {
+        "EASE": (100,),
+        "ALS": (256, 1, 15),
+        "BM25": (20, 0.25),
+        "cosine": (500,),
+    },
     "Ta Feng, subclasses": {
         "EASE": (1000,),
         "ALS": (16, 1, 15),

@@ -70,6 +70,6 @@ PEERS = {"popular": popular, "EASE": ease, "ALS": als, "BM25": bm25, "cosine": c
 GRIDS = {
     "EASE": [(penalty,) for penalty in (3, 10, 30, 100, 300, 1000, 3000)],
     "ALS": list(itertools.product((16, 64, 256), (1, 30), (15,))),
-    "BM25": list(itertools.product((20, 100, 500), (0.25, 0.75))),
+    "BM25": list(itertools.product((20, 100, 500), (0, 0.25, 0.75))),
     "cosine": [(neighbours,) for neighbours in (5, 20, 100, 500)],
 }

@@ -107,6 +107,13 @@ def test_a_customers_history_counts():
     assert tb.recommend(source, given="milk", for_customer="c9")["item"][0] == "favourite 9"
 
 
+def test_open_baskets_need_no_time_or_customer():
+    named = {"time": "time", "customer": "customer", "per_basket": 1}
+    now = pd.DataFrame({"order": ["x"], "customer": ["c3"], "item": ["bread"]})
+    assert tb.recommend(regulars(), for_=now, **named)["item"].tolist() == ["favourite 3"]
+    assert len(tb.recommend(regulars(), for_=now.drop(columns="customer"), **named)) == 1
+
+
 def test_each_customers_next_basket():
     tables = tb.recommend.tables(regulars(), per="customer", per_basket=3, holdout=0.2)
     assert list(tables["recommend"]) == ["customer", *COLUMNS, "reason"]
@@ -143,6 +150,7 @@ def test_a_renamed_product_is_known_by_its_code():
         '\ufeffitem\ntea\n"jam, red"\ngone\n',
         "009\n1\n",
         "stock;sku\n007;009\n008;1\n",
+        "SKU,In stock\n009,3\n008,0\n1,\n",
         "009,12\n1,40\n",
     ],
 )

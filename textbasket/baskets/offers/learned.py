@@ -1,5 +1,6 @@
 """The tables of `recommend --method learned`, from a new model or a saved one."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from textbasket.baskets.offers.request import FOR_EACH, FOR_ONE, Request
 from textbasket.baskets.offers.saving import save_model
 from textbasket.baskets.offers.stock import listed_items
 from textbasket.baskets.offers.timeline import NOBODY, customer_ids, customers_of
+from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.personal import ids_are_personal
 from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.rules.holdout import hold_out
@@ -36,7 +38,7 @@ def fit_and_offer(source: Source, request: Request, save: Path | None, private: 
     baskets = _with_sure_times(baskets, any([request.holdout, save, by, _is_personal(request)]))
     _require_customers(baskets, request, private)
     note_single_items(baskets)
-    others = None if request.others is None else load_like(request.others, baskets, ["customer"])
+    others = None if request.others is None else _others_like(request.others, baskets)
     every = Catalogue.of(baskets)
     allowed = _allowed(every, request)
     _note_strangers(every, customer_ids(baskets), request, others)
@@ -75,7 +77,7 @@ def apply_model(source: Source, request: Request, path: Path) -> Result:
             _note_unknown_items(items, baskets)
             recommender = recommender.remembering(_with_sure_times(baskets, True))
         if request.others is not None:
-            others = load_like(request.others, baskets, ["customer"])
+            others = _others_like(request.others, baskets)
     recommender = recommender.within(_allowed(items, request) & ~items.excluded(request.options))
     _note_strangers(items, recommender.model.customers, request, others)
     table = _offers_table(recommender, request, others)
@@ -92,6 +94,22 @@ def _answers(
     shown = renumbered(questions.shown, items.numbers_of(every))
     offers = recommender.within(allowed[theirs]).offers(shown, questions.customers, most)
     return offers.basket, theirs[offers.item]
+
+
+def _others_like(source: Source, baskets: Baskets) -> Baskets:
+    """Open baskets may have no time or customer yet, though the source's columns were named."""
+    try:
+        return load_like(source, baskets, ["customer"])
+    except DataError:
+        about = baskets.lines.about
+        if not (about.options.get("time") or about.options.get("customer")):
+            raise
+        lesser: list[BasketOptions] = [{"time": None}, {"time": None, "customer": None}]
+        for options in (about.options | unset for unset in lesser):
+            lines = replace(baskets.lines, about=replace(about, options=options))
+            with suppress(DataError):
+                return load_like(source, replace(baskets, lines=lines), ["customer"])
+        raise
 
 
 def _is_personal(request: Request) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.baskets.offers.catalogue import UNKNOWN, Catalogue
 from textbasket.core.errors import DataError
@@ -13,12 +14,14 @@ from textbasket.core.run import Source, check_reading
 from textbasket.reading.decoding import utf8_chunks
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import read_columns
-from textbasket.reading.names import first_present
+from textbasket.reading.names import first_present, headers
 from textbasket.reading.options import TableOptions
 from textbasket.reading.roles import ROLES
 from textbasket.reading.sources import as_table, open_table, reader_for
 from textbasket.reading.table import Table
 
+_LEVELS = headers("in stock, stock, stock level, stock quantity, available, on hand, quantity, qty")
+_NONE_LEFT = r"(?i)^(-\d.*|0+([.,]0*)?|no|false|out ?of ?stock|sold out)$"
 _Reading = tuple[str, list[str]]
 """One way to take the list, in words for a note, and the entries that it gives."""
 
@@ -72,10 +75,15 @@ def _columns(table: Table) -> Iterator[_Reading]:
     """If headers show the columns of items, no other is tried: quantities can look like codes."""
     usual = [*ROLES["item"].usual, *ROLES["product"].usual, "code", "name"]
     named = [name for name in table.columns if first_present([name], usual)]
+    level = first_present(table.columns, _LEVELS) if named else None
     with muted():
-        columns = read_columns([table], named or table.columns)
-    for name, column in columns.items():
-        if named:
-            yield f"the column {name} of {table.name}", column.values.to_pylist()
-        else:  # The table may have no header.
-            yield table.name, [name, *column.values.to_pylist()]
+        columns = read_columns([table], [*named, *filter(None, [level])] or table.columns)
+    if not named:  # The table may have no header.
+        yield from ((table.name, [name, *one.values.to_pylist()]) for name, one in columns.items())
+    for name in named:
+        column, where = columns[name], f"the column {name} of {table.name}"
+        if level:
+            none_left = pc.match_substring_regex(columns[level].values, _NONE_LEFT)
+            column = column.take(~columns[level].spread(np.asarray(none_left), False)).compacted()
+            where += f", less the rows where {level} shows none left"
+        yield where, column.values.to_pylist()
