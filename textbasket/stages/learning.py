@@ -167,6 +167,7 @@ def informative(
     tables=("metrics", "confusion", "classes", "curves", *_MODEL_TABLES),
     needs=_NEEDS,
     rows_from=_NEW_ROWS,
+    picture="classes",
 )
 def classify(
     source: Source,
@@ -230,6 +231,7 @@ def classify(
     tables=("metrics", *_MODEL_TABLES),
     needs=_NEEDS,
     rows_from=_NEW_ROWS,
+    picture="learning",
 )
 def regress(
     source: Source,
