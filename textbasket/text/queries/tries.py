@@ -84,12 +84,12 @@ def _slot(keys: np.ndarray, node: int, symbol: int) -> int:
     slot = ((np.int64(node) * 0x9E3779B1 + symbol) * 0x2545F491 >> 20) & mask
     while keys[slot] != key and keys[slot] != _ABSENT:
         slot = (slot + 1) & mask
-    return slot
+    return int(slot)
 
 
 @lean_helper
 def _child(trie: Trie, node: int, symbol: int) -> int:
-    return trie.children[_slot(trie.keys, node, symbol)]  # type: ignore[no-any-return]
+    return trie.children[_slot(trie.keys, node, symbol)]
 
 
 @lean_helper
