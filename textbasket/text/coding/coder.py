@@ -29,10 +29,11 @@ class Coder:
         """The matches that count, whose `queries` are places in `patterns`; and how often each
         pattern matched, before any gave way to another."""
         found = self._matcher.matches(tokens)
-        order = np.argsort(self._turns[found.queries], kind="stable")
+        order = np.argsort(self._turns.take(found.queries), kind="stable")
         claims, kept = np.full(len(tokens.ids), -1, np.int32), np.zeros(len(order), bool)
         _claim(order, *found, self.code_of, self.excludes, claims, kept)
-        return found.take(kept), np.bincount(found.queries, minlength=len(self.patterns))
+        matched = np.bincount(found.queries, minlength=len(self.patterns))
+        return found.take(np.flatnonzero(kept)), matched
 
 
 def _usable(book: Codebook, words: Words) -> tuple[Codebook, Queries]:

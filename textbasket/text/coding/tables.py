@@ -53,7 +53,7 @@ def _count(coder: Coder, tokens: Tokens) -> tuple[Cells, np.ndarray]:
     """Each document's count of each code; and each pattern's matches, and those that counted."""
     found, matched = coder.matches(tokens)
     firsts = np.searchsorted(found.firsts, tokens.firsts.astype(found.firsts.dtype))
-    cells = count_cells(coder.code_of[found.queries], firsts, len(coder.codes))
+    cells = count_cells(coder.code_of.take(found.queries), firsts, len(coder.codes))
     return cells.packed(), np.stack([matched, np.bincount(found.queries, minlength=len(matched))])
 
 

@@ -23,8 +23,8 @@ class Matches(NamedTuple):
     lasts: np.ndarray
     queries: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Matches":
-        return Matches(*(one[chosen] for one in self))
+    def take(self, places: np.ndarray) -> "Matches":
+        return Matches(*(one.take(places) for one in self))
 
 
 class Matcher:
@@ -51,7 +51,7 @@ class Matcher:
         spellings, words = self._fitting(tokens)
         starts = np.append(0, np.cumsum(np.bincount(spellings, minlength=len(tokens.forms))))
         firsts, queries = matching_phrases(self._phrases, tokens.ids, tokens.firsts, starts, words)
-        found = Matches(firsts, firsts + self.lengths[queries] - 1, queries)
+        found = Matches(firsts, firsts + self.lengths.take(queries) - 1, queries)
         broken = self._broken(found, tokens)
         return found.take(np.delete(np.arange(len(firsts)), broken)) if len(broken) else found
 

@@ -158,7 +158,8 @@ def _match_globs(
                     reached = _enter(
                         trie, _child(trie, node, _ANY_ONE), later, reached, seen, stamp
                     )
-                reached = _enter(trie, _child(trie, node, byte), later, reached, seen, stamp)
+                if trie.has_child[node]:
+                    reached = _enter(trie, _child(trie, node, byte), later, reached, seen, stamp)
             now, later, count = later, now, reached
             if not count:
                 break
