@@ -10,6 +10,8 @@ QUIET = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
     "--disable-component-update", "--disable-sync",
 ]  # fmt: skip
+DRAWN = """() => [...document.querySelectorAll(".plot, .network")]
+    .every((one) => !one.clientWidth || one.querySelector(".main-svg, [viewBox] > g"))"""
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,7 @@ def visit(browser):
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda sent: sent.url == address or problems.append(sent.url))
         page.goto(address)
+        page.wait_for_function(DRAWN)
         return page
 
     yield open_page
