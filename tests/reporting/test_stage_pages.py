@@ -4,6 +4,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import textbasket as tb
+from textbasket.core.result import Call
 from textbasket.reporting import stage_views
 from textbasket.reporting.page import rendering
 from textbasket.reporting.pages import result_page
@@ -11,8 +12,14 @@ from textbasket.reporting.pages import result_page
 SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
 
 
+def result_of(stage, source, **options):
+    result = stage.run(source, **options)
+    result.call = Call(stage, source, options)
+    return result
+
+
 def page_of(stage, source, **options):
-    return LexborHTMLParser(result_page(stage.run(source, **options)))
+    return LexborHTMLParser(result_page(result_of(stage, source, **options)))
 
 
 def rows_of(page, name):
@@ -67,7 +74,7 @@ def test_kinds_of_name_are_in_words():
 
 
 def test_a_classifier_has_its_curves_and_its_confusion_matrix():
-    result = tb.classify.run(NEWS, label="label", learning_curve=True, folds=2)
+    result = result_of(tb.classify, NEWS, label="label", learning_curve=True, folds=2)
     page = LexborHTMLParser(result_page(result))
     confusion = result.table("confusion")
     cells = [[int(one.text()) for one in row.css("td")] for row in page.css(".heat tbody tr")]
