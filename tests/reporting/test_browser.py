@@ -96,7 +96,9 @@ def test_the_controls_filter_every_view_of_the_rules_and_come_back(visit, shop_p
         assert view.count() and all(rare in one for one in view.all_text_contents())
 
     rows = table.inner_text()
-    page.wait_for_function("() => Object.keys(history.state).some((key) => /confid/.test(key) && history.state[key] == 1)")
+    page.wait_for_function(
+        "() => Object.keys(history.state).some((key) => /confid/.test(key) && history.state[key] == 1)"
+    )
     page.goto("about:blank")
     page.go_back()
     assert page.get_by_label("Search the rules").input_value() == rare
@@ -163,7 +165,11 @@ def test_a_label_opens_its_passages(visit, tmp_path):
 
 
 def test_a_concordance_reads_in_its_own_direction(visit, tmp_path):
-    texts = ["BBC قالت إن المطر نزل أمس", "هذا المطر جميل جدا اليوم", "they call it المطر over there"]
+    texts = [
+        "BBC قالت إن المطر نزل أمس",
+        "هذا المطر جميل جدا اليوم",
+        "they call it المطر over there",
+    ]
     (tmp_path / "x.html").write_bytes(result_page(tb.kwic.run(texts, query="المطر")))
     lines = visit(tmp_path / "x.html").locator(".concordance").all()
     boxes = [[part.bounding_box()["x"] for part in line.locator("*").all()] for line in lines]

@@ -29,7 +29,9 @@ def rows_of(page, name):
 
 
 def charts_of(page):
-    return {one["title"]: one for one in (json.loads(s.text()) for s in page.css(".charted script"))}
+    return {
+        one["title"]: one for one in (json.loads(s.text()) for s in page.css(".charted script"))
+    }
 
 
 def test_a_long_table_keeps_both_ends(monkeypatch):
@@ -63,7 +65,7 @@ def test_tables_give_way_to_the_limit_on_size(monkeypatch):
 @pytest.mark.parametrize(("stage", "name"), [(tb.itemsets, "items"), (tb.sequences, "pattern")])
 def test_sets_and_patterns_open_on_more_than_single_items(stage, name):
     page = page_of(stage, SHOP, max_length=2)
-    shown = [*rows_of(page, name), *(one.text() for one in page.css(".ranks bdi"))]
+    shown = [*rows_of(page, name), *(one.text() for one in page.css(".ranks div"))]
     assert all(", " in one or " → " in one for one in shown)
     assert page.css_first("summary").text() == "Single items"
 

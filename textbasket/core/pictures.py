@@ -23,10 +23,12 @@ class Bars:
 
 OnePicture: TypeAlias = (
     Bars
-    | Literal["rules", "pairs", "topics", "names", "codes", "classes", "learning", "vectors"]
+    | Literal[
+        "rules", "pairs", "topics", "names", "codes", "classes", "learning", "vectors", "copies"
+    ]
     | Callable[[Mapping[str, "pd.DataFrame"]], Chart | Findings | None]
 )
 """Bars; the picture of `rules`, `cooccur`, `topics`, `entities`, `code --by`, `classify`,
-`regress` or `embed`, for tables that are shaped like theirs; or a function of the run's tables, by name."""
+`regress`, `embed` or `duplicates`, for tables shaped like theirs; or a function of the run's tables, by name."""
 Picture: TypeAlias = OnePicture | Sequence[OnePicture]
 """Of several, the first that fits the table that was asked for is drawn."""

@@ -104,8 +104,9 @@ def vector_map(table: pa.Table) -> TextMap | None:
     places, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     x, y = (places[:, :2] * sizes[:2]).T.tolist()
     kept = float((sizes[:2] ** 2).sum() / ((sizes**2).sum() or 1))
+    part = f"{len(some):,} of " * (len(some) < len(table))
     caption = (
-        f"{len(some):,} of {counted(len(table), 'text')}, with alike ones near each other. A flat "
+        f"{part}{counted(len(table), 'text')}, with alike ones near each other. A flat "
         f"picture keeps {percent(kept)} of how they differ, so near dots need not be alike."
     )
     names = list(map(str, some[0].to_pylist()))

@@ -120,6 +120,11 @@ def _pictured(
             return [main, *class_views(tables), learning_curve(tables)]
         case "learning":
             return [main, learning_curve(tables)]
+        case "copies" if "groups" in tables:
+            return [
+                ranks("The texts with most copies", tables["groups"], "text", "documents"),
+                main,
+            ]
         case "vectors":
             return [vector_map(main.table), replace(main, most=MOST_ROWS // 50, folded=True)]
         case _ if callable(picture):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from textbasket.text.corpus.parts import Batch
 
 
-@stage(subject=SUBJECT, tables=["duplicates", "groups"], distributes=True)
+@stage(subject=SUBJECT, tables=["duplicates", "groups"], distributes=True, picture="copies")
 def duplicates(
     source: Source,
     min_score: Annotated[

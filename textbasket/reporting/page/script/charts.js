@@ -11,7 +11,8 @@ const plain = (text) => String(text).replace(/[&<>]/g, (mark) => `&#${mark.charC
 const linesOf = (text, most) => text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{1,${most}}`, "gsu")) ?? [];
 const wrapped = (text, most = 39) => linesOf(text, most).map(plain).join("<br>");
 const axis = (title, more) => ({
-  title: { text: plain(title), standoff: 8 }, automargin: true, fixedrange: true, zeroline: false, ...more,
+  title: { text: plain(title), standoff: 8 }, automargin: true, fixedrange: true, zeroline: false,
+  ticklabelstandoff: 4, ...more,
 });
 
 // `figure(width)` gives the traces and the layout. The style sheet colours the text and the grid.
@@ -68,6 +69,7 @@ function chartFigure(chart, width) {
     }),
     [`${up}axis`]: axis(chart.y_label, { rangemode: "tozero", separatethousands: true }),
     ...(sideways && { height: 80 + x.length * (15 * tallest + 6) }),
+    ...(chart.shape === "line" && traces.length > 2 && { height: 340 }),
     showlegend: traces.length > 1, bargap: 0.15, hovermode: chart.shape === "line" ? "closest" : along,
   }];
 }

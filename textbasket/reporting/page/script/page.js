@@ -82,6 +82,7 @@ document.body.classList.add("live");
 for (const table of all(".table.searched")) new DataTable(table, searchFilter(table));
 for (const quotes of all(".quotes")) quotes.append(...dataIn(quotes).map(quotation));
 for (const network of all(".network.fixed")) startNetwork(network, () => 0, () => dataIn(network));
+for (const words of all(".word-lists dd")) words.dir = direction(words.textContent);
 all("details").forEach(startFold);
 all(".browser").forEach(startBrowser);
 all(".chart").forEach(startChart);

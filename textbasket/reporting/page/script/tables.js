@@ -90,7 +90,10 @@ class DataTable {
       return make("td", { className: "number" }, button);
     }
     if (column.values) return make("td", { className: "number" }, text);
-    if (!column.in_context) return make("td", {}, ...this.labels(column, row));
+    if (!column.in_context) {
+      // An arrow points to the right in any script.
+      return make("td", { dir: text.includes("→") ? "ltr" : direction(text) }, ...this.labels(column, row));
+    }
     const [before, after] = ["left", "right"].map((side) => this.column(side).texts[row]);
     const line = make("div", { className: "concordance", dir: direction(before + text + after) });
     line.append(make("span", {}, before), make("mark", {}, text), make("span", {}, after));
