@@ -102,8 +102,6 @@ class Table:
     headings: Mapping[str, str] = field(default_factory=dict)
     caption: str = ""
     most: int = MOST_ROWS
-    pick: str = ""
-    """A prompt. The reader then picks a value of the first column, and sees only its rows."""
     folded: bool = False
     empty: str = "No rows match."
     choice: Choice | None = None

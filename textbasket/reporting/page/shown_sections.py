@@ -59,13 +59,6 @@ def _in_pieces(sentences: Sequence[Sentence | str]) -> Sequence[Sentence]:
 def _plain(block: blocks.Block) -> dict[str, Any]:
     data: dict[str, Any]
     match block:
-        case blocks.Table() if block.pick:
-            names = (
-                block.table.select([0])
-                .group_by(block.table.column_names[0], use_threads=False)
-                .aggregate([])
-            )
-            return _plain(blocks.Products(blocks.Table("", names), None, [block]))
         case blocks.Table():
             data = _table(block)
         case blocks.Rules():

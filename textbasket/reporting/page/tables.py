@@ -18,6 +18,9 @@ PAGE_ROWS = 10
 _MOST_CHARACTERS = 1_000_000
 _MOST_COLUMNS = 100
 _FEWEST_ROWS = 100
+_BRIEF_DECIMALS = 5
+_EXACT = 2**53
+"""JavaScript's numbers would round a longer id."""
 _CONCORDANCE = {"left", "match", "right"}
 
 
@@ -29,10 +32,7 @@ def table_data(block: Table, entire: bool = False) -> dict[str, Any]:
         head = head.take(block.choice.rows[: block.most])
     elif not entire:
         head = head.slice(0, block.most)
-    columns = [_column(block, head, place) for place in range(head.num_columns)]
-    if entire:  # Its many rows take half the room without digits that say nothing.
-        for column in (one for one in columns if "values" in one):
-            column["values"] = list(map(_rounded, column["values"]))
+    columns = [_column(block, head, place, entire) for place in range(head.num_columns)]
     data = {
         "columns": columns,
         "places": list(map(int, block.choice.rows[: len(head)])) if block.choice else None,
@@ -71,8 +71,8 @@ def _cut(data: dict[str, Any], size: int) -> None:
     data.update(size=size, cap=cap, order=order)
 
 
-def _column(block: Table, head: pa.Table, place: int) -> dict[str, Any]:
-    """Each distinct text once; and for numbers, their exact values too."""
+def _column(block: Table, head: pa.Table, place: int, brief: bool) -> dict[str, Any]:
+    """Each distinct text once; and for numbers, their values too: exact, unless `brief`."""
     name, column = head.column_names[place], head[place]
     texts = shown(read_as(head, name), column)
     if (block.stage, name) == ("entities", "label"):
@@ -88,14 +88,15 @@ def _column(block: Table, head: pa.Table, place: int) -> dict[str, Any]:
     if name in _CONCORDANCE and _CONCORDANCE.issubset(head.column_names):
         data["in_context" if name == "match" else "hidden"] = True
     if is_number(column.type):
-        data["values"] = [_in_json(value) for value in column.to_pylist()]
+        data["values"] = _values(column, brief)
     return data
 
 
-def _rounded(value: float | str | None) -> float | str | None:
-    if not isinstance(value, float):
-        return value
-    return round(value, 2) if abs(value) >= 100 else float(f"{value:.5g}")
+def _values(column: pa.ChunkedArray, brief: bool) -> list[float | str | None]:
+    values = column.to_numpy()
+    if not (np.abs(values) < _EXACT).all():
+        return list(map(_in_json, column.to_pylist()))
+    return list((np.round(values, _BRIEF_DECIMALS) if brief else values).tolist())
 
 
 def _in_json(value: float | None) -> float | str | None:
@@ -103,5 +104,4 @@ def _in_json(value: float | None) -> float | str | None:
         return None
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
-    # JavaScript's numbers would round a long id.
-    return str(value) if isinstance(value, int) and abs(value) > 2**53 else value
+    return str(value) if isinstance(value, int) and abs(value) > _EXACT else value
