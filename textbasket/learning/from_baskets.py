@@ -18,7 +18,7 @@ from textbasket.core.notes import counted, note
 from textbasket.core.options import declare_group
 from textbasket.core.run import Source
 from textbasket.learning.cells import Cells
-from textbasket.learning.options import MatrixOptions
+from textbasket.learning.options import MatrixOptions, is_given
 from textbasket.learning.rows import Rows, Ties, membership, over
 from textbasket.learning.settings import Needs
 from textbasket.reading.files import is_paths
@@ -70,7 +70,7 @@ class BasketReading:
         return {
             "rows": "customers" if self.per_customer else "baskets",
             "reading": {name: options[name] for name in _SAVED if options.get(name)},
-            "tables": [name for name in _TABLES if _is_given(options.get(name))],
+            "tables": [name for name in _TABLES if is_given(options.get(name))],
         }
 
     @classmethod
@@ -79,16 +79,12 @@ class BasketReading:
         declared, options = declare_group(BasketOptions), saved.field("reading", dict)
         saved.require(set(options) <= set(_SAVED) and set(saved.texts("tables")) <= set(_TABLES))
         options = {name: declared[name].check(value) for name, value in options.items()}
-        options |= {name: one for name, one in given.items() if name in declared and _is_given(one)}
+        options |= {name: one for name, one in given.items() if name in declared and is_given(one)}
         for name in saved.texts("tables"):
             if name not in options:
                 raise UsageError(f"The model was fitted with --{name}, so give that file again.")
         per_customer = saved.field("rows", str) == "customers"
         return cls(items, cast(BasketOptions, options), per_customer, saved.field("label", str))
-
-
-def _is_given(value: object) -> bool:
-    return bool(value) if isinstance(value, bool | tuple) else value is not None
 
 
 def basket_rows(source: Source, options: MatrixOptions, needs: Needs, label: str | None) -> Rows:

@@ -15,6 +15,11 @@ from textbasket.text.options import LONGEST_NGRAM, word_option
 test_option = partial(Option, section="Testing")
 
 
+def is_given(checked: object) -> bool:
+    """An option's value may be a table or an array, which has no truth of its own."""
+    return bool(checked) if isinstance(checked, bool | tuple) else checked is not None
+
+
 class MatrixOptions(EitherOptions, total=False):
     per: Annotated[
         Literal["basket", "customer"] | None,

@@ -19,7 +19,7 @@ from textbasket.learning.from_documents import DocumentReading
 from textbasket.learning.models.explaining import feature_table, rule_table
 from textbasket.learning.models.model import Inputs, Model
 from textbasket.learning.models.saving import Saved, load_model
-from textbasket.learning.options import ModelOptions
+from textbasket.learning.options import ModelOptions, is_given
 from textbasket.learning.rows import Rows
 from textbasket.reading.names import first_present
 from textbasket.text.options import CorpusOptions, WordOptions
@@ -63,7 +63,7 @@ def apply_saved(
     path: Path, stage: str, source: Source, options: ModelOptions, own: Mapping[str, object]
 ) -> Result:
     """`own` has the stage's own parameters, as they were given."""
-    given = {name: value for name, value in {**options, **own}.items() if _is_set(value)}
+    given = {name: value for name, value in {**options, **own}.items() if is_given(value)}
     for name in (*_FOR_FITTING, "positive", "benefit", "cost"):
         if name in given:
             raise UsageError(
@@ -93,10 +93,6 @@ def apply_saved(
         tables["rules"] = partial(rule_table, model, saved.shown, classes)
     note(f"Predicted {saved.label} for {rows.several(len(rows))} by {model.method.title}.")
     return Result(tables, personal=rows.personal)
-
-
-def _is_set(value: object) -> bool:
-    return bool(value) if isinstance(value, bool | tuple) else value is not None
 
 
 def _settled(saved: Saved, options: ModelOptions) -> dict[str, object]:
