@@ -1,5 +1,6 @@
 """Frequent itemsets: the search shared out among threads, and its results as sorted lists."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
+from textbasket.baskets.excess import watching_for_excess
 from textbasket.baskets.itemsets import eclat
 from textbasket.baskets.itemsets.database import Database, build_database
-from textbasket.baskets.itemsets.eclat import ALL, COUNT, ITEM, LENGTH, PARENT, Goal, Space
+from textbasket.baskets.itemsets.eclat import ALL, CLOSED, COUNT, ITEM, LENGTH, PARENT, Goal, Space
 from textbasket.baskets.itemsets.ordering import commonest_first
+from textbasket.baskets.itemsets.walk import closed_estimate
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
@@ -119,7 +122,10 @@ def _mine(
     def search(share: int) -> np.ndarray:
         return _search(data, goal, items[share::shares].copy(), found, share, stop)
 
-    trees = list(map_threads(search, range(shares), "Mining", None if brief else stop))
+    # Closed itemsets come one by one, where the others come in multitudes.
+    walk = partial(closed_estimate, data, goal, items)
+    with watching_for_excess(walk, goal.limit, stop) if goal.kind == CLOSED else nullcontext():
+        trees = list(map_threads(search, range(shares), "Mining", None if brief else stop))
     if found.sum() > goal.limit:
         raise TooManyResults
     return _lists_of(trees, goal, places)

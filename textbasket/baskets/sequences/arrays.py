@@ -82,6 +82,8 @@ class Space(NamedTuple):
     """By code: a stamp of the pass and the customer that last met it, so never cleared."""
     touched: np.ndarray
     customer_waits: np.ndarray
+    dice: np.ndarray
+    """For a random walk, a number from 0 to 1 for each step. Empty for a whole search."""
     clock: np.ndarray
     """One number: the last stamp given out."""
     needs: np.ndarray

@@ -207,6 +207,33 @@ def _enter(
     return True
 
 
+@lean_helper
+def _keep_one_child(space: Space, goal: Goal, length: int) -> float:
+    """A step of a random walk, which favours common children. Gives 1 over the step's chance."""
+    frame, children = space.frames[length], space.children
+    first, last = frame[_NEXT], frame[_END] - 1
+    if first > last or length >= len(space.dice):
+        frame[_NEXT] = frame[_END]
+        return 0.0
+    total = 0.0
+    for child in range(first, last + 1):
+        total += _promise(children[child, _COUNT], goal)
+    chosen, left = first, space.dice[length] * total - _promise(children[first, _COUNT], goal)
+    while left >= 0 and chosen < last:
+        chosen += 1
+        left -= _promise(children[chosen, _COUNT], goal)
+    for field in range(children.shape[1]):
+        children[last, field] = children[chosen, field]
+    frame[_NEXT] = last
+    return total / _promise(children[last, _COUNT], goal)
+
+
+@lean_helper
+def _promise(count: int, goal: Goal) -> float:
+    share = count / goal.min_count
+    return share * share * share
+
+
 @lean_kernel
 def mine_tasks(
     data: Database,
@@ -244,6 +271,8 @@ def mine_tasks(
         depth += 1
         frames[depth, _FOUND] = results
         results += space.tree[rows, IS_RESULT]
+        if len(space.dice):
+            space.waits[rows] = _keep_one_child(space, goal, depth)
         if _proves_excess(space, goal, depth):
             results = goal.limit + 1
         rows, steps = rows + 1, steps + 1

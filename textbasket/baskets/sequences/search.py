@@ -1,9 +1,11 @@
 """The search shared out among threads, with the memory that its kernel asks for."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 
+from textbasket.baskets.excess import watching_for_excess
 from textbasket.baskets.itemsets.search import UNLIMITED
 from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.sequences import arrays
@@ -22,6 +24,7 @@ from textbasket.execution.threads import map_threads
 _SHARES_PER_THREAD = 6
 _FEW_TOKENS = 1 << 12
 _LONG_HISTORY = 50
+_LONGEST_WALK = 40
 _STACK_ALLOWANCE = 1 << 24
 _STACK_A_TOKEN = 16
 
@@ -136,17 +139,51 @@ def _search(data: Database, goal: Goal) -> list[tuple[np.ndarray, np.ndarray]]:
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
 
     def search(share: int) -> tuple[np.ndarray, np.ndarray]:
-        space, own = _space(data), tasks[share::shares].copy()
-        while True:
-            ended, rows = mine_tasks(data, space, goal, own, found, share, stop)
-            if ended:
-                return space.tree[:rows], space.waits[:rows]
-            space = _grown(space, len(data.tokens))
+        own = tasks[share::shares].copy()
+        space, rows = _mined(data, _space(data), goal, own, found, share, stop)
+        return space.tree[:rows], space.waits[:rows]
 
-    trees = list(map_threads(search, range(shares), "Mining", stop))
+    # The other kinds have `_refuse_early`, and a long pattern proves their excess.
+    watch = (
+        watching_for_excess(_Walk(data, goal), goal.limit, stop) if goal.closed else nullcontext()
+    )
+    with watch:
+        trees = list(map_threads(search, range(shares), "Mining", stop))
     if found.sum() > goal.limit:
         raise TooManyResults
     return trees
+
+
+def _mined(
+    data: Database, space: Space, goal: Goal, tasks: np.ndarray, found: np.ndarray, share: int,
+    stop: np.ndarray,
+) -> tuple[Space, int]:  # fmt: skip
+    """The space, grown as needed, and the rows of its tree."""
+    while True:
+        ended, rows = mine_tasks(data, space, goal, tasks, found, share, stop)
+        if ended:
+            return space, rows
+        space = _grown(space, len(data.tokens))
+
+
+class _Walk:
+    """An estimate of the number of patterns, from one path down the search's tree."""
+
+    def __init__(self, data: Database, goal: Goal) -> None:
+        self._data, self._goal = data._replace(times=np.empty(0)), goal._replace(limit=UNLIMITED)
+        self._space = _space(data)
+
+    def __call__(self, random: np.random.Generator) -> float:
+        promise = self._data.counts.astype(float) ** 3
+        if not promise.any():
+            return 0.0
+        item = random.choice(len(promise), p=promise / promise.sum())
+        space = self._space._replace(dice=random.random(_LONGEST_WALK))
+        space.frames[0] = 0
+        task, found, stop = np.array([[item, 0, 1]]), np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self._space, rows = _mined(self._data, space, self._goal, task, found, 0, stop)
+        weights = np.cumprod([promise.sum() / promise[item], *self._space.waits[:rows]])
+        return float(weights[:rows] @ self._space.tree[:rows, IS_RESULT])
 
 
 def _tasks(data: Database, shares: int) -> np.ndarray:
@@ -179,6 +216,7 @@ def _space(data: Database) -> Space:
         seen=np.zeros(codes, np.int64),
         touched=np.empty(codes, np.int64),
         customer_waits=np.empty(commonest),
+        dice=np.empty(0),
         clock=np.zeros(1, np.int64),
         needs=np.zeros(arrays.VOTES + 1, np.int64),
     )
