@@ -93,9 +93,8 @@ class _SortedByGroup:
         for lines in (baskets.lines, baskets.others):
             codes = places_in(pa.array(present), pa.array(_combinations(keys, lines)))
             order = np.argsort(codes, kind="stable")
-            self._sides.append(
-                (lines, order, np.searchsorted(codes[order], np.arange(len(present) + 1)))
-            )
+            ends = np.searchsorted(codes[order], np.arange(len(present) + 1))
+            self._sides.append((replace(lines, shared={}), order, ends))
 
     def group(self, number: int) -> Baskets:
         bought, returned = (

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ from textbasket.core.errors import DataError
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.times import Times, parse_times
 
+T = TypeVar("T")
 Key = str | tuple[str]
 """A role, or a tuple of the name of another column."""
 
@@ -69,9 +72,19 @@ class Lines:
     """A value for each line: `returned` and, where known, the net `quantity`, `amount` and
     `margin`. NaN where a cell is blank. In a table of attributes, also the number of the line's
     `attribute`, and its `cell`."""
+    shared: dict[str, tuple[pa.Array, object]] | None = None
+    """What the groups of --by have worked out from distinct values that they all have."""
 
     def __len__(self) -> int:
         return len(self.roles["item"])
+
+    def once(self, name: str, values: pa.Array, work: Callable[[], T]) -> T:
+        """`work`, which depends on `values` alone, unless an earlier group has done it."""
+        if self.shared is None:
+            return work()
+        if name not in self.shared or self.shared[name][0] is not values:
+            self.shared[name] = values, work()
+        return cast(T, self.shared[name][1])
 
     def take(self, rows: np.ndarray) -> "Lines":
         figures = {name: values[rows] for name, values in self.figures.items()}
@@ -128,4 +141,10 @@ class Lines:
         column = self.require("time", need)
         if not any_order and "time" in self.about.doubts:
             raise self.about.doubts["time"]
-        return parse_times(column, self.about.date_format, self.about.name, any_order=any_order)
+        about = self.about
+        parse = partial(parse_times, column, about.date_format, about.name, any_order=any_order)
+        if self.shared is None or any_order:
+            return parse()
+        times = self.once("times", column.values, parse)
+        # Where some value is no time, a group's times are of its own values alone.
+        return replace(times, column=column) if times.column.values is column.values else parse()

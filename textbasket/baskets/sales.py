@@ -46,8 +46,8 @@ def sales_tables(baskets: Baskets, intervals: bool = False) -> dict[str, pa.Tabl
     names = baskets.others.roles["item"].values
     counts = np.pad(baskets.counts, (0, len(names) - len(baskets.items)))
     shown = counts + np.sum([one.others for one in shards], axis=0)
-    order = np.lexsort((pc.rank(names).to_numpy(), -counts))
-    order = order[shown[order] > 0].astype(np.int32)
+    order = np.flatnonzero(shown).astype(np.int32)
+    order = order[np.lexsort((pc.rank(names.take(order)).to_numpy(), -counts[order]))]
     items = {"item": pa.DictionaryArray.from_arrays(order, names), "count": counts[order]}
     items["support"] = counts[order] / max(len(baskets), 1)
     for name in ("quantity", "revenue", "returned", "margin"):

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Lines
 from textbasket.baskets.loading.windows import windows
@@ -123,10 +124,11 @@ class Histories:
             raise UsageError(f"The times are dates, so {flag} takes a unit such as 12h or 30d.")
 
 
-def histories_of(alphabetical: np.ndarray, lines: Lines) -> Histories:
-    """`alphabetical` has each item's place in that order."""
+def histories_of(lines: Lines) -> Histories:
     customer, moment, instants, times = _who_and_when(lines)
-    item = alphabetical.take(lines.roles["item"].codes)
+    names = lines.roles["item"].values
+    items, places = lines.once("alphabet", names, partial(_alphabetical, names))
+    item = places.take(lines.roles["item"].codes)
     lost = (0, 0)
     if min(customer.min(initial=0), moment.min(initial=0)) == BLANK:
         kept = (customer != BLANK) & (moment != BLANK)
@@ -146,10 +148,14 @@ def histories_of(alphabetical: np.ndarray, lines: Lines) -> Histories:
         customer, moment = keys >> bits, keys & ((1 << bits) - 1)
     customers = np.zeros(len(events), np.int32)
     np.cumsum(customer[1:] != customer[:-1], out=customers[1:])
-    items = lines.roles["item"].values.sort()
     # Only what kind of times they are matters from here on.
     times = times and replace(times, column=times.column.take(np.empty(0, int)))
     return Histories(events, items, customers, moment, instants, times, lost)
+
+
+def _alphabetical(names: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The names in order, and each one's place there."""
+    return names.sort(), pc.rank(names).to_numpy().astype(np.int32) - 1
 
 
 def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Times | None]:
@@ -165,7 +171,9 @@ def _who_and_when(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray, Tim
     times = lines.parse_times("A sequence")
     if window := about.options.get("window"):
         times = parse_times(windows(times, str(window)), None, about.name)
-    instants, places = np.unique(times.instant, return_inverse=True)
+    instants, places = lines.once(
+        "instants", times.column.values, lambda: np.unique(times.instant, return_inverse=True)
+    )
     moment = times.column.spread(np.where(np.isnan(times.instant), BLANK, places), BLANK)
     return (
         customer,

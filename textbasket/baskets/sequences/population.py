@@ -35,7 +35,7 @@ def population_of(baskets: Baskets) -> Population:
     lines = baskets.shards.map(attrgetter("lines"))
     if not baskets.lines.about.bare_rows:
         lines = regrouped(lines, "customer")
-    shards = lines.map(partial(histories_of, baskets.alphabetical))
+    shards = lines.map(histories_of)
     figures = shards.gather(lambda one: (len(one), len(one.events), *one.lost))
     customers, events, *lost = map(sum, zip(*figures, strict=True))
     reasons = zip(lost, ("customer", "time"), strict=True)

@@ -18,6 +18,8 @@ from textbasket.writing.cells import is_list
 BLANK = -1
 _TEXTS_WORTH_BUCKETS = 1 << 19
 _BUCKETS = 16
+_FEW_ROWS = 32
+"""With this many values to a row, as one group of --by has, the rows are quicker to sort."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ class Column:
 
     def compacted(self) -> "Column":
         """Without the values that no row has."""
+        if 0 < _FEW_ROWS * len(self) < len(self.values) and self.codes.min() != BLANK:
+            kept, codes = np.unique(self.codes, return_inverse=True)
+            return Column(self.name, codes.astype(np.int32), self.values.take(kept))
         used = np.zeros(len(self.values) + 1, bool)
         used[self.codes] = True
         used = used[:-1]
