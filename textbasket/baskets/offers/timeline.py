@@ -15,6 +15,8 @@ from textbasket.reading.values.column import BLANK, places_in
 
 NOBODY = BLANK
 REMEMBERED_BASKETS = 100
+_TIMELESS = 1e18
+"""The period of baskets with no times: so long that no history ages."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Timeline:
     def period(self) -> float:
         """About the time from the first basket to the last, whatever a few stray dates say."""
         early, late = np.quantile(self.times, [0.05, 0.95]) if len(self) else (0, 0)
-        return float(late - early) / 0.9 or 1.0
+        return float(late - early) / 0.9 or _TIMELESS
 
 
 class Histories(NamedTuple):
