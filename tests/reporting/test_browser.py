@@ -89,11 +89,12 @@ def test_the_controls_filter_every_view_of_the_rules_and_come_back(visit, shop_p
         slider.press("Home")
 
     drawn = " ".join(links.all_text_contents())
-    rare = next(item for items in rules.antecedent for item in items if item not in drawn)
+    words = (word for items in rules.antecedent for item in items for word in item.split())
+    rare = next(word for word in words if word not in drawn)
     page.get_by_label("Search the rules").fill(rare)
     page.locator("[name=confidence]").press("ArrowRight")
     for view in (links, table.locator("tbody tr"), unlike.locator("tbody tr")):
-        assert view.count() and all(rare in one for one in view.all_text_contents())
+        assert view.count() and not [one for one in view.all_text_contents() if rare not in one], rare
 
     rows = table.inner_text()
     page.evaluate("new Promise((done) => setTimeout(done, 50))")  # The state is saved by then.
@@ -240,7 +241,8 @@ def test_hostile_texts_and_groups_stay_text(visit, save, shell):
     pd.DataFrame(rows).to_json("in.jsonl", orient="records", lines=True)
     assert shell("topics", "in.jsonl", "-k", 2, "--by", "g", "-o", "x.html").exit_code == 0
     page = visit(Path("x.html"))
-    assert set(page.locator(".xtick").all_text_contents()) == set(HOSTILE)
+    ticks = page.locator(".ytick").all_text_contents()
+    assert {one.replace(" ", "") for one in ticks} == {one.replace(" ", "") for one in HOSTILE}
     assert page.locator("blockquote p").count()
     for excerpt in page.locator("blockquote p").all_text_contents():
         assert excerpt in {row["text"] for row in rows}
@@ -271,7 +273,7 @@ def test_a_recipe_gathers_its_steps(visit, save, shell):
     assert shell("run", save("shop.toml", recipe).resolve()).exit_code == 0
     page = visit(Path("out/all.html"))
     titles = ["Items", "Rules", "Monthly", "Cooccur", "Sequences", "December", "Nothing"]
-    assert page.locator("h2").all_text_contents() == [*titles, "About this page"]
+    assert page.locator("main h2").all_text_contents() == [*titles, "About this page"]
     assert "--target month=2025-12" in page.locator("[data-name=december]").inner_text()
     assert "no rows" in page.locator("[data-name=nothing]").inner_text()
     assert page.locator("pre").inner_text() == "textbasket run shop.toml"

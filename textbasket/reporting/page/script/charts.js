@@ -11,7 +11,7 @@ const plain = (text) => String(text).replace(/[&<>]/g, (mark) => `&#${mark.charC
 const linesOf = (text, most) => text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{1,${most}}`, "gsu")) ?? [];
 const wrapped = (text, most = 39) => linesOf(text, most).map(plain).join("<br>");
 const axis = (title, more) => ({
-  title: { text: plain(title), standoff: 8 }, automargin: true, fixedrange: true, zeroline: false,
+  title: { text: plain(title), standoff: 8, font: { size: 12 } }, automargin: true, fixedrange: true, zeroline: false,
   ticklabelstandoff: 4, ...more,
 });
 
@@ -21,7 +21,7 @@ function plot(element, reads, figure, onPoint) {
     if (!window.Plotly) document.body.append(make("script", {}, document.querySelector("#plotly").text));
     const [traces, layout] = figure(width);
     Plotly.react(element, traces, {
-      width, height: printing ? 180 : 250, margin: { l: 8, r: 16, t: 8, b: 8 },
+      width, height: 250, margin: { l: 8, r: 16, t: 8, b: 8 },
       font: { family: getComputedStyle(element).fontFamily, size: 12 },
       hoverlabel: { bgcolor: "#fff", font: { color: "#1b2733" }, align: "left" },
       legend: { orientation: "h", y: 1, yanchor: "bottom" }, hovermode: "closest",
