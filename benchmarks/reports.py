@@ -18,5 +18,5 @@ def cases():
 
 
 GOALS = [
-    Goal("reports", "Online Retail under 5 s, the addresses under 20 s, each under 8 MB", cases)
+    Goal("reports", "Online Retail under 5 s, the addresses under 15 s, each under 10 MB", cases)
 ]

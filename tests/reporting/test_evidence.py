@@ -11,7 +11,7 @@ from page_text import section, text_of
 import textbasket as tb
 from textbasket.core.result import Call
 from textbasket.reporting import blocks, building, privacy
-from textbasket.reporting.sections import products
+from textbasket.reporting.sections import patterns, products
 from textbasket.reporting.trends import has_peak
 
 SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
@@ -152,7 +152,8 @@ def test_customers_are_not_named_as_sources(save):
 
 
 def test_the_largest_groups_are_compared_and_the_others_named():
-    rows = [{"who": f"g{n:02}", "text": f"plain {f'own{chr(97 + n % 26) * (1 + n // 26)} ' * (9 + n)}"} for n in range(33)]  # fmt: skip
+    own = ["own" + chr(97 + n % 26) * (1 + n // 26) for n in range(33)]
+    rows = [{"who": f"g{n:02}", "text": "plain" + f" {own[n]}" * (9 + n)} for n in range(33)]
     groups = layouts(pd.DataFrame(rows), "groups", by="who")["groups"]
     assert list(block(groups, blocks.WordLists).lists) == [f"g{n:02}" for n in range(3, 33)]
     assert block(groups, blocks.Text).text.endswith("The others are g02, g01, g00.")
@@ -265,3 +266,14 @@ def test_filters_are_named_without_a_customer(save):
     ]
     tb.report(SHOP, output="x.html", **options)
     assert "store=Riverside" in text_of("x.html", "header")
+    for read in (tb.read_baskets(SHOP, where="month=2025-03"), tb.read_corpus(NEWS, distinct=True)):
+        (named,) = privacy.filters(Call(tb.report, read, {}))
+        assert named in ("--where month=2025-03", "--distinct")
+
+
+def test_a_few_huge_baskets_are_refused_with_advice(monkeypatch):
+    monkeypatch.setattr(patterns, "MOST_MINED", 1000)
+    baskets = [[f"p{n}" for n in range(100)]] * 2 + [["p0", "q"]]
+    sections = {one.name: one for one in tb.report.run(baskets).sections}
+    assert "--max-basket-size" in sections["pairs"].reason
+    assert not sections["look-up"].reason

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from textbasket.reading.roles import ROLES
 from textbasket.reading.values.keys import group_columns
 from textbasket.reading.values.periods import PERIODS
 from textbasket.reporting.categories import is_category
+from textbasket.reporting.provenance import reading_options
 
 HIDDEN = "HIDDEN"
 _SECRET = re.compile(r"(^|_)(api_?key|key|token|secret|passw(or)?d|credentials?|auth|dsn)($|_)")
@@ -149,8 +151,10 @@ def asked(call: Call) -> list[str]:
 
 
 def filters(call: Call) -> list[str]:
-    """Those of the options that leave part of the source out."""
-    return [shlex.join(option) for option in _typed(call) if option[0] in _FILTERS]
+    """Those of the options that leave part of the source out, now or when it was read."""
+    calls = replace(call, options=reading_options(call.source)), call
+    typed = (option for one in calls for option in _typed(one) if option[0] in _FILTERS)
+    return list(dict.fromkeys(map(shlex.join, typed)))
 
 
 def _typed(call: Call) -> Iterator[list[str]]:
