@@ -187,7 +187,7 @@ def test_every_product_has_a_view_that_agrees_with_the_stages(shop):
     assert ("puppy food", "dog lead") in {(row["antecedent"], row["consequent"]) for row in later}
     demands = {"max_length": 2, "min_count": 10, "min_confidence": 0.05, "min_lift": 1.000001}
     expected = tb.recommend(SHOP, given="flour", **demands).item[:3]
-    assert [row["item"] for row in offers if row["product"] == "flour"] == list(expected)
+    assert [row["partner"] for row in offers if row["product"] == "flour"] == list(expected)
 
 
 def test_a_page_short_of_room_gives_each_product_one_row_first(monkeypatch):
@@ -227,7 +227,7 @@ def _sales(last_day, is_new, buyer=lambda n: n):
 )
 def test_the_latest_full_period_is_compared_with_the_one_before(last_day, since, subject, count):
     sales = _sales(last_day, lambda day: day >= pd.Timestamp(since))
-    changes = layouts(sales, "changes")["changes"]
+    changes = layouts(sales.assign(Month=1, Week=1), "changes", time="date")["changes"]
     assert list(changes.headlines) == [subject] and not changes.caveats[subject]
     assert re.match(rf"kale rose from 0% of baskets to \d\d% \(0 to {count}\)", said(changes)[0])
 
@@ -274,6 +274,7 @@ def test_filters_are_named_without_a_customer(save):
 def test_a_few_huge_baskets_are_refused_with_advice(monkeypatch):
     monkeypatch.setattr(patterns, "MOST_MINED", 1000)
     baskets = [[f"p{n}" for n in range(100)]] * 2 + [["p0", "q"]]
-    sections = {one.name: one for one in tb.report.run(baskets).sections}
-    assert "--max-basket-size" in sections["pairs"].reason
+    sections = {one.name: one for one in tb.report.run(baskets, min_count=2).sections}
+    assert "--max-basket-size" in sections["rules"].reason
+    assert "share 4 baskets" in sections["pairs"].reason
     assert not sections["look-up"].reason

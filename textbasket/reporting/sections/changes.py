@@ -1,5 +1,6 @@
 """The basket report's section on what changed in the latest full period."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.core.notes import counted, muted
+from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK
 from textbasket.reporting.blocks import Caveat, Layout, Sentence, Table, Text
 from textbasket.reporting.sections.sales import only_products
@@ -32,7 +34,9 @@ def changes(study: Study[Baskets]) -> Layout:
             raise NothingToShow(f"{after} can't be compared with {before}: {name} has no baskets.")
     against, target = (f"{period}={label}" for label in labels)
     with muted():
-        result = study.run(contrast, target=target, against=against, max_length=1)
+        result = study.run(
+            contrast, _by_dates(study.source, period), target=target, against=against, max_length=1
+        )
     found = only_products(study, result.table("contrast"), "items")
     found = found.set_column(0, "product", found["items"].combine_chunks().flatten())
     lead = (
@@ -45,8 +49,7 @@ def changes(study: Study[Baskets]) -> Layout:
     ways = {"rose": found.filter(pc.field("difference") > 0)}
     ways["fell"] = found.filter(pc.field("difference") < 0)
     leading = [(verb, row) for verb, some in ways.items() for row in some[:2].to_pylist()]
-    narrow = filter(None, (_on_few_customers(study.source, row, sides) for _, row in leading))
-    warnings = list(narrow)
+    warnings = [said for _, row in leading if (said := _on_few_customers(study.source, row, sides))]
     headings = {"reference": f"baskets, {before}", "target": f"baskets, {after}"}
     headings |= {"reference_share": f"share, {before}", "target_share": f"share, {after}"}
     shown = ["product", *headings, "ratio", "low", "high"]
@@ -65,6 +68,13 @@ def changes(study: Study[Baskets]) -> Layout:
         headlines={subject: [_sentence(verb, row) for verb, row in leading]},
         caveats={subject: warnings},
     )
+
+
+def _by_dates(baskets: Baskets, period: str) -> Baskets:
+    """A column that is called Month or Week would be taken for the period."""
+    about = baskets.lines.about
+    others = [name for name in about.columns if not first_present([name], [period])]
+    return replace(baskets, lines=replace(baskets.lines, about=replace(about, columns=others)))
 
 
 def _latest_two(span: Span) -> tuple[str, list[str]]:

@@ -1,6 +1,7 @@
 """The basket report's sections on what is bought together."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,6 +20,8 @@ from textbasket.reporting.wording import least, money, names, percent, rule_sent
 from textbasket.stages import baskets as stages
 from textbasket.stages.stage import Stage
 
+T = TypeVar("T")
+
 MOST_MINED = 1_000_000
 """It bounds the memory that a few huge baskets can take."""
 _MOST_RULES = 4000
@@ -28,8 +31,8 @@ _NO_GAIN = (
     "their figures don't add up."
 )
 _COUNTLESS = (
-    f"There are over {MOST_MINED:,} patterns, as a few huge baskets can make. --max-basket-size "
-    "leaves such baskets out."
+    f"There are over {MOST_MINED:,} patterns. Raise --min-support or, if a few huge baskets make "
+    "them, leave those out with --max-basket-size."
 )
 
 
@@ -49,6 +52,15 @@ def at_count(count: int) -> dict[str, Any]:
     return {"min_count": count, "min_support": None}
 
 
+def within_limit(work: Callable[[int], T], count: int) -> tuple[T, int]:
+    """`work(count)`, with the count doubled until the patterns are few enough; and that count."""
+    while True:
+        try:
+            return work(count), count
+        except LimitError:
+            count *= 2
+
+
 def _require_company(study: Study[Baskets]) -> None:
     if study.source.contents.lengths.max() < 2:
         raise NothingToShow("Every basket holds just one item, so nothing is bought together.")
@@ -60,10 +72,7 @@ def pairs(study: Study[Baskets]) -> Layout:
     items = best["item"].to_pylist()
     # Low enough to show the pairs that avoid each other, too.
     count = max(2, min(best["count"].to_pylist(), default=0) // 50)
-    try:
-        table, _ = mined(study, stages.cooccur, **at_count(count))
-    except LimitError as error:
-        raise NothingToShow(_COUNTLESS) from error
+    table, count = within_limit(lambda n: mined(study, stages.cooccur, **at_count(n))[0], count)
     title = f"The {len(items)} commonest products, pair by pair"
     caption = (
         "Each number is an adjusted lift. Blue pairs attract each other, and orange ones avoid "

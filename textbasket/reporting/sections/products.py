@@ -1,6 +1,6 @@
 """The basket report's view of each product."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -8,19 +8,16 @@ import pyarrow.compute as pc
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.thresholds import ABOVE_CHANCE, given_count, least_sensible_count
-from textbasket.core.errors import LimitError
-from textbasket.core.notes import counted, muted
+from textbasket.core.notes import counted
 from textbasket.reading.values.column import BLANK, places_in
 from textbasket.reporting.blocks import Layout, Products, Table, Text, Trend
 from textbasket.reporting.options import least_support
 from textbasket.reporting.sections.following import later_purchases
-from textbasket.reporting.sections.patterns import MOST_MINED, at_count, mined
-from textbasket.reporting.sections.sales import only_products, products_sold, sales
+from textbasket.reporting.sections.patterns import at_count, mined, within_limit
+from textbasket.reporting.sections.sales import sales
 from textbasket.reporting.sections.timing import PERIODS, selling_span, spelt
-from textbasket.reporting.sections.variety import SIDES
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.stages.baskets import rules
-from textbasket.stages.offers import recommend
 
 _COMPANIONS, _LATER, _OFFERS = 6, 3, 3
 _LOOSEST_CONFIDENCE = 0.05
@@ -77,26 +74,27 @@ def _from_pairs(study: Study[Baskets], products: pa.Array) -> tuple[Table, Table
     total = len(study.source)
     count = given_count(least_support(study.options), total)
     count = count or max(least_sensible_count(total), total // 1000)
-    while True:
+
+    def both(count: int) -> tuple[Table, Table]:
         demands = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
+        mine = partial(mined, study, rules, sort="count", **demands, **at_count(count))
         said = f"at least {counted(count, 'basket')} and a confidence of {_LOOSEST_CONFIDENCE:.0%}"
-        try:
-            return (
-                _companions(study, products, demands | at_count(count), said),
-                _offers(study, products, demands | at_count(count), said),
-            )
-        except LimitError:
-            count *= 2
+        offers = _offers(_flat(mine()[0]), products, said)
+        return _companions(_flat(mine(significant=True)[0]), products, said), offers
+
+    return within_limit(both, count)[0]
 
 
-def _companions(
-    study: Study[Baskets], products: pa.Array, demands: dict[str, Any], said: str
-) -> Table:
-    found, _ = mined(study, rules, sort="count", significant=True, **demands)
-    product, partner = (found[side].combine_chunks().flatten() for side in SIDES)
-    measures = {name: found[name] for name in ("count", "confidence", "adjusted_lift")}
+def _flat(found: pa.Table) -> pa.Table:
+    for place, name in enumerate(("product", "partner")):
+        names = found[place].combine_chunks().flatten()
+        found = found.set_column(place, name, names.cast(pa.string()))
+    return found
+
+
+def _companions(found: pa.Table, products: pa.Array, said: str) -> Table:
     surplus = found["count"].to_numpy() * (1 - 1 / found["adjusted_lift"].to_numpy())
-    rows = pa.table({"product": product, "partner": partner} | measures)
+    rows = found.select(["product", "partner", "count", "confidence", "adjusted_lift"])
     table, cut = _best_of_each(rows, surplus, _COMPANIONS, products)
     caption = (
         f"Up to {_COMPANIONS}, led by the one with the most shared baskets beyond chance. Each is "
@@ -107,24 +105,19 @@ def _companions(
     return Table("Companions", table, "rules", headings, caption, empty=empty)
 
 
-def _offers(study: Study[Baskets], products: pa.Array, demands: dict[str, Any], said: str) -> Table:
-    """By rules, since a learned model would take longer than all the rest of the report."""
-    asked = products_sold(study)["item"].cast(pa.string()).combine_chunks()
-    rows = pa.table({"product": asked[:0], "item": asked[:0], "confidence": np.zeros(0)})
-    if len(asked):
-        alone = {"for_": [[name] for name in asked.to_pylist()], "per_basket": 2 * _OFFERS}
-        with muted():
-            result = study.run(recommend, max_results=MOST_MINED, **alone, **demands)
-        found = only_products(study, result.table("recommend"), "item")
-        because = found["because"].combine_chunks().flatten()
-        rows = found.select(["item", "confidence", "lift"]).add_column(0, "product", because)
+def _offers(found: pa.Table, products: pa.Array, said: str) -> Table:
+    """Those of `recommend --method rules`. A learned model takes longer than the whole report."""
+    rows = found.select(["product", "partner", "count", "confidence", "lift"])
+    rows = rows.sort_by([("lift", "descending"), ("partner", "ascending")])
     table, cut = _best_of_each(rows, rows["confidence"].to_numpy(), _OFFERS, products)
     caption = (
         f"What a basket with it is likeliest to hold too, by rules with {said}. Best sellers come "
         f"high, and these are not tested against chance.{cut}"
     )
     empty = f"No rule from it has {said}.{cut}"
-    return Table("Offers", table, "recommend", {"item": "offer"}, caption, empty=empty)
+    return Table(
+        "Offers", table, "rules", {"partner": "offer", "count": "baskets"}, caption, empty=empty
+    )
 
 
 def _next(study: Study[Baskets], products: pa.Array) -> Table:
