@@ -49,8 +49,8 @@ class Span:
 
     def steps(self, period: str) -> list[str]:
         """Every period's label, with or without a sale."""
-        first, last = (_within(period, day) for day in (self.first, self.last))
-        return list(map(str, np.arange(first, last + np.timedelta64(1, PERIODS[period][0]))))
+        first, last = (int(_within(period, day).astype(int)) for day in (self.first, self.last))
+        return list(map(str, _within(period, np.arange(first, last + 1))))
 
     def partial_ends(self, period: str) -> list[str]:
         one_day = np.timedelta64(1, "D")
@@ -70,7 +70,7 @@ class Span:
         return self.baskets.per_basket(periods(self.times, period))
 
 
-def _within(period: str, day: np.datetime64) -> np.ndarray:
+def _within(period: str, day: np.datetime64 | np.ndarray) -> np.ndarray:
     return np.array(day).astype(f"datetime64[{PERIODS[period][0]}]")
 
 
