@@ -1,6 +1,7 @@
 """The basket report's section on what changed in the latest full period."""
 
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -84,10 +85,10 @@ def _latest_two(span: Span) -> tuple[str, list[str]]:
     full = months["first" in lacking : len(months) - ("last" in lacking)]
     if len(full) >= 2:
         return "month", full[-2:]
-    last, first = span.last.item(), span.first.item()
-    sunday = last.toordinal() // 7 * 7
-    if sunday - 13 >= first.toordinal():
-        weeks = (last.fromordinal(day).isocalendar() for day in (sunday - 7, sunday))
+    first, last = (date.fromisoformat(str(day)).toordinal() for day in (span.first, span.last))
+    sunday = last // 7 * 7
+    if sunday - 13 >= first:
+        weeks = (date.fromordinal(day).isocalendar() for day in (sunday - 7, sunday))
         return "week", [f"{year}-W{week:02}" for year, week, _ in weeks]
     raise NothingToShow("This needs two full weeks of purchases, from Monday to Sunday.")
 

@@ -134,7 +134,8 @@ def _passages(
     study: Study[Corpus], shown: list[pa.Table], listed: list[pa.Table]
 ) -> list[Passages]:
     """Each list has a table of terms, and one of phrases."""
-    texts, wanted = study.once(excerpts), {}
+    texts = study.once(excerpts)
+    wanted: dict[str, Wanted] = {}
     for (terms, phrases), most in ((shown, FOR_EACH), (listed, FOR_EACH_ROW)):
         words = terms[real_words(terms)].to_pylist()
         hits = dict(zip(words, texts.of_terms(terms["term"].to_pylist()), strict=True))
