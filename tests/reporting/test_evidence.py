@@ -165,7 +165,7 @@ def test_shuffled_words_give_no_phrase_group_word_or_difference(texts):
     words = np.random.default_rng(0).permutation(" ".join(texts.values()).split())
     frame["text"] = [" ".join(some) for some in np.array_split(words, len(frame))]
     findings = tb.report.run(frame, codebook=CODES, skip="entities,topics").table().to_pandas()
-    assert not findings.finding.str.contains("phrases|Typical|of the others").any()
+    assert not findings.finding.str.contains("phrases|typical|of the others").any()
 
 
 @pytest.fixture(scope="module")

@@ -127,7 +127,7 @@ def groups(study: Study[Corpus]) -> Layout:
     }
     clearest = sorted(sorted(sure, key=lambda n: -sure[n]["g2"][0].as_py())[:3])
     sentences = [
-        (f"Typical of {label}: ", *names(some[:4]), ".")
+        (f"Most typical of {label}: ", *names(some[:4]), ".")
         for label, some in lists({n: sure[n] for n in clearest}).items()
     ]
     whole = pa.concat_tables(tables.values()).drop_columns("chi2")
