@@ -1,11 +1,10 @@
-"""Documents with their ids and metadata, read a part at a time or held in memory."""
+"""Documents with their ids and metadata, and the options that choose among them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, islice, pairwise, repeat
-from operator import methodcaller
-from typing import TYPE_CHECKING, TypeVar, Unpack, cast
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,6 @@ from textbasket.core.notes import counted, muted, note
 from textbasket.core.options import declare_group
 from textbasket.core.run import RunOptions, Source, check_reading, was_read
 from textbasket.core.values import Condition
-from textbasket.execution.shards import map_parts
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import Column, concatenate, encode
 from textbasket.reading.values.conditions import either, groups_of, naming_blanks
@@ -23,18 +21,13 @@ from textbasket.reading.values.keys import crossed, keys_of
 from textbasket.reading.values.periods import period_named, periods
 from textbasket.reading.values.times import Times, time_column
 from textbasket.text.corpus.ids import document_ids
-from textbasket.text.corpus.parts import Batch, Division, DocumentPart, KeptDocuments, Outline
+from textbasket.text.corpus.parts import Batch, Division, DocumentPart, KeptDocuments
+from textbasket.text.corpus.passes import Part, Passes
 from textbasket.text.corpus.records import Records, list_records, open_records
 from textbasket.text.corpus.shapes import meeting_by_shape, shape_column, times_of
-from textbasket.text.corpus.summary import note_reading
-from textbasket.text.duplicates.search import Copies, find_copies
-from textbasket.text.duplicates.shingles import Shingles, shingles_of
-from textbasket.text.options import COPY_SCORE, CorpusOptions, WordOptions
+from textbasket.text.options import CorpusOptions, WordOptions
 from textbasket.text.queries.binding import with_matcher
 from textbasket.text.queries.matching import texts_holding
-from textbasket.text.recognition.choosing import corpus_language
-from textbasket.text.recognition.evidence import known_languages
-from textbasket.text.recognition.remarks import remark_on_languages
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
 
@@ -42,15 +35,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
-R = TypeVar("R")
-_Part = Callable[[Sequence[str]], Batch]
-_Task = tuple[_Part, tuple[np.ndarray, ...]]
-
 _READING = [name for name in declare_group(CorpusOptions) if name not in declare_group(RunOptions)]
 _ABOUT_BYTES = ("encoding", "delimiter", "sheet", "input_format", "no_header")
-_SAMPLED_PARTS = 4
-# The corpus's language is that of its first part, or of a few if they are small.
-_OPENING_PARTS, _OPENING_DOCUMENTS = 8, 30
 
 
 def open_corpus(source: Source, options: CorpusOptions, language: str | None = None) -> "Corpus":
@@ -74,7 +60,7 @@ def corpus_of_texts(texts: Sequence[str]) -> "Corpus":
     return Corpus(list_records(texts), {}, Division())
 
 
-class Corpus:
+class Corpus(Passes):
     """Documents, with their ids and metadata. `read_corpus` gives one.
 
     Any stage of documents takes it as its source. `len(corpus)` counts the documents, and `ids`,
@@ -83,27 +69,20 @@ class Corpus:
     """
 
     def __init__(self, records: Records, options: CorpusOptions, division: Division) -> None:
-        self.name, self.columns = records.name, records.columns
+        super().__init__(records, division)
         self.text_columns = list(records.text_columns)
         """The columns that the text is from, named or recognised. Files and lists have none."""
         self.is_split = bool(options.get("split"))
-        self._records, self._options, self._division = records, options, division
-        self._batches: list[Batch] | None = None
-        self._outlines: list[Outline] | None = None
-        self._opening: list[Batch] = []
+        self._options = options
         self._origins: np.ndarray | None = None
         """In a subset: the row of the source that each row here is from."""
         self.frame_index: pd.Index | None = None
         """If the source was a DataFrame."""
         self._read_columns: dict[str, Column] = {}
-        self._checked: set[Words] = set()
 
     def __repr__(self) -> str:
         size = "" if self._outlines is None else f"{counted(len(self), 'document')} of "
         return f"<textbasket corpus: {size}{self.name}>"
-
-    def __len__(self) -> int:
-        return sum(outline.size for outline in self._outlined())
 
     @cached_property
     def ids(self) -> pa.Array:
@@ -160,92 +139,6 @@ class Corpus:
         subset._checked, subset.language = self._checked, self.language
         subset._origins, subset.frame_index = self.source_rows[marks], self.frame_index
         return subset
-
-    def held(self) -> "Corpus":
-        """The same documents in memory, with their tokens kept from one stage to the next."""
-        if self._batches is None:
-            read = methodcaller("__call__", self.columns)
-            held = list(map_parts(read, self._records.parts(), "Reading"))
-            self._records = self._records.holding(held)
-            self._finish(self._hold(map_parts(read, self._parts(), "Reading")))
-        return self
-
-    def _hold(self, batches: Iterable[Batch]) -> list[Outline]:
-        self._batches = [replace(batch, keeps_tokens=True) for batch in batches]
-        return [batch.outline for batch in self._batches]
-
-    def map(
-        self,
-        work: Callable[..., R],
-        label: str,
-        per_document: np.ndarray | None = None,
-        columns: Sequence[str] = (),
-    ) -> Iterator[R]:
-        """`work(batch)` for each part, in order; or `work(batch, its share of per_document)`."""
-        shares: Iterable[tuple[np.ndarray, ...]] = repeat(())
-        if per_document is not None:
-            shares = [(per_document[own],) for own in self._ranges()]
-        opening = [] if columns else self._opening
-        unread: Iterable[_Part] = chain(opening, islice(self._parts(), len(opening), None))
-        tasks: Iterable[_Task] = zip(self._batches or unread, shares, strict=False)
-        outlines = []
-        for outline, result in map_parts(
-            partial(_work_on, work, columns), list(tasks) if self._batches else tasks, label
-        ):
-            outlines.append(outline)
-            yield result
-        self._finish(outlines)
-
-    def map_tokens(
-        self,
-        work: Callable[..., R],
-        words: Words,
-        label: str,
-        per_document: np.ndarray | None = None,
-    ) -> Iterator[R]:
-        """As `map`, with the `Tokens` of a few documents in place of a batch."""
-        words = self.settled(words)
-        if words.lemma:
-            from textbasket.text.words.lemmas import lemmatizer
-
-            lemmatizer(words.lemma)  # Any download is then done once, and before the threads.
-        documents = np.zeros(len(known_languages()), np.int64)
-        for languages, results in self.map(partial(_with_tokens, work, words), label, per_document):
-            documents += np.bincount(languages, minlength=len(documents))
-            yield from results
-        if words not in self._checked:
-            self._checked.add(words)
-            filled = [outline.sample for outline in self._outlined() if outline.sample]
-            sample = "\n".join(filled[:: len(filled) // _SAMPLED_PARTS + 1])
-            remark_on_languages(sample, words, documents)
-
-    def settled(self, words: Words) -> Words:
-        """With the corpus's language in them, if none was named."""
-        return words.for_corpus(self.language) if words.recognition == "pending" else words
-
-    @cached_property
-    def language(self) -> str:
-        """The code of the commonest language among the first documents; "en" if they show none."""
-        read = methodcaller("__call__", ())
-        opening: list[Batch] = []
-        parts: Iterable[_Part] = self._batches or self._parts()
-        for part in islice(parts, _OPENING_PARTS):
-            opening += [part(())] if self._batches else map_parts(read, [part], "Reading")
-            if sum(len(batch.texts) for batch in opening) >= _OPENING_DOCUMENTS:
-                break
-        self._opening = opening  # So that the next pass need not read them again.
-        return corpus_language([batch.texts for batch in opening])
-
-    @cached_property
-    def languages(self) -> Column:
-        """The language that is recognised for each document, whatever --language says."""
-        work = methodcaller("languages", self.language)
-        places = np.concatenate(list(self.map(work, "Recognising languages")), dtype=np.int32)
-        return Column("language", places, pa.array(known_languages())).compacted()
-
-    def copies(self, min_score: float = COPY_SCORE) -> Copies:
-        """Which documents are copies of earlier ones, as `duplicates` finds them."""
-        return find_copies(self.map(_shingles, "Reading"), min_score)
 
     def column(self, name: str, flag: str) -> Column:
         """A value for each document: a column's, its `doc` or `language`, or a period's.
@@ -327,7 +220,7 @@ class Corpus:
                 self._read_columns[name] = concatenate(pieces)
         return [self._read_columns[name] for name in names]
 
-    def _parts(self) -> Iterator[_Part]:
+    def _parts(self) -> Iterator[Part]:
         masks, distinct = self._kept_rows or repeat(None), self._distinct
         split, language = self._division.split, self._sentence_language
         for number, (rows, kept) in enumerate(zip(self._records.parts(), masks, strict=False)):
@@ -372,22 +265,6 @@ class Corpus:
             note(f"{said} {met}.", public=f"{said}.")
         return [kept[own] for own in whole._ranges()]
 
-    def _ranges(self) -> list[slice]:
-        ends = np.cumsum([0, *(outline.size for outline in self._outlined())]).tolist()
-        return [slice(*pair) for pair in pairwise(ends)]
-
-    def _outlined(self) -> list[Outline]:
-        if self._outlines is None:
-            list(self.map(bool, "Reading"))
-        return self._outlines or []
-
-    def _finish(self, outlines: list[Outline]) -> None:
-        """After the first whole pass, say what was read."""
-        if self._outlines is None:
-            if not self._division.distinct:  # Its own pass has said so.
-                note_reading(self._records, outlines, filtered=bool(self._division.where))
-            self._outlines = outlines
-
     def _reread(self, reading: CorpusOptions, language: str | None) -> "Corpus":
         """With the reading options that were given again, applied to the rows as first read."""
         new = {name: one for name, one in reading.items() if one and one != self._options.get(name)}
@@ -418,25 +295,6 @@ class Corpus:
 
 def _conditions(options: CorpusOptions) -> tuple[Condition, ...]:
     return either(cast(Sequence[Condition], with_matcher(options).get("where") or ()))
-
-
-def _work_on(work: Callable[..., R], columns: Sequence[str], task: _Task) -> tuple[Outline, R]:
-    part, share = task
-    batch = part(columns)
-    return batch.outline, work(batch, *share)
-
-
-def _with_tokens(
-    work: Callable[..., R], words: Words, batch: Batch, *share: np.ndarray
-) -> tuple[np.ndarray, list[R]]:
-    """The documents' languages, if they are recognised, and the work's results."""
-    results = [work(tokens, *(one[own] for one in share)) for own, tokens in batch.tokens(words)]
-    is_named = words.recognition == "off"
-    return np.empty(0, np.uint8) if is_named else batch.languages(words.language), results
-
-
-def _shingles(batch: Batch) -> Shingles:
-    return shingles_of(batch.texts)
 
 
 def _holding(condition: Condition, batch: Batch) -> np.ndarray:
