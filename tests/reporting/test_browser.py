@@ -94,7 +94,7 @@ def test_the_controls_filter_every_view_of_the_rules_and_come_back(visit, shop_p
     page.get_by_label("Search the rules").fill(rare)
     page.locator("[name=confidence]").press("ArrowRight")
     for view in (links, table.locator("tbody tr"), unlike.locator("tbody tr")):
-        assert view.count() and not [one for one in view.all_text_contents() if rare not in one], rare
+        assert view.count() and all(rare in one for one in view.all_text_contents())
 
     rows = table.inner_text()
     page.evaluate("new Promise((done) => setTimeout(done, 50))")  # The state is saved by then.
