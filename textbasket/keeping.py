@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,13 +30,18 @@ def kept_columns(
     table: pa.Table, keep: Sequence[str], read: Sequence[object], source: Source, per_customer: bool
 ) -> dict[str, pa.Array] | None:
     """A value for each row, from the first corpus or baskets of `read` with all its ids, if any."""
+    if "neighbour" in table.column_names and "id" in table.column_names:
+        # A query is no row of the source, so its neighbours are meant.
+        readings = [table.select(["id"]), table.select(["neighbour"]).rename_columns(["id"])]
+    else:
+        readings = [table]
     with running({}, read=[]):  # What is read here is not what the stage read.
-        for one in read:
+        for one, rows in product(read, readings):
             found = None
             if isinstance(one, Corpus):
-                found = _of_documents(table, keep, one)
+                found = _of_documents(rows, keep, one)
             elif isinstance(one, Baskets):
-                found = _of_baskets(table, keep, one, source, per_customer)
+                found = _of_baskets(rows, keep, one, source, per_customer)
             if found is not None:
                 return found
     return None

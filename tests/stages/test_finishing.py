@@ -141,6 +141,11 @@ def test_keep_follows_pieces_and_repeated_rows():
     assert (list(found.source_match), list(found["index"])) == (list("xxy"), list("ppq"))
 
 
+def test_keep_describes_the_neighbours_of_a_query():
+    frame = pd.DataFrame({"text": ["rain today", "sun today", "snow"], "sky": list("xyz")})
+    assert list(tb.similar(frame, query="sun", keep="sky").sky) == ["y"]
+
+
 def test_keep_reads_a_pipe_once(shell):
     ran = shell("stats", "-", "--keep", "line", "--format", "csv", stdin="text,line\nbag,red\n")
     assert ran.stdout.strip().endswith(",red")

@@ -29,6 +29,7 @@ OnePicture: TypeAlias = (
     | Callable[[Mapping[str, "pd.DataFrame"]], Chart | Findings | None]
 )
 """Bars; the picture of `rules`, `cooccur`, `topics`, `entities`, `code --by`, `classify`,
-`regress`, `embed` or `duplicates`, for tables shaped like theirs; or a function of the run's tables, by name."""
+`regress`, `embed` or `duplicates`, for tables shaped like theirs; or a function of the run's
+tables, by name."""
 Picture: TypeAlias = OnePicture | Sequence[OnePicture]
 """Of several, the first that fits the table that was asked for is drawn."""

@@ -1,7 +1,6 @@
 """A grouped report writes an order's id on its first line only."""
 
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -21,8 +20,10 @@ def with_ids_carried_down(shards: Shards[Lines]) -> Shards[Lines]:
     if against or not _FEWEST_BLANKS * lines <= blanks < lines:
         return shards
     note(f"Gave {counted(int(blanks), 'line')} with no basket the id above them.", public=True)
-    lasts = accumulate((last for _, last in figures), lambda above, own: own or above)
-    return shards.map(_carried_down, [None, *lasts][:-1])
+    above: list[Column | None] = [None]
+    for _, last in figures[:-1]:
+        above.append(last or above[-1])
+    return shards.map(_carried_down, above)
 
 
 def _figures(lines: Lines) -> tuple[list[int], Column | None]:

@@ -17,9 +17,9 @@ def without_padding(shards: Shards[Lines]) -> Shards[Lines]:
     outline = shards.first(Lines.outline)
     names = outline["item"].values
     suspects = np.flatnonzero(pc.match_substring_regex(names, PADDING).to_numpy(False))
-    for code in suspects if "basket" in outline.roles else ():
+    for code in suspects.tolist() if "basket" in outline.roles else ():
         followed, doubled = np.any(shards.gather(partial(_places, code)), axis=0)
-        name = names[int(code)].as_py()
+        name = names[code].as_py()
         if not followed and (doubled or name.lower() == "nan"):
             note(
                 f"Took {name!r} at the ends of rows for padding, and not for an item.", public=True
