@@ -1,6 +1,5 @@
 """The user's own names: --aliases, and --patterns, which are looked up in spaCy's tokens."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from textbasket.core.notes import counted, note
 from textbasket.core.options import check_options, declare_group
 from textbasket.reading.decoding import only_utf8
 from textbasket.reading.names import first_present, headers
+from textbasket.reading.normal_forms import normal_form
 from textbasket.reading.options import TableOptions
 from textbasket.reading.sources import open_tables, select
 from textbasket.reading.table import Table
@@ -119,4 +119,4 @@ def _is_plain(text: str, name: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text.casefold()).replace("’", "'")
+    return normal_form("NFC", text.casefold()).replace("’", "'")
