@@ -91,6 +91,12 @@ def test_a_groups_words_open_its_own_documents(news):
         assert {labels[quote.source] for quote in own.quotes} == {row["group"]}
 
 
+def test_a_negation_among_a_groups_words_opens_too():
+    frame = pd.DataFrame({"label": ["a", "b"] * 30, "text": ["not good", "so good"] * 30})
+    (opened,) = layouts(frame, "groups")["groups"].passages
+    assert (opened.label, opened.within, totals(opened)) == ("not", "a", (30, 30))
+
+
 def test_codes_open_their_matches(news):
     opened = {one.label: totals(one) for one in news["codes"].passages}
     table = tb.code(NEWS, codebook=CODES).query("count > 0")

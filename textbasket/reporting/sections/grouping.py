@@ -121,7 +121,7 @@ def groups(study: Study[Corpus]) -> Layout:
         "more than the others do, but so might any few documents."
     )
     left_out = {
-        "No word stands out in": [labels[n] for n in compared if n not in tables],
+        "No word stands out beyond chance in": [labels[n] for n in compared if n not in tables],
         f"Only the {_MOST_GROUPS} largest of {len(by_size):,} groups, by documents and then by "
         "words, are compared. The others are": [labels[n] for n in by_size[_MOST_GROUPS:]],
     }

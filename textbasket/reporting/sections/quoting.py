@@ -19,7 +19,8 @@ def excerpts(study: Study[Corpus]) -> Excerpts:
 
 
 def excerpts_of(study: Study[Corpus], corpus: Corpus, names: pa.Array, unit: str) -> Excerpts:
-    return Excerpts(corpus, corpus.settled(Words.of(study.options)), names, unit)
+    words = Words.of(study.options, keep="negations")  # They can be among a group's words.
+    return Excerpts(corpus, corpus.settled(words), names, unit)
 
 
 def sources(study: Study[Corpus], corpus: Corpus) -> pa.Array:
