@@ -65,7 +65,7 @@ def test_two_currencies_leave_a_report_without_revenue(save):
     with pytest.raises(tb.DataError):
         tb.items(source)
     findings = tb.report(source, output="x.html").finding
-    assert "milk is in the most baskets: 67% of them." in set(findings)
+    assert "milk and tea tie for the most baskets: 67% of them each." in set(findings)
     assert not findings.str.contains("revenue").any()
     assert "No revenue is shown." in section("x.html", "figures")
     assert "currenc" in section("x.html", "figures")
