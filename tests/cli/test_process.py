@@ -42,10 +42,16 @@ def endless(save):
 def test_ctrl_c_stops_the_work_and_keeps_the_old_file(save, endless):
     old = save("out.csv", "old")
     arguments = ["itemsets", endless, "--min-count", "30", "--closed", "--min-length", "31"]
-    with subprocess.Popen([*COMMAND, *arguments, "-o", old], stderr=subprocess.PIPE) as process:
+    reset = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs ignore it.
+    with subprocess.Popen(
+        [*COMMAND, *arguments, "-o", old], stderr=subprocess.PIPE, preexec_fn=reset
+    ) as process:
         process.stderr.readline()
         process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=20) == 130
+        try:
+            assert process.wait(timeout=20) == 130
+        finally:
+            process.kill()
         assert b"Traceback" not in process.stderr.read()
     assert (old.read_text(), sorted(os.listdir())) == ("old", ["in.dat", "out.csv"])
 
