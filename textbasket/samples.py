@@ -1,4 +1,4 @@
-"""The made-up data that comes with the package, and a recipe for each file."""
+"""The made-up data that comes with the package, and recipes for it."""
 
 from pathlib import Path
 

@@ -22,13 +22,18 @@ def recipe(save, tmp_path):
 
 def count_calls(monkeypatch, owner, name):
     calls, real = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *given: calls.append(name) or real(*given))
+
+    def counting(*given, **named):
+        calls.append(name)
+        return real(*given, **named)
+
+    monkeypatch.setattr(owner, name, counting)
     return calls
 
 
-@pytest.mark.parametrize("name", [name for name in SAMPLES if not name.endswith(".toml")])
-def test_each_sample_has_a_recipe_that_finds_something(recipe, name):
-    assert all(map(len, tb.run_recipe(Path("work", name).with_suffix(".toml")).values()))
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.endswith(".toml")])
+def test_each_sample_recipe_finds_something(recipe, name):
+    assert all(map(len, tb.run_recipe(Path("work", name)).values()))
 
 
 def test_baskets_are_read_once_and_give_what_the_commands_give(recipe, shell, monkeypatch):

@@ -23,9 +23,7 @@ _AFTER_READING = ("where", "split")
 
 def kinds_read(stage: Stage[...]) -> list[str]:
     """A stage reads baskets or documents if it takes all the options for doing so."""
-    return [
-        kind for kind, group in _GROUPS.items() if {*declare_group(group)} <= {*stage.parameters}
-    ]
+    return [kind for kind in _GROUPS if {*reading_names(kind)} <= {*stage.parameters}]
 
 
 def reading_names(kind: str) -> list[str]:

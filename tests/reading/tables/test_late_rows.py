@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import textbasket as tb
@@ -68,6 +68,7 @@ records = st.fixed_dictionaries(
 
 
 @given(st.lists(records, min_size=3, max_size=12))
+@example([{"id": 0}, {"id": 0, "lines": [{}]}, {"id": 0, "lines": []}])
 def test_a_scan_for_keys_finds_what_parsing_every_record_does(drawn):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_tables, "SAMPLE_ROWS", 1)

@@ -293,6 +293,6 @@ def test_parts_can_be_sent_elsewhere_and_threads_change_nothing(monkeypatch, sav
             sent_work, sent_task = pickle.loads(pickle.dumps((work, task)))
             yield pickle.loads(pickle.dumps(sent_work(sent_task)))
 
-    monkeypatch.setattr("textbasket.text.corpus.corpus.map_parts", through_pickle)
+    monkeypatch.setattr("textbasket.text.corpus.passes.map_parts", through_pickle)
     for (stage, options), frame in zip(runs, expected, strict=True):
         pd.testing.assert_frame_equal(stage("docs", **options), frame, check_exact=True)

@@ -24,7 +24,7 @@ _STARTS = re.compile(
     r"|(?P<srt>\d++\s++\d+:\d\d?:\d\d?[,.]\d+ *--> *\d)"
     r"|(?P<wos>FN .*+\s++VR 1|PT [A-Z]\s*\n(?:AU|TI|AF|BE|CA|GP) |PT\tAU\t)"
     r"|(?P<ris>(?:(?:[\w -]{1,20}:.*+|\d+\.|Record #.*+)\s++){0,8}TY  ?[-–] \w)"
-    r"|(?P<bibtex>(?:(?:%|Scopus|EXPORT DATE).*+\s++)*+"
+    r"|(?P<bibtex>(?>(?:(?:%|Scopus|EXPORT DATE).*+\s++)*)"
     r"@(?i:(?:string|comment|preamble) *\{|[a-z]+ *\{[^,\n]*,\s*[\w-]+\s*=)))"
 )
 

@@ -13,7 +13,7 @@ _UNQUOTED_LINE = re.compile(r'([^"\r\n]*+)(?:\r\n?|\n|\Z)')
 def split_records(text: str, delimiter: str) -> Iterator[tuple[list[str], int]]:
     """Each record's cells, less the spaces before them, with the offset of its end."""
     mark = re.escape(delimiter)
-    cell = re.compile(rf' *+((?:"((?:[^"]++|"")*+)"?)?([^{mark}\r\n]*+))({mark}|\r\n?|\n|\Z)')
+    cell = re.compile(rf' *+((?:"((?>(?:[^"]++|"")*))"?)?([^{mark}\r\n]*+))({mark}|\r\n?|\n|\Z)')
     end = 0
     while end < len(text):
         if delimiter != " " and (line := _UNQUOTED_LINE.match(text, end)):

@@ -45,7 +45,7 @@ _RECOGNISED_BY = 1 << 22
 _EVIDENCE_ROWS = 60
 ONE_COLUMN = "\x1f"
 _FENCE = "```"
-_ARFF = re.compile(r"(?i)(?:\s*+%.*+)*+\s*+@relation\s")
+_ARFF = re.compile(r"(?i)(?>(?:\s*+%.*+)*)\s*+@relation\s")
 
 
 def delimited_table(

@@ -108,6 +108,8 @@ def _scan(
                 tells |= _is_new(seen, path) | (depth >= _DEEPEST)
                 paths[min(depth, _DEEPEST)], in_list[min(depth, _DEEPEST)] = path, not is_key
             elif (byte == _CLOSE_OBJECT) | (byte == _CLOSE_LIST):
+                # An order with no lines keeps their key as a column.
+                tells |= _is_new(seen, _mixed(path, byte))
                 depth = max(depth - 1, 0)
             elif byte > _SPACE:
                 kind = byte if (byte == _NULL) | (byte == _TRUE) | (byte == _FALSE) else _ZERO

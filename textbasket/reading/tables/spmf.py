@@ -12,7 +12,7 @@ _COMMENT = r"^[#%@]"
 _MEMBER = r"(?:-?\d++(?:\[\d+\]|\([\d.]+\))?|<\d+>)"
 _TAIL = r"(?::-?[\d.]+:[-\d.: ]*|\| ?\d+|SUtility: ?\d+)"
 """A line's utilities, or its time."""
-_LINE = re.compile(rf"{_MEMBER}(?:\s++{_MEMBER})*+\s*+{_TAIL}?")
+_LINE = re.compile(rf"{_MEMBER}(?>(?:\s++{_MEMBER})*)\s*+{_TAIL}?")
 _NAME = re.compile(r"(?m)^@ITEM=(\d+)=(.*?)\s*$")
 
 

@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 _QUOTED = re.compile(rb'"[^"]*"')
-_REST_OF_LINE = re.compile(rb'(?:"[^"\r\n]*"|[^\r\n])*+')
+_REST_OF_LINE = re.compile(rb"[^\r\n]*")
 _DIGIT = re.compile(rb"\d")
 _MOST_LINES = 50
 _NEARBY = 1 << 14

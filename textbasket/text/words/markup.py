@@ -130,11 +130,13 @@ def _pattern() -> re.Pattern[str]:
     """Feeds escape their HTML once more, so &lt;br&gt; is a tag and &amp;amp; an ampersand."""
     tag = (
         rf"(?:(?<=<)|(?<=&)lt;)(?P<closes>/?)(?P<name>{_NAMES})"
-        rf"(?P<rest>(?:\s+{_ATTRIBUTE}(?:\s+[\w-]+(?=[\s>])(?!\s*=))*+){{0,40}}+(?:\s*/)?)"
+        rf"(?P<rest>(?>(?:\s+{_ATTRIBUTE}(?>(?:\s+[\w-]+(?=[\s>])(?!\s*=))*)){{0,40}})(?:\s*/)?)"
         r"\s*(?:>|&gt;)"
     )
-    hidden = r"(?<=<)(?P<hidden>script|style)\b[^<>]*>(?:[^<]|<(?!/?(?P=hidden)))*+</(?P=hidden)>"
-    comment = r"(?<=<)!--(?:[^<>-]|-(?!->)|<(?!!--)|>)*+-->"
+    # Atomic groups, since Python before 3.11.5 gets a possessive repeat of a group wrong.
+    content = r"(?>(?:[^<]++|<(?!/?(?P=hidden)))*)"
+    hidden = rf"(?<=<)(?P<hidden>script|style)\b[^<>]*>{content}</(?P=hidden)>"
+    comment = r"(?<=<)!--(?>(?:[^<-]++|-(?!->)|<(?!!--))*)-->"
     reference = r"(?<=&)(?:amp;)*(?P<reference>#\d{1,7};|#x[\da-f]{1,6};|[a-z][a-z\d]{1,31};)"
     either = "|".join([tag, hidden, comment, reference, _CODE])
     # A pattern that begins with a set of signs is searched for several times as fast.
