@@ -27,6 +27,8 @@ def read_as(table: pa.Table, name: str) -> str:
     names = set(table.column_names)
     if name in ("low", "high") and "n" in names and names & {"share", "support"}:
         return "share"
+    if name in ("rate", "difference") and "reference_share" in names:
+        return "share"
     return "p_value" if name == "p_adjusted" else name
 
 

@@ -48,8 +48,9 @@ def test_amounts_add_up_to_the_revenue_of_each_item():
     lines = sales([3] * 12).assign(price=2.5, discount=0.5)
     refunds = lines[:2].assign(order_id=[90, 91], item=["tea", "jam"], quantity=-1, discount=0)
     lines = pd.concat([lines, refunds])
-    history = textbasket.forecast(lines, period="day", demand="amount", table="history")
-    revenue = textbasket.items(lines).set_index("item")["revenue"].to_dict()
+    money = {"discount": "discount"}  # 0.5 could also be half the price.
+    history = textbasket.forecast(lines, period="day", demand="amount", table="history", **money)
+    revenue = textbasket.items(lines, **money).set_index("item")["revenue"].to_dict()
     assert history.groupby("item")["demand"].sum().to_dict() == revenue
     assert revenue == {"tea": 12 * 7 - 2.5, "jam": -2.5}
 

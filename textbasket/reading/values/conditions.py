@@ -74,8 +74,9 @@ def _before(clock: float, count: int, unit: str) -> str:
     if length := seconds(f"{count}{unit}"):
         moment -= np.timedelta64(int(length), "s")
     else:
-        month = moment.astype("M8[M]") - count * (12 if unit == "y" else 1)
-        moment = min(month + (moment - moment.astype("M8[M]")), month + 1 - np.timedelta64(1, "s"))
+        month = moment.astype("M8[M]") - np.timedelta64(count * (12 if unit == "y" else 1), "M")
+        last = month + np.timedelta64(1, "M") - np.timedelta64(1, "s")
+        moment = min(month + (moment - moment.astype("M8[M]")), last)
     moment = max(moment, np.datetime64("1000-01-01T00:00:00"))
     return str(moment if unit in ("s", "min", "h") else moment.astype("M8[D]"))
 

@@ -51,7 +51,7 @@ def periods(times: Times, period: str) -> Column:
         "hour": (seconds - days).astype(int) // 3600,
         "day": days,
         "weekday": weekdays,
-        "week": days + (3 - weekdays),
+        "week": days + (3 - weekdays).astype("timedelta64[D]"),
         "quarter": days.astype("datetime64[M]").astype(int) // 3,
         "month": days.astype("datetime64[M]"),
         "year": years,
