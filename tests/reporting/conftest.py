@@ -11,7 +11,7 @@ QUIET = [
     "--disable-component-update", "--disable-sync",
 ]  # fmt: skip
 DRAWN = """() => [...document.querySelectorAll(".plot, .network")]
-    .every((one) => !one.clientWidth || one.querySelector(".main-svg, [viewBox] > g"))"""
+    .every((one) => !one.clientWidth || one.querySelector("[viewBox] > g"))"""
 
 
 @pytest.fixture(scope="module")

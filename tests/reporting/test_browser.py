@@ -77,14 +77,14 @@ def test_the_controls_filter_every_view_of_the_rules_and_come_back(visit, shop_p
     page = visit(shop_page)
     table, unlike = page.locator(".rules .table").all()
     links = page.locator(".rules .network g:has(> .link)")
-    assert page.locator(".rule-plot .point").count() == len(rules)
+    assert page.locator(".rule-plot > svg > .point").count() == len(rules)
     for measure in ("support", "confidence", "adjusted_lift"):
         slider, values = page.locator(f"[name={measure}]"), rules[measure]
         slider.press("End")
         slider.press("ArrowLeft")
         kept = (values >= values.drop_duplicates().nlargest(2).min()).sum()
         assert table.locator(".count").inner_text().endswith(f" of {kept}.")
-        assert page.locator(".rule-plot .point").count() == kept
+        assert page.locator(".rule-plot > svg > .point").count() == kept
         assert 0 < links.count() <= kept
         slider.press("Home")
 
@@ -206,7 +206,7 @@ def test_topics_by_keyboard_in_the_dark_and_on_paper(visit, news_page, tmp_path)
 def test_a_phone_needs_no_sideways_scrolling(visit, request, name):
     page = visit(request.getfixturevalue(name), width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator(".plot:visible").count() == page.locator(".svg-container").count() > 1
+    assert page.locator(".plot:visible").count() == page.locator(".plot > [viewBox]").count() > 1
     for tabs in page.get_by_role("tablist").all():
         assert tabs.evaluate("(list) => list.scrollHeight === list.clientHeight")
     for cell in page.locator(".heat td[title]").all()[:1]:
@@ -226,14 +226,11 @@ def test_hostile_items_stay_text(visit, tmp_path):
     assert "'=1+1" in cells
     assert not [cell for cell in cells if cell.startswith(("=", "@"))]
 
-    tips = []
-    for point in range(len(HOSTILE)):
-        hover = "(plot, pointNumber) => Plotly.Fx.hover(plot, [{curveNumber: 0, pointNumber}])"
-        page.locator(".rule-plot").evaluate(hover, point)
-        page.wait_for_timeout(80)
-        tips.append(page.locator(".hovertext").text_content().replace(" ", ""))
+    for item in HOSTILE:
+        page.get_by_label("Search the rules").fill(item.split()[0])
+        page.locator(".rule-plot > svg > .point").last.hover()
+        assert item.split()[0] in page.locator(".rule-plot .hover").text_content()
         assert not page.locator("main img, .plot a").count()
-    assert all(any(item.replace(" ", "") in tip for tip in tips) for item in HOSTILE)
 
 
 def test_hostile_texts_and_groups_stay_text(visit, save, shell):

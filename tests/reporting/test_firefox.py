@@ -22,7 +22,7 @@ const type = (selector, text) => {
 };
 const texts = (selector) => [...document.querySelectorAll(selector)].map((one) => one.textContent);
 const waiting = setInterval(() => {
-  if (!document.querySelector(".rule-plot .point")) return;
+  if (!document.querySelector(".rule-plot > svg > .point")) return;
   clearInterval(waiting);
   type(".rules .search", "yeast");
   type(".pick", "sauce tomato");

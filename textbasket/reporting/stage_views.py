@@ -25,7 +25,6 @@ from textbasket.reporting.views import name_ranks, ranks, shares_chart, topic_br
 from textbasket.reporting.wording import percent
 from textbasket.writing.cells import is_list
 from textbasket.writing.display import flat
-from textbasket.writing.frames import to_frame
 
 _RULE_COLUMNS = {"antecedent", "consequent", "count", "support", "confidence", "lift"}
 _OWN_GROUPS = ("topic", "class", "code", "cluster")
@@ -128,6 +127,8 @@ def _pictured(
         case "vectors":
             return [vector_map(main.table), replace(main, most=MOST_ROWS // 50, folded=True)]
         case _ if callable(picture):
+            from textbasket.writing.frames import to_frame  # pandas is slow to import.
+
             drawn = picture({name: to_frame(table) for name, table in tables.items()})
             found = Findings(charts=[drawn]) if isinstance(drawn, Chart) else drawn
             return [*blocks_of(found), main] if found else []

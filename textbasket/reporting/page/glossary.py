@@ -15,6 +15,7 @@ _ANYWHERE = {
     "p_value": "how likely so strong a link is if the items are unrelated; smaller is surer.",
     "jaccard": "of the baskets with either side, the share that hold both.",
     "revenue": "sales less refunds, in the currency of the source.",
+    "missed": "the baskets that have the first item, and lack the second.",
     "margin": "revenue less the cost of the goods.",
     "quantity": "units sold, less those returned.",
     "median_wait": "the time by which half of these customers had made the later purchase.",
@@ -48,6 +49,7 @@ _INTERVAL = {
     "low": "the low end of the share's 95% interval.",
     "high": "the high end of the share's 95% interval.",
 }
+_OF_RATIOS = {end: text.replace("share", "ratio") for end, text in _INTERVAL.items()}
 _OF_GROUPS = _INTERVAL | {
     "share": "of the n documents, the share that have it.",
     "p_value": "how likely so large a difference from the other groups is by chance.",
@@ -61,11 +63,11 @@ _BY_STAGE = {
         "reference": "the same, for the group that it is compared with.",
         "ratio": "how many times more common the set is in the target.",
         "difference": "the target's share, less the reference's.",
-        "low": "the low end of the ratio's 95% interval.",
-        "high": "the high end of the ratio's 95% interval.",
+        **_OF_RATIOS,
         "rate": "of the rows with the set, the share that are in the target.",
         "p_value": "how likely so large a difference is by chance, before correction.",
     },
+    "changes": _OF_RATIOS | {"ratio": "the later share, as a multiple of the earlier one."},
     "informative": {"f": "how far the means differ, against the spread within them."},
     "keyness": {
         "g2": "the strength of the difference in use; it counts every repeat.",

@@ -20,8 +20,7 @@ from textbasket.reporting.privacy import Discretion, command
 
 MOST_BYTES = 10_000_000
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("state", "evidence", "tables", "charts", "network", "rules", "page")
-_PLOTTED = ("Chart", "Rules", "TextMap")
+_SCRIPTS = ("state", "evidence", "tables", "plots", "charts", "network", "rules", "page")
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,6 @@ def render(page: Page) -> bytes:
     if discretion.hid_addresses:
         notes.append("E-mail addresses are shown as [e-mail].")
     script = "\n".join(_asset(f"script/{name}.js") for name in _SCRIPTS)
-    plotted = any(block["kind"] in _PLOTTED or block.get("trend") for block in blocks)
-    plotly = _plotly() if plotted else ""
     fill = partial(
         _template().render,
         **words,
@@ -71,8 +68,7 @@ def render(page: Page) -> bytes:
         version=metadata.version("textbasket"),
         style=_asset("style.css"),
         script=script,
-        plotly=plotly,
-        hashes=" ".join(_hash(one) for one in (script, plotly) if one),
+        script_hash=_hash(script),
     )
     tables = [block for block in blocks if block["kind"] == "Table"]
     while True:
@@ -116,12 +112,6 @@ def _template() -> jinja2.Template:
 
 def _asset(name: str) -> str:
     return (_FOLDER / name).read_text("utf-8")
-
-
-def _plotly() -> str:
-    """Only its script is used: its Python layer is slow to import."""
-    script = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return Path(str(script)).read_text("utf-8")
 
 
 def _hash(script: str) -> str:

@@ -59,7 +59,7 @@ def changes(study: Study[Baskets]) -> Layout:
         "baskets. The season may, and so may a product's arrival or its running out."
     )
     tables = [
-        Table(f"What {verb}", some.select(shown), "contrast", headings, most=_MOST_ROWS)
+        Table(f"What {verb}", some.select(shown), "changes", headings, most=_MOST_ROWS)
         for verb, some in ways.items()
         if len(some)
     ]

@@ -1,7 +1,7 @@
 """The basket report's sections on what is bought together."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -66,13 +66,24 @@ def _require_company(study: Study[Baskets]) -> None:
         raise NothingToShow("Every basket holds just one item, so nothing is bought together.")
 
 
+class Pairs(NamedTuple):
+    table: pa.Table
+    count: int
+    crowded: bool
+    """Whether a lower count gave too many."""
+
+
+def common_pairs(study: Study[Baskets]) -> Pairs:
+    # Low enough to show the best sellers that avoid each other, too.
+    wish = max(2, min(products_sold(study)["count"][:HEAT_MAP_ITEMS].to_pylist(), default=0) // 50)
+    table, count = within_limit(lambda n: mined(study, stages.cooccur, **at_count(n))[0], wish)
+    return Pairs(table, count, count > wish)
+
+
 def pairs(study: Study[Baskets]) -> Layout:
     _require_company(study)
-    best = products_sold(study)[:HEAT_MAP_ITEMS]
-    items = best["item"].to_pylist()
-    # Low enough to show the pairs that avoid each other, too.
-    count = max(2, min(best["count"].to_pylist(), default=0) // 50)
-    table, count = within_limit(lambda n: mined(study, stages.cooccur, **at_count(n))[0], count)
+    items = products_sold(study)["item"][:HEAT_MAP_ITEMS].to_pylist()
+    table, count, _ = study.once(common_pairs)
     title = f"The {len(items)} commonest products, pair by pair"
     caption = (
         "Each number is an adjusted lift. Blue pairs attract each other, and orange ones avoid "
@@ -121,7 +132,10 @@ def rules(study: Study[Baskets]) -> Layout:
     else:
         found, _ = mined(study, stages.rules, **plain)
         if not len(found):
-            raise NothingToShow(f"No rule has {demands}. A lower --min-confidence may find some.")
+            raise NothingToShow(
+                f"No rule with a lift above 1 has {demands}. A lower --min-confidence may find "
+                "some."
+            )
         lead = f"No rule is significant: none with {demands} can rule out chance."
         headlines = {"Bought together": [(lead,)]}
         lead += " The rules below are only hints, which more baskets might confirm or undo."

@@ -13,7 +13,7 @@ from textbasket.reading.values.column import BLANK, places_in
 from textbasket.reporting.blocks import Layout, Products, Table, Text, Trend
 from textbasket.reporting.options import least_support
 from textbasket.reporting.sections.following import later_purchases
-from textbasket.reporting.sections.patterns import at_count, mined, within_limit
+from textbasket.reporting.sections.patterns import at_count, common_pairs, mined, within_limit
 from textbasket.reporting.sections.sales import sales
 from textbasket.reporting.sections.timing import PERIODS, selling_span, spelt
 from textbasket.reporting.study import NothingToShow, Study
@@ -74,6 +74,8 @@ def _from_pairs(study: Study[Baskets], products: pa.Array) -> tuple[Table, Table
     total = len(study.source)
     count = given_count(least_support(study.options), total)
     count = count or max(least_sensible_count(total), total // 1000)
+    if (pairs := study.once(common_pairs)).crowded:  # Pairs are refused much sooner than rules.
+        count = max(count, pairs.count)
 
     def both(count: int) -> tuple[Table, Table]:
         demands = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}

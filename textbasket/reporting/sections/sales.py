@@ -75,7 +75,7 @@ def figures(study: Study[Baskets]) -> Layout:
     sold = study.once(sales)
     (summary,) = sold.summary.to_pylist()
     values = {"baskets": f"{summary['baskets']:,}", "different items": f"{summary['items']:,}"}
-    values["items in a typical basket"] = f"{summary['median_size']:g}"
+    values["items in a typical basket"] = f"{summary['median_size']:,g}"
     if summary.get("customers"):
         values["known customers"] = f"{summary['customers']:,}"
     if summary.get("revenue") or summary.get("median_value"):

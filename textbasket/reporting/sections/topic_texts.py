@@ -103,7 +103,7 @@ def text_map(study: Study[Corpus], texts: TopicTexts) -> TextMap:
     which = f"a random {len(rows):,} of " * (len(rows) < len(placed)) + counted(len(placed), "text")
     caption = (
         f"A dot for each of {which}, laid out by t-SNE. Close dots mean much the same; the "
-        "directions and the longer distances mean nothing."
+        "directions and the longer distances mean nothing. Click a topic to pick out its dots."
     )
     names = list(map(str, sources(study, corpus).take(rows).to_pylist()))
     quotes = []

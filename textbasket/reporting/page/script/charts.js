@@ -1,77 +1,70 @@
 "use strict";
+// Bars, lines, and the map of texts.
 
-// Okabe and Ito's colours, after the page's own blue. All show on light and on dark.
-const COLOURS = ["#3d84c6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8b98a5"];
-const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
-const SYMBOLS = ["circle", "diamond", "square", "triangle-up"];
-const SETTINGS = { displayModeBar: false, showSendToCloud: false, showTips: false, typesetMath: false };
+const DASHES = ["", "7 4", "2 3", "8 3 2 3", "13 4"];
+// Numbers and dates form a scale, so some of their labels can be left out. Names can't.
+const ON_A_SCALE = /^(\d+ )?([A-Z][a-z]{2} )?\d[\d,.–+QW-]*s?$/;
 
-// plotly reads tags and entities in every label.
-const plain = (text) => String(text).replace(/[&<>]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-const linesOf = (text, most) => text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{1,${most}}`, "gsu")) ?? [];
-const wrapped = (text, most = 39) => linesOf(text, most).map(plain).join("<br>");
-const axis = (title, more) => ({
-  title: { text: plain(title), standoff: 8, font: { size: 12 } }, automargin: true, fixedrange: true, zeroline: false,
-  ticklabelstandoff: 4, ...more,
-});
+const fitting = (values, width) => width / (widest(extent(values).map(amount)) + 24);
 
-// `figure(width)` gives the traces and the layout. The style sheet colours the text and the grid.
-function plot(element, reads, figure, onPoint) {
-  fitted(element, reads, (width) => {
-    if (!window.Plotly) document.body.append(make("script", {}, document.querySelector("#plotly").text));
-    const [traces, layout] = figure(width);
-    Plotly.react(element, traces, {
-      width, height: 250, margin: { l: 8, r: 16, t: 8, b: 8 },
-      font: { family: getComputedStyle(element).fontFamily, size: 12 },
-      hoverlabel: { bgcolor: "#fff", font: { color: "#1b2733" }, align: "left" },
-      legend: { orientation: "h", y: 1, yanchor: "bottom" }, hovermode: "closest",
-      paper_bgcolor: "transparent", plot_bgcolor: "transparent", colorway: COLOURS, dragmode: false, ...layout,
-    }, SETTINGS);
-    element.removeAllListeners("plotly_click");
-    if (onPoint) element.on("plotly_click", ({ points }) => onPoint(points[0].customdata));
-  });
+// The axis of a chart's labels. If they are names with no room side by side, it runs downward.
+function labelAxis(title, labels, width) {
+  const step = Math.ceil((labels.length * (widest(labels) + 12)) / (width - 90));
+  const range = [-0.5, labels.length - 0.5];
+  if (step === 1 || labels.every((label) => ON_A_SCALE.test(label))) {
+    return { title, range, ticks: labels.map((label, at) => [at, [label]]).filter(([at]) => (labels.length - 1 - at) % step === 0) };
+  }
+  const ticks = labels.map((label, at) => [at, linesOf(label, Math.round(width / 20))]);
+  return { title, range: range.reverse(), ticks, sideways: true };
 }
 
-// Numbers and dates form a scale, so some of their labels can be left out. Names can't.
-function chartFigure(chart, width) {
-  const named = chart.x.some((x) => typeof x === "string");
-  const labels = chart.x.map(String);
-  const room = 7.5 * Math.max(...labels.map((label) => label.length)) + 8;
-  const step = Math.ceil((labels.length * room) / (width - 70));
-  const scale = labels.every((label) => /^(\d+ )?([A-Z][a-z]{2} )?\d[\d,.–+QW-]*s?$/.test(label));
-  const sideways = named && !scale && step > 1 && chart.shape === "bar";
-  const x = named ? [...labels.keys()] : chart.x;
-  const [along, up] = sideways ? "yx" : "xy";
-  const traces = chart.series.map(([name, y], place) => {
-    const [low, high] = chart.bounds[place] ?? [];
-    const tip = (value, at) => `${wrapped(labels[at])}<br>${plain(name)}: ${value === null ? "no data" : amount(value)}` +
-      (low && value !== null ? ` (${amount(low[at] ?? NaN)} to ${amount(high[at] ?? NaN)})` : "");
-    const dotted = x.length <= 60 || y.includes(null);
-    return {
-      ...(chart.shape === "line"
-        ? { type: "scatter", mode: dotted ? "lines+markers" : "lines", line: { dash: DASHES[place % DASHES.length] } }
-        : { type: "bar", orientation: sideways ? "h" : "v" }),
-      name: wrapped(name), [along]: x, [up]: y, hoverinfo: "text", hovertext: y.map(tip),
-      [`error_${up}`]: low && {
-        array: y.map((value, at) => high[at] - value), arrayminus: y.map((value, at) => value - low[at]),
-        thickness: 1, width: 0,
-      },
-    };
+function chartFigure({ title, shape: kind, x: given, series, bounds, x_label: xLabel, y_label: yLabel }, width) {
+  const [named, bars] = [given.some((x) => typeof x === "string"), kind === "bar"];
+  const [labels, x] = [given.map(String), named ? [...given.keys()] : given];
+  const rows = [...x.keys()].filter((at) => x[at] !== null);
+  const sorted = [...new Set(rows.map((at) => x[at]))].sort((a, b) => a - b);
+  const gap = sorted.length > 1 ? extent(sorted.slice(1).map((one, at) => one - sorted[at]))[0] : 1;
+  const along = named ? labelAxis(xLabel, labels, width) : numberAxis(xLabel, sorted, fitting(sorted, width - 90), false);
+  if (bars && !named) along.range = padded(along.range, gap / 2);
+  const { sideways } = along;
+  const values = [0, ...series.flatMap(([, y]) => y), ...bounds.flat(2)].filter((value) => value !== null);
+  const unit = title.toLowerCase().startsWith(`${yLabel} `) ? "" : yLabel;
+  const up = numberAxis(unit, values, sideways ? fitting(values, width / 2) : 6);
+  const thickness = (0.85 * gap) / series.length;
+  const middle = (place, at) => x[at] + bars * thickness * (place - (series.length - 1) / 2);
+  const pen = (place) => ({ class: "line", stroke: COLOURS[place % COLOURS.length], "stroke-dasharray": DASHES[place % DASHES.length] });
+
+  const marks = (X, Y) => series.flatMap(([, y], place) => {
+    const pixel = (at, value) => (sideways ? [X(value), Y(at)] : [X(at), Y(value)]);
+    const [fill, [low, high]] = [pen(place).stroke, bounds[place] ?? [[], []]];
+    const known = rows.filter((at) => y[at] !== null);
+    const path = (some, piece, attributes) => shape("path", { d: some.map((at) => piece(at, middle(place, at))).join(""), ...attributes });
+    const box = (at, mid) => `M${[[-1, 0], [-1, y[at]], [1, y[at]], [1, 0]].map(([side, to]) => pixel(mid + (side * thickness) / 2, to)).join("L")}z`;
+    const joined = (at) => at !== known[0] && y[at - 1] !== null;
+    const dotted = known.filter((at) => x.length <= 60 || !(joined(at) || (y[at + 1] ?? null) !== null));
+    const bounded = known.filter((at) => Number.isFinite(low[at]) && Number.isFinite(high[at]));
+    return [
+      bars ? path(known, box, { class: "bars", fill }) : path(known, (at, mid) => `${joined(at) ? "L" : "M"}${pixel(mid, y[at])}`, pen(place)),
+      ...(bars ? [] : dotted.map((at) => dot(...pixel(x[at], y[at]), 3, fill))),
+      path(bounded, (at, mid) => `M${pixel(mid, low[at])}L${pixel(mid, high[at])}`, { class: "interval" }),
+    ];
   });
-  const ticks = x.filter((at) => !scale || (x.length - 1 - at) % step === 0);
-  const ticktext = named && ticks.map((at) => wrapped(labels[at], Math.round(width / 20)));
-  const tallest = sideways && Math.max(...ticktext.map((text) => text.split("<br>").length), traces.length);
-  return [traces, {
-    [`${along}axis`]: axis(chart.x_label, {
-      showgrid: false,
-      ...(named && { tickvals: ticks, ticktext, range: sideways ? [x.length - 0.5, -0.5] : [-0.5, x.length - 0.5] }),
-      ...(scale && { tickangle: 0 }),
-    }),
-    [`${up}axis`]: axis(chart.y_label, { rangemode: "tozero", separatethousands: true }),
-    ...(sideways && { height: 80 + x.length * (15 * tallest + 6) }),
-    ...(chart.shape === "line" && traces.length > 2 && { height: 340 }),
-    showlegend: traces.length > 1, bargap: 0.15, hovermode: chart.shape === "line" ? "closest" : along,
-  }];
+  const spots = series.flatMap(([name, y], place) => rows.filter((at) => bars || y[at] !== null).map((at) => ({
+    [sideways ? "y" : "x"]: middle(place, at),
+    [sideways ? "x" : "y"]: bars || series.length === 1 ? undefined : y[at],
+    tip() {
+      const ends = (bounds[place] ?? []).map((side) => side[at]).filter(Number.isFinite);
+      const interval = ends.length === 2 ? ` (${ends.map(amount).join(" to ")})` : "";
+      return [labels[at], `${name}: ${y[at] === null ? "no data" : amount(y[at]) + interval}`];
+    },
+  })));
+  const key = series.map(([name], place) =>
+    keyEntry(name, bars ? dot(0, 0, 5, pen(place).stroke, 2) : shape("path", { d: "M-12 0H12", ...pen(place) })));
+  const tallest = sideways && extent([series.length, ...along.ticks.map(([, lines]) => lines.length)])[1];
+  return {
+    x: sideways ? up : along, y: sideways ? along : up, marks, spots, key: key.length > 1 ? key : [],
+    height: sideways ? 72 + x.length * (LINE_HEIGHT * tallest + 6) : series.length > 2 ? 300 : 250,
+  };
 }
 
 function startChart(element) {
@@ -79,23 +72,29 @@ function startChart(element) {
   plot(element, () => 0, (width) => chartFigure(chart, width));
 }
 
+// There are more groups than colours, so a click in the key picks one out.
 function startMap(element) {
   const { x, y, groups, quotes, names } = dataIn(element.parentElement);
-  const traces = [...new Set(groups)].sort(collator.compare).map((name, place) => {
-    const dots = [...groups.keys()].filter((dot) => groups[dot] === name);
-    const tip = (dot) => [name, [...(store.texts[quotes[dot]?.[0]]?.[0] ?? names[dot] ?? "")].slice(0, 110).join("")];
-    return {
-      type: "scatter", mode: "markers", name: wrapped(name), customdata: dots, hoverinfo: "text",
-      x: dots.map((dot) => x[dot]), y: dots.map((dot) => y[dot]),
-      hovertext: dots.map((dot) => tip(dot).filter(Boolean).map((text) => wrapped(text)).join("<br>")),
-      marker: { size: x.length > 500 ? 6 : 9, opacity: 0.8, symbol: SYMBOLS[Math.floor(place / COLOURS.length) % 4] },
-    };
-  });
-  details[element.id] = (dot) => [groups[dot] || "A text", quotation(quotes[dot])];
-  const bare = () => axis("", { visible: false });
-  plot(element, () => 0, (width) => [traces, {
-    xaxis: bare(), yaxis: bare(), showlegend: traces.length > 1,
-    height: 420 + (width < 600 ? 19 : 6) * traces.length,
-    legend: { orientation: "h", y: 0, yanchor: "top", itemclick: false, itemdoubleclick: false },
-  }], (dot) => quotes.length && goTo({ opened: [element.id, dot] }));
+  const kinds = [...new Set(groups)].sort(collator.compare);
+  const picked = () => state[element.id] ?? null;
+  const mark = (place, ...where) => dot(...where, COLOURS[place % COLOURS.length], Math.floor(place / COLOURS.length));
+  const key = kinds.map((name, place) => make("button", {
+    type: "button", onclick: () => change({ [element.id]: picked() === place ? null : place }),
+  }, keyEntry(name, mark(place, 0, 0, 4.5))));
+  view(picked, () => key.forEach((button, place) => button.setAttribute("aria-pressed", picked() === place)));
+  details[element.id] = (at) => [groups[at] || "A text", quotation(quotes[at])];
+  const opening = (text) => text.match(/^.{110}(?=.)/su)?.[0].concat("…") ?? text;
+  const isShown = (at) => picked() === null || groups[at] === kinds[picked()];
+  plot(element, picked, (width) => ({
+    x: { range: extent(x) }, y: { range: extent(y) }, height: Math.min(width, 480), key: key.length > 1 ? key : [],
+    marks: (X, Y) => groups.map((name, at) => {
+      const one = mark(kinds.indexOf(name), X(x[at]), Y(y[at]), x.length > 500 ? 3.2 : 4.5);
+      one.classList.toggle("faint", !isShown(at));
+      return one;
+    }),
+    spots: [...groups.keys()].filter(isShown).map((at) => ({
+      x: x[at], y: y[at], act: quotes.length ? () => goTo({ opened: [element.id, at] }) : null,
+      tip: () => [groups[at], opening(store.texts[quotes[at]?.[0]]?.[0] ?? names[at] ?? "")],
+    })),
+  }));
 }

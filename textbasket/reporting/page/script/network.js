@@ -3,13 +3,6 @@
 
 const [CELL_WIDTH, CELL_HEIGHT, BOX_WIDTH, BOX_HEIGHT] = [168, 96, 136, 46];
 
-function shape(tag, attributes, ...children) {
-  const element = document.createElementNS(document.querySelector("svg").namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
 // The first links, as many as a picture can hold, and one for each pair.
 function legible(links, mostNodes, mostOfNode) {
   const neighbours = new Map();

@@ -45,7 +45,7 @@ function startProducts({ element, names, trend }) {
   for (const table of all(".table", element)) new DataTable(table, { reads: product, asked: () => "", test });
   if (!trend) return;
   plot(element.querySelector(".plot"), product, (width) => chartFigure({
-    shape: "bar", x: trend.periods, series: [[trend.unit, trend.values[names.indexOf(product())] ?? []]],
+    title: trend.title, shape: "bar", x: trend.periods, series: [[trend.unit, trend.values[names.indexOf(product())] ?? trend.periods.map(() => null)]],
     bounds: [], x_label: "", y_label: trend.unit,
   }, width));
 }

@@ -57,34 +57,32 @@ function fourCounts(table, row) {
   ];
 }
 
-function scatterFigure(table, liftName, tip) {
+// From pale blue through blue to orange, as `part` goes from 0 to 1.
+function shade(part) {
+  const [from, to] = [[141, 184, 224], [61, 116, 182], [224, 108, 0]].slice(Number(part > 0.5));
+  return `rgb(${from.map((one, at) => Math.round(one + (to[at] - one) * (2 * part - (part > 0.5))))})`;
+}
+
+// The axes and the colours are those of all the rules, so they stay put as the reader filters.
+function scatterFigure(table, liftName, tip, explain) {
   const [support, confidence, lift] = ["support", "confidence", liftName].map((name) => table.column(name).values);
-  const range = (values) => [Math.min(...values), Math.max(...values)];
-  const [least, most] = range(support).map(Math.log10);
-  const [low, high] = range(lift).map(Math.log);
-  const ticks = high > low ? [low, (low + high) / 2, high] : [low];
+  const [least, most] = extent(support.map(Math.log10));
+  const [low, high] = extent(lift.map(Math.log).filter(Number.isFinite));
+  const percent = (share) => [`${Number((100 * share).toPrecision(3))}%`];
   const supports = [0.05, 0.35, 0.65, 0.95].map((part) =>
     Number((10 ** (least + part * (most - least))).toPrecision(most - least > 0.8 ? 1 : 2)));
+  const ticks = [...new Set(supports)].map((share) => [Math.log10(share), percent(share)]);
   const rows = table.rows().sort((a, b) => lift[a] - lift[b]);
-  const marker = {
-    size: table.size > 300 ? 7 : 10, opacity: 0.85,
-    color: rows.map((row) => Math.log(lift[row])), cmin: low, cmax: high + 1e-9,
-    colorscale: [[0, "#8db8e0"], [0.5, "#3d74b6"], [1, "#e06c00"]],
-    colorbar: {
-      title: { text: liftName.replace("_", " "), side: "right" }, thickness: 10, outlinewidth: 0,
-      tickvals: ticks, ticktext: ticks.map((tick) => Math.exp(tick).toFixed(1)),
-    },
-  };
-  const dots = {
-    type: "scatter", mode: "markers", marker, customdata: rows, hoverinfo: "text",
-    hovertext: rows.map((row) => tip(row).map((text) => wrapped(text)).join("<br>")),
-    x: rows.map((row) => support[row]), y: rows.map((row) => confidence[row]),
-  };
-  return [[dots], {
-    xaxis: axis("support", { type: "log", tickformat: ".2~p", tickvals: supports, range: [least - 0.05, most + 0.05] }),
-    yaxis: axis("confidence", { tickformat: ".0%", range: [0, 1.03] }),
+  const colour = (row) => shade(Math.min(Math.max((Math.log(lift[row]) - low) / (high - low) || 0, 0), 1));
+  return {
+    x: { title: "support, on a log scale", grid: true, ticks, range: padded(extent([least, most, ...ticks.map(([at]) => at)]), 0.05) },
+    y: { title: "confidence", grid: true, range: [0, 1.03], ticks: [0, 0.25, 0.5, 0.75, 1].map((at) => [at, percent(at)]) },
     height: printing ? 260 : 360,
-  }];
+    key: [liftName.replace("_", " "), ...(high > low ? [0, 0.5, 1] : [0]).map((part) =>
+      keyEntry(Math.exp(low + part * (high - low)).toFixed(1), dot(0, 0, 5, shade(part))))],
+    marks: (X, Y) => rows.map((row) => dot(X(Math.log10(support[row])), Y(confidence[row]), table.size > 300 ? 3.5 : 5, colour(row))),
+    spots: rows.map((row) => ({ x: Math.log10(support[row]), y: confidence[row], tip: () => tip(row), act: () => explain(row) })),
+  };
 }
 
 function startRules(element) {
@@ -111,7 +109,7 @@ function startRules(element) {
     ["support", "confidence", lift].map((name) => `${name.replace("_", " ")} ${text(name, row)}`).join(", "),
   ];
   const explain = (row) => ofBaskets && goTo({ opened: [table.element.id, row] });
-  plot(element.querySelector(".rule-plot"), filter.reads, () => scatterFigure(table, lift, tip), explain);
+  plot(element.querySelector(".rule-plot"), filter.reads, () => scatterFigure(table, lift, tip, explain));
 
   const ends = (row) => ["antecedent", "consequent"].map((side) => text(side, row));
   const isSimple = (row) => ends(row).every((end) => end.split(LIST_MARKS).filter(Boolean).length === 1);

@@ -4,7 +4,7 @@
 
 let state = history.state ?? {};
 let printing = false;
-let saving;
+let saving, svgSpace;
 const views = [];
 const PAPER_WIDTH = 680;
 
@@ -61,6 +61,13 @@ function bind(input, key, initial = "") {
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS(svgSpace ??= document.querySelector("svg").namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);
   return element;
 }
