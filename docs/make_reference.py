@@ -3,12 +3,13 @@
 import inspect
 import textwrap
 from collections.abc import Container, Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import click
 
 from textbasket.cli.main import cli
+from textbasket.core.help import under_headings
 from textbasket.core.registry import registry
 
 REFERENCE = Path(__file__).with_name("reference.md")
@@ -81,16 +82,22 @@ def reference() -> str:
         "",
     ]
     lines += ["`--scheduler` works with the stages that [Large data](scale.md) names.", ""]
+    first_with: dict[str, str] = {}
     for name, command in commands(context):
         sections = {getattr(one, "section", None) for one in command.params} - shared.keys()
-        own = [option_row(option, context) for option in options_in(command, sections)]
+        entries = [(one.opts[0], "", one) for one in options_in(command, sections)]
+        ordered = under_headings(entries, getattr(command, "common", ())).values()
+        own = [option_row(option, context) for option in chain(*ordered)]
         lines += [f"## {name}", "", *prose(inspect.cleandoc(command.help)), *table(own)]
         links = [
             share_of(title, taken, list(rows))
             for title, rows in shared.items()
             if (taken := [option.opts[0] for option in options_in(command, [title])])
         ]
-        lines += [f"Shared options: {'; '.join(links)}.", ""] if links else []
+        if listed := "; ".join(links):
+            first = first_with.setdefault(listed, name)
+            listed = listed if first == name else f"as for [{first}](#{first})"
+            lines += [f"Shared options: {listed}.", ""]
     for title, rows in shared.items():
         lines += [f"## {title} options", "", *table(list(rows.values()))]
     return "\n".join([*lines, COMPLETION])

@@ -33,6 +33,15 @@ def test_one_function_is_a_command_a_function_and_a_step(install, shell, save):
     assert tb.run_recipe("r.toml")["size"]["baskets"][0] == 9
 
 
+def test_a_plugin_chooses_the_options_that_lead_its_help(install, shell):
+    install("mine", SIZE.replace("@stage", '@stage(common=["--exclude", "--output"])'))
+    order = r"(?s)Common options:\n  --exclude.*--output.*More options:\n  --times.*Columns:"
+    assert re.search(order, shell("size", "--help").stdout)
+    assert re.search(r"(?s)Common options:\n  exclude=.*More options:\n  times=", tb.size.__doc__)
+    with pytest.raises(TypeError, match=r"no option '--tims'.*--times"):
+        tb.stage(common=["--tims"])(tb.size.function)
+
+
 def test_the_list_has_version_additions_time_and_errors(install, shell):
     install("mine", "from textbasket import rules\n" + SIZE)
     install("broken", "import absent_library")

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import IO, Any, cast
@@ -13,7 +14,7 @@ from textbasket.cli.completion import completion_of
 from textbasket.cli.console import TerminalSink, show_notes
 from textbasket.cli.startup import start_arrow_without_pandas
 from textbasket.core.errors import UsageError
-from textbasket.core.help import LAST_HEADINGS
+from textbasket.core.help import under_headings
 from textbasket.core.options import REQUIRED, Parameter
 from textbasket.core.registry import registry
 from textbasket.core.result import Call, Result
@@ -38,14 +39,19 @@ class _Option(click.Option):
 
 
 class _Command(click.Command):
+    def __init__(self, name: str, common: Sequence[str], **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self.common = common
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for option in self.get_params(ctx):
-            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                sections.setdefault(getattr(option, "section", "Running"), []).append(record)
-        for title in sorted(sections, key=lambda title: LAST_HEADINGS.get(title, 0)):
+        entries = [
+            (option.opts[0], getattr(option, "section", "Running"), record)
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx))
+        ]
+        for title, records in under_headings(entries, self.common).items():
             with formatter.section(title):
-                formatter.write_dl(sections[title], col_max=26)
+                formatter.write_dl(records, col_max=26)
 
 
 def stage_command(stage: Stage[...], name: str) -> click.Command:
@@ -64,6 +70,7 @@ def stage_command(stage: Stage[...], name: str) -> click.Command:
     tables = f"\n\nTables: {', '.join(stage.table_names)}." if stage.table_names[1:] else ""
     return _Command(
         name,
+        stage.common,
         callback=callback,
         params=[
             click.Argument(["source"], nargs=-1, required=True, type=click.Path(readable=False)),

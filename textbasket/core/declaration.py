@@ -33,6 +33,7 @@ class Declaration:
         matrix: bool = False,
         picture: Picture | None = None,
         rows_from: Mapping[str, str] | None = None,
+        common: Sequence[str] = (),
     ) -> None:
         functools.update_wrapper(self, function)  # type: ignore[arg-type]
         self.function = function
@@ -54,7 +55,16 @@ class Declaration:
         if "by" not in self._own and "per_group" not in self._named:
             del self.parameters["per_group"]
         self.__signature__ = signature_of(function, self.parameters)
-        self.__doc__ = f"{self.help}\n\n{self._usage()}\n\n{options_text(self.parameters.values())}"
+        self.common = tuple(dict.fromkeys(common))
+        flags = ["--output", "--format", *(one.flag for one in self.parameters.values())]
+        for flag in self.common:
+            if flag not in flags:
+                raise TypeError(
+                    f"{function.__name__} has no option {flag!r} to list in common=[...]."
+                    f"{did_you_mean(flag, flags)}"
+                )
+        listed = options_text(self.parameters.values(), self.common)
+        self.__doc__ = f"{self.help}\n\n{self._usage()}\n\n{listed}"
 
     def _usage(self) -> str:
         call = f"textbasket.{self.function.__name__}"

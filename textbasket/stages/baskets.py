@@ -116,7 +116,11 @@ def item_numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]
 
 
 @stage(
-    subject="Baskets", tables=["items", "summary"], picture=Bars("item", "count"), distributes=True
+    subject="Baskets",
+    tables=["items", "summary"],
+    picture=Bars("item", "count"),
+    distributes=True,
+    common=["--by", "--where", "--table", "--top", "--output"],
 )
 def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     """What sells: each item's baskets, quantity and revenue.
@@ -139,7 +143,13 @@ def items(source: Source, **options: Unpack[ItemOptions]) -> Any:
     return per_group(baskets, options["by"], tables_of, whole_ledger=True)
 
 
-@stage(subject="Baskets", tables=["cooccur", "thresholds"], picture="pairs", distributes=True)
+@stage(
+    subject="Baskets",
+    tables=["cooccur", "thresholds"],
+    picture="pairs",
+    distributes=True,
+    common=["--with", "--sort", "--min-support", "--top", "--output"],
+)
 def cooccur(
     source: Source,
     *,
@@ -177,6 +187,7 @@ def cooccur(
     tables=["itemsets", "thresholds"],
     picture=Bars("items", "count"),
     distributes=True,
+    common=["--min-support", "--min-length", "--maximal", "--top", "--output"],
 )
 def itemsets(
     source: Source,
@@ -214,7 +225,22 @@ def itemsets(
     )
 
 
-@stage(subject="Baskets", tables=["rules", "thresholds"], picture="rules", distributes=True)
+@stage(
+    subject="Baskets",
+    tables=["rules", "thresholds"],
+    picture="rules",
+    distributes=True,
+    common=[
+        "--significant",
+        "--min-support",
+        "--min-confidence",
+        "--antecedent",
+        "--consequent",
+        "--sort",
+        "--top",
+        "--output",
+    ],
+)
 def rules(
     source: Source,
     *,

@@ -18,6 +18,7 @@ from textbasket.text.options import TokenOptions
     subject=SUBJECT,
     tables=["code", "documents", "matches", "patterns", "uncoded"],
     picture=["codes", Bars("code", "documents")],
+    common=["--codebook", "--text", "--by", "--table", "--output"],
 )
 def code(
     source: Source,

@@ -30,7 +30,12 @@ def _shares(tables: Mapping[str, "pd.DataFrame"]) -> Chart | None:
     return Chart("bar", "How common each set is on either side", names, sides, y_label="%")
 
 
-@stage(subject=SUBJECT, tables=("contrast", "rises", "falls", "size_only"), picture=_shares)
+@stage(
+    subject=SUBJECT,
+    tables=("contrast", "rises", "falls", "size_only"),
+    picture=_shares,
+    common=["--target", "--against", "--layout", "--table", "--top", "--output"],
+)
 def contrast(
     source: Source,
     target: Annotated[

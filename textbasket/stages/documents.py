@@ -74,7 +74,12 @@ def counting_from(
     return *corpus_and_words(source, options, drop=drop, keep=keep), pruning
 
 
-@stage(subject=SUBJECT, distributes=True, matrix=True)
+@stage(
+    subject=SUBJECT,
+    distributes=True,
+    matrix=True,
+    common=["--text", "--min-df", "--ngrams", "--stem", "--output"],
+)
 def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> Result:
     """Count each term in each document (a bag of words).
 
@@ -90,7 +95,12 @@ def bow(source: Source, ngrams: Ngrams = 1, **options: Unpack[WordOptions]) -> R
     return bag_of_words(*counting_from(source, options), ngrams)
 
 
-@stage(subject=SUBJECT, distributes=True, matrix=True)
+@stage(
+    subject=SUBJECT,
+    distributes=True,
+    matrix=True,
+    common=["--text", "--per-doc", "--by", "--min-df", "--stem", "--output"],
+)
 def tfidf(
     source: Source,
     per_doc: Annotated[

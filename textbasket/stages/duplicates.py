@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from textbasket.text.corpus.parts import Batch
 
 
-@stage(subject=SUBJECT, tables=["duplicates", "groups"], distributes=True, picture="copies")
+@stage(
+    subject=SUBJECT,
+    tables=["duplicates", "groups"],
+    distributes=True,
+    picture="copies",
+    common=["--text", "--min-score", "--table", "--output"],
+)
 def duplicates(
     source: Source,
     min_score: Annotated[

@@ -10,7 +10,12 @@ from textbasket.stages.stage import Stage, stage
 from textbasket.text.embeddings.options import EmbeddingModel, EmbedOptions
 
 
-@stage(subject=SUBJECT, matrix=True, picture="vectors")
+@stage(
+    subject=SUBJECT,
+    matrix=True,
+    picture="vectors",
+    common=["--text", "--split", "--embedding-model", "--output"],
+)
 def embed(
     source: Source, embedding_model: EmbeddingModel = None, **options: Unpack[EmbedOptions]
 ) -> Result:

@@ -14,7 +14,13 @@ from textbasket.text.languages import language_code
 from textbasket.text.options import CorpusOptions
 
 
-@stage(subject=SUBJECT, tables=("entities", "counts"), distributes=True, picture="names")
+@stage(
+    subject=SUBJECT,
+    tables=("entities", "counts"),
+    distributes=True,
+    picture="names",
+    common=["--entity-type", "--table", "--text", "--language", "--output"],
+)
 def entities(
     source: Source,
     entity_type: Annotated[

@@ -32,7 +32,9 @@ _LABEL = Option(
 Label = Annotated[str, _LABEL]
 
 
-@stage(subject=SUBJECT)
+@stage(
+    subject=SUBJECT, common=["--query", "--to", "--neighbours", "--features", "--per", "--output"]
+)
 def similar(
     source: Source,
     metric: Annotated[
@@ -91,6 +93,7 @@ def similar(
     subject=SUBJECT,
     tables=("clusters", "members", "features", "choices"),
     picture=Bars("cluster", "size"),
+    common=["-k", "--features", "--per", "--table", "--output"],
 )
 def cluster(
     source: Source,
@@ -124,7 +127,11 @@ def cluster(
     return Result(cluster_rows(rows, k, method, features), personal=rows.personal)
 
 
-@stage(subject=SUBJECT, picture=[Bars("feature", "gain"), Bars("feature", "f")])
+@stage(
+    subject=SUBJECT,
+    picture=[Bars("feature", "gain"), Bars("feature", "f")],
+    common=["--label", "--test", "--top", "--output"],
+)
 def informative(
     source: Source,
     label: Label,
@@ -168,6 +175,7 @@ def informative(
     needs=_NEEDS,
     rows_from=_NEW_ROWS,
     picture="classes",
+    common=["--label", "--predict", "--features", "--save", "--model", "--table", "--output"],
 )
 def classify(
     source: Source,
@@ -232,6 +240,7 @@ def classify(
     needs=_NEEDS,
     rows_from=_NEW_ROWS,
     picture="learning",
+    common=["--label", "--predict", "--features", "--save", "--model", "--table", "--output"],
 )
 def regress(
     source: Source,

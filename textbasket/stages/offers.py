@@ -23,6 +23,7 @@ from textbasket.stages.stage import Stage, stage
     needs={"metrics": "--holdout"},
     rows_from={"recommend": "--for"},
     picture=[Bars("item", "score"), Bars("method", "hit_rate")],
+    common=["--given", "--for", "--per", "--per-basket", "--holdout", "--output"],
 )
 def recommend(
     source: Source,

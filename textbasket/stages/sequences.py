@@ -29,6 +29,15 @@ from textbasket.stages.stage import Stage, stage
     tables=["sequences", "rules", "thresholds"],
     picture=[Bars("pattern", "count"), "rules"],
     distributes=True,
+    common=[
+        "--table",
+        "--significant",
+        "--max-gap",
+        "--min-support",
+        "--max-length",
+        "--top",
+        "--output",
+    ],
 )
 def sequences(
     source: Source,
@@ -62,8 +71,8 @@ def sequences(
     """What customers buy next: sequential patterns and rules.
 
     A basket is one event; with no basket column, so are a customer's lines with the same time.
-    `count` is the number of customers who
-    had a pattern's events in that order, `support` their share, and `length` counts items.
+    `count` is the number of customers who had a pattern's events in that order, `support` their
+    share, and `length` counts items.
 
     The table `rules` splits off each pattern's last event. Of the customers with the antecedent,
     the share `confidence` went on to the consequent, typically after `median_wait` days. The

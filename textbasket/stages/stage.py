@@ -114,6 +114,7 @@ def stage(
     matrix: bool = ...,
     picture: Picture | None = ...,
     rows_from: Mapping[str, str] | None = ...,
+    common: Sequence[str] = ...,
 ) -> Callable[[Callable[P, Any]], Stage[P]]: ...
 def stage(
     function: Callable[P, Any] | None = None,
@@ -125,6 +126,7 @@ def stage(
     matrix: bool = False,
     picture: Picture | None = None,
     rows_from: Mapping[str, str] | None = None,
+    common: Sequence[str] = (),
 ) -> Any:
     """Declare a stage.
 
@@ -138,6 +140,7 @@ def stage(
     `picture` is drawn above its tables on a page: `Bars`, or a function that gives a `Chart`.
     `rows_from` has, for a table about another file than the source, the option that names that
     file, as in {"predictions": "--predict"}. --keep then takes its columns.
+    `common` has the few options that most people need, as in ["--by", "--top"]. They lead the help.
 
     Example:
       @textbasket.stage
@@ -155,6 +158,7 @@ def stage(
         matrix=matrix,
         picture=picture,
         rows_from=rows_from,
+        common=common,
     )
     return declare_stage(function) if function else declare_stage
 

@@ -34,6 +34,7 @@ class TopicOptions(WordOptions, EmbeddingOptions, total=False):
     tables=_TOPIC_TABLES,
     needs={"groups": "--by", "scores": "-k auto"},
     picture="topics",
+    common=["-k", "--method", "--text", "--by", "--table", "--extra-stopwords", "--output"],
 )
 def topics(
     source: Source,

@@ -30,7 +30,7 @@ Only = Annotated[
 ]
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, common=["--text", "--stopwords", "--stem", "--top", "--output"])
 def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
     """List every word, with its sentence and position.
 
@@ -45,7 +45,12 @@ def tokens(source: Source, **options: Unpack[WordOptions]) -> "pa.Table":
     return token_table(*counting_from(source, options))
 
 
-@stage(subject=SUBJECT, distributes=True, picture=Bars("term", "count"))
+@stage(
+    subject=SUBJECT,
+    distributes=True,
+    picture=Bars("term", "count"),
+    common=["--text", "--by", "--query", "--stem", "--extra-stopwords", "--top", "--output"],
+)
 def terms(
     source: Source,
     by: By = None,
@@ -69,7 +74,12 @@ def terms(
     return frequency_list(*counting_from(source, options), "term", 1, by, query, min_count)
 
 
-@stage(subject=SUBJECT, distributes=True, picture=Bars("ngram", "count"))
+@stage(
+    subject=SUBJECT,
+    distributes=True,
+    picture=Bars("ngram", "count"),
+    common=["--text", "-n", "--min-count", "--query", "--top", "--output"],
+)
 def ngrams(
     source: Source,
     n: Length = 2,
@@ -92,7 +102,11 @@ def ngrams(
     return frequency_list(*counting_from(source, options), "ngram", n, by, query, min_count)
 
 
-@stage(subject=SUBJECT, picture=Bars("phrase", "g2"))
+@stage(
+    subject=SUBJECT,
+    picture=Bars("phrase", "g2"),
+    common=["--text", "--query", "--min-count", "--top", "--output"],
+)
 def collocations(
     source: Source,
     n: Annotated[
@@ -131,7 +145,7 @@ def collocations(
     return fixed_phrases(*counting_from(source, options), n, min_count)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, common=["--query", "--text", "--width", "--sort", "--where", "--output"])
 def kwic(
     source: Source,
     query: Annotated[
@@ -166,7 +180,11 @@ def kwic(
     return concordance(corpus, words, query, regex, width, sort)
 
 
-@stage(subject=SUBJECT, picture=Bars("term", "g2"))
+@stage(
+    subject=SUBJECT,
+    picture=Bars("term", "g2"),
+    common=["--target", "--by", "--per-group", "--text", "--top", "--output"],
+)
 def keyness(
     source: Source,
     target: Annotated[
@@ -209,7 +227,7 @@ def keyness(
     return key_terms(corpus, words, pruning, conditions, other, n, min_count, by)
 
 
-@stage(subject=SUBJECT)
+@stage(subject=SUBJECT, common=["--text", "--by", "--keep", "--output"])
 def stats(
     source: Source,
     by: By = None,
