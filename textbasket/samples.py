@@ -9,6 +9,7 @@ SAMPLES = {
     "shop_catalog.csv": "That shop's products, by category and department.",
     "news.jsonl": "120 made-up news stories on six themes, with dates and labels.",
     "news_codes.csv": "A codebook for those stories: money, delay and staff.",
+    "feedback.csv": "400 made-up comments on a shop's deliveries, with dates and stars.",
     "shop.toml": "A recipe for shop.csv: sales, rules and recommendations.",
     "shop_catalog.toml": "A recipe for shop.csv and shop_catalog.csv: sales and rules by category.",
     "news.toml": "A recipe for news.jsonl: terms, phrases, and keywords that go together.",

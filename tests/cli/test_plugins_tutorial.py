@@ -38,6 +38,8 @@ def install(package):
 
 
 def test_the_tutorial_prints_what_it_shows_and_its_package_works(run, tmp_path):
+    start = PAGE.with_name("walkthroughs.md").read_text("utf-8").split("## A stage of your own")[1]
+    run("sh", "-ec", re.findall(r"```sh\n(.*?)```", start, re.DOTALL)[0])
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", PAGE.read_text("utf-8"), re.MULTILINE | re.DOTALL)
     printed = None
     for language, code in blocks:
@@ -47,14 +49,14 @@ def test_the_tutorial_prints_what_it_shows_and_its_package_works(run, tmp_path):
             assert printed == code
     run(sys.executable, "-c", "\n".join(code for language, code in blocks if language == "python"))
 
-    install(tmp_path / "textbasket-longest")
-    (tmp_path / "longest.py").unlink()
-    (tmp_path / "longest.xlsx").unlink()
-    assert run("textbasket", "longest", "news.jsonl").startswith("doc,word,letters\nn001,")
-    python = "from textbasket import longest; print(longest(['a big zebra']).word[0])"
-    assert run(sys.executable, "-c", python) == "zebra\n"
-    run("textbasket", "run", "longest.toml")
-    assert (tmp_path / "longest.xlsx").exists()
+    install(tmp_path / "textbasket-spenders")
+    (tmp_path / "spenders.py").unlink()
+    (tmp_path / "spenders.xlsx").unlink()
+    assert run("textbasket", "spenders", "shop.csv").startswith("customer,revenue,share\nC008,")
+    python = "from textbasket import spenders; print(spenders('shop.csv').customer[0])"
+    assert run(sys.executable, "-c", python) == "C008\n"
+    run("textbasket", "run", "spenders.toml")
+    assert (tmp_path / "spenders.xlsx").exists()
 
 
 def test_a_new_package_passes_its_own_test(run, tmp_path):
