@@ -182,3 +182,9 @@ def test_a_steps_count_wins_over_a_shared_support(save):
 def test_a_recipe_nested_too_deeply_is_refused(save):
     with pytest.raises(tb.UsageError, match="is not TOML"):
         tb.run_recipe(save("deep.toml", "a = " + "[" * 5000 + "]" * 5000))
+
+
+@pytest.mark.parametrize("measure", ["revenue", "adjusted_lift"])
+def test_a_measure_that_the_stage_works_out_itself(recipe, measure):
+    path = recipe(f'source = "shop.csv"\n[steps.cooccur]\nmeasure = "{measure}"\n')
+    assert measure in tb.run_recipe(path)["cooccur"]

@@ -240,11 +240,13 @@ def _located(parameter: Parameter, value: Any, ledger: FileLedger) -> Any:
 
 def _check_registered(step: Step) -> None:
     """A built-in looks these names up only when it runs."""
+    from textbasket.baskets.measuring import BEYOND_COUNTS  # Slow to import.
+
     for option in () if step.stage.plugin else ("measure", "tokenizer"):
         value = step.options.get(option, [])
-        known = provided(f"{option}s")
+        known = {*provided(f"{option}s"), *BEYOND_COUNTS * (option == "measure")}
         for name in ",".join(map(str, value if isinstance(value, list) else [value])).split(","):
-            if name and not {name, name.lower().replace("-", "_")} & known.keys():
+            if name and not {name, name.lower().replace("-", "_")} & known:
                 raise UsageError(f"There is no {option} {name!r}.{did_you_mean(name, known)}")
 
 
