@@ -5,11 +5,10 @@ Stage declarations import this module, so the readers are imported on use.
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from statistics import mean
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from textbasket.baskets.options import BasketOptions
-from textbasket.core.errors import DataError, UnclearColumns, UsageError
+from textbasket.core.errors import DataError, MayBeAttributes, UnclearColumns, UsageError
 from textbasket.core.options import declare_group
 from textbasket.core.run import Source
 from textbasket.reading.options import TableOptions, reading_option
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 Kind = Literal["documents", "baskets"]
 _GROUPS: dict[Kind, type] = {"documents": WordOptions, "baskets": BasketOptions}
-_WORDS_IN_PROSE = 7
 
 
 class EitherOptions(BasketOptions, WordOptions, total=False):
@@ -130,9 +128,12 @@ def _kind_of_table(
     prose = [name for name in table.columns if _is_prose(table, name)]
     try:
         plan = make_plan(Sources([table]).with_side_tables(options), options, label)
-    except DataError:
+    except DataError as error:
         if text or (prose and surely_table):
             return "documents"
+        if isinstance(error, MayBeAttributes) and (surely_table or table.columns[2:]):
+            columns = f"\n{table.describe()}"
+            raise MayBeAttributes(*_open_question(table.name, columns).args) from None
     else:
         roles = plan.roles.columns
         sales = plan.layout == "onehot" or bool({"basket", "quantity"} & set(roles))
@@ -147,9 +148,10 @@ def _kind_of_table(
 
 
 def _is_prose(table: "Table", column: str) -> bool:
+    from textbasket.baskets.planning.contents import kind_of
+
     cells = table.sample_of(column)
-    filled = 2 * len(cells) > len(table.sample)
-    return filled and mean(len(cell.split(maxsplit=200)) for cell in cells) >= _WORDS_IN_PROSE
+    return 2 * len(cells) > len(table.sample) and kind_of(cells) == "prose"
 
 
 def _open_question(name: str, columns: str = "") -> DataError:

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from textbasket.cli.stages import stage_command
 from textbasket.core.notes import logger
 from textbasket.core.result import Result, as_arrow
+from textbasket.core.run import typed_options
 from textbasket.core.sections import Findings, Section
 from textbasket.recipes.sharing import kinds_read, reading_names
 from textbasket.reporting.building import open_study
@@ -55,7 +56,8 @@ def check_stage(stage: Stage[...], source: Any, **options: object) -> pd.DataFra
         )
     _check_read_source(stage, source, options, expected[result.main])
     if isinstance(source, str | os.PathLike):
-        printed_csv = _command(stage, str(source), *_arguments(stage, options), "--format=csv")
+        typed = (word for option in typed_options(stage.parameters, options) for word in option)
+        printed_csv = _command(stage, str(source), *typed, "--format=csv")
         _require(printed_csv == expected[result.main], "The command gives another table.")
     return to_frame(result.table())
 
@@ -147,16 +149,6 @@ def _check_read_source(
     with _promising(promise):
         again = stage.run(read, **options)
     _require(_written(again, "csv", again.main) == expected, f"{promise}.")
-
-
-def _arguments(stage: Stage[...], options: Mapping[str, object]) -> Iterator[str]:
-    for name, value in options.items():
-        parameter = stage.parameters[name]
-        if parameter.is_switch and value not in (None, parameter.default):
-            yield parameter.switch_for(bool(value))
-        elif not parameter.is_switch and value is not None:
-            for one in value if isinstance(value, list | tuple) else [value]:
-                yield from (parameter.flag, str(one))
 
 
 def _command(stage: Stage[...], *arguments: str) -> bytes:

@@ -27,6 +27,10 @@ class UnclearColumns(DataError):
     """A table does not show which of its columns to use. It may be of the other kind."""
 
 
+class MayBeAttributes(UnclearColumns):
+    """A table has no sign of baskets or of texts, so its rows may be cases with attributes."""
+
+
 class LimitError(TextbasketError):
     """The input or the result is past a stated limit."""
 

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
 from typing import Annotated, Any, TypeAlias, TypedDict, TypeVar, cast
 
 from textbasket.core.options import Option, Parameter, check_options, declare_group
+from textbasket.core.values import Condition
 
 Source: TypeAlias = Any
 """A path, a glob, '-', several of those, a DataFrame, a list, or what a reader returned."""
@@ -67,6 +69,18 @@ def check_reading(group: type[Group], given: Mapping[str, object], owner: str) -
     return cast(Group, dict.fromkeys(_OF_STAGES_ALONE) | checked)
 
 
+def typed_options(
+    parameters: Mapping[str, Parameter], options: Mapping[str, object]
+) -> Iterator[list[str]]:
+    """Each that differs from its default, as it would be typed. A table in memory can't be."""
+    for name, parameter in parameters.items():
+        value = options.get(name)
+        for one in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(one, str | Real | os.PathLike | Condition) and one != parameter.default:
+                is_switch = parameter.is_switch
+                yield [parameter.switch_for(bool(one))] if is_switch else [parameter.flag, str(one)]
+
+
 def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -79,6 +93,8 @@ class Run:
     seed: int = 0
     stage: str = "STAGE"
     """The name of the running stage, for messages that show a command."""
+    options: Mapping[str, object] = field(default_factory=dict)
+    """That stage's, checked."""
     cluster: Any = None
     """On the client of a run on Dask: the connection."""
     on_worker: bool = False
@@ -116,6 +132,7 @@ def running(
             jobs=options.get("jobs") or outer.jobs,
             seed=outer.seed if seed is None else seed,
             stage=stage or outer.stage,
+            options=options if stage else outer.options,
             cluster=cluster or outer.cluster,
             on_worker=on_worker or outer.on_worker,
             read=outer.read if read is None else read,

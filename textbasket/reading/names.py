@@ -19,6 +19,11 @@ def header_key(name: str) -> str:
     return re.sub(r"[\s_\-.:/()]+", "", folded).rstrip("#") + "no" * folded.strip().endswith("#")
 
 
+def header_words(name: str) -> str:
+    """`unit price %`, for `UnitPrice_%`."""
+    return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
 def first_present(columns: Sequence[str], wanted: Iterable[str]) -> str | None:
     """The column that has the earliest of the wanted headers."""
     keys = list(map(header_key, columns))
@@ -38,6 +43,11 @@ def distinct_names(cells: Iterable[object]) -> list[str]:
             name = f"{name} {number}"
         names[name] = None
     return list(names)
+
+
+def is_nameless(name: str) -> bool:
+    """Whether the header's cell was blank."""
+    return bool(re.fullmatch(r"column \d+", name))
 
 
 def numbered_names(count: int) -> list[str]:

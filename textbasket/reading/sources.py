@@ -135,6 +135,7 @@ def select(tables: Sequence[Table], columns: Sequence[str]) -> Iterator[Selectio
     ]
     for table, own_names in zip(tables, names, strict=True):
         _refuse_rounded(table, own_names.values())
+        table.check_header()
         table.note_preamble()
         for part in table.parts():
             yield Selection(part, own_names, table.name, table.columns)

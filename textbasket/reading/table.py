@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from statistics import median_low
 
 import pyarrow as pa
 
@@ -112,9 +111,7 @@ class Table:
     def sample_of(self, column: str) -> list[str]:
         """The column's first values that are not blank."""
         if column not in self._samples:
-            index = self.places[column]
-            cells = filter(None, [row[index] for row in self.sample if index < len(row)])
-            self._samples[column] = [text for cell in cells if (text := cell.strip(SPACES))]
+            self._samples[column] = cells_at(self.sample, self.places[column])
         return self._samples[column]
 
     def describe(self) -> str:
@@ -129,6 +126,18 @@ class Table:
         if len(self.columns) > len(shown):
             lines.append(f"  and {len(self.columns) - len(shown):,} more")
         return "\n".join(lines)
+
+    def check_header(self) -> None:
+        """Refuse one that is a cell short of every row, since either end may lack its name."""
+        width = len(self.columns)
+        widths = set(map(len, self.sample))
+        if len(self.sample) > 1 and widths == {width + 1} and cells_at(self.sample, width):
+            raise DataError(
+                f"{self.name}: the header has {counted(width, 'name')}, and the rows have "
+                f"{width + 1} cells. If each row begins with its own name, as R's write.table "
+                "makes it, write the file with row.names = FALSE or put a name at the start of the "
+                "header. If it is the last column that has no name, put one at the end."
+            )
 
     def note_preamble(self) -> None:
         if self.preamble:
@@ -153,22 +162,9 @@ def filled(row: Sequence[str]) -> int:
     return len(row) - sum(row.count(cell) for cell in set(row) if not cell.strip(SPACES))
 
 
-def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> int:
-    """Which of a file's first non-blank rows is the header. `expected` holds header keys."""
-    known = [sum(header_key(cell[:80]) in expected for cell in row) for row in rows[:30]]
-    if max(known) >= 2:
-        return known.index(max(known))
-    # A title, or a detail such as "Exported:,today", is narrower than the rows of the table.
-    usual = median_low([filled(row) for row in rows[len(rows) // 2 :]])
-    for number, row in enumerate(rows[:30]):
-        # pandas and R leave the first header blank.
-        if (
-            filled(row[1:]) + 1 >= usual
-            or 2 * filled(row) > usual + 2
-            or (number == 0 and known[0])
-        ):
-            return number
-    return 0
+def cells_at(rows: Sequence[Sequence[str]], place: int) -> list[str]:
+    """Those that are not blank."""
+    return [cell for row in rows if place < len(row) and (cell := row[place].strip(SPACES))]
 
 
 def is_total(row: Sequence[str]) -> bool:

@@ -22,6 +22,10 @@ BATCH_ROWS = 1 << 16
 _LIKE_A_FORMULA = r"^'*[=+\-@\t\r]"
 
 
+def batches_of(table: pa.Table) -> list[pa.RecordBatch]:
+    return [batch for batch in table.to_batches(BATCH_ROWS) if len(batch)]
+
+
 def write_delimited(table: pa.Table, sink: IO[bytes], delimiter: str) -> None:
     def guarded(texts: pa.Array) -> pa.Array:
         risky = pc.match_substring_regex(texts, _LIKE_A_FORMULA)
@@ -45,6 +49,6 @@ def write_delimited(table: pa.Table, sink: IO[bytes], delimiter: str) -> None:
     if not table.num_columns:
         return
     sink.write(lines([pa.array([name]) for name in table.column_names]))
-    batches = [batch.columns for batch in table.to_batches(BATCH_ROWS) if len(batch)]
+    batches = [batch.columns for batch in batches_of(table)]
     for text in map_threads(lines, batches, "Writing"):
         sink.write(text)

@@ -8,24 +8,20 @@ import pyarrow.compute as pc
 
 from textbasket.execution.threads import map_threads
 from textbasket.writing.cells import is_list, joined_bytes, map_labels, map_lists, time_text
-from textbasket.writing.delimited import BATCH_ROWS
+from textbasket.writing.delimited import batches_of
 
 
 def write_json_lines(table: pa.Table, sink: IO[bytes]) -> None:
-    for text in map_threads(lambda batch: _objects(batch, "", "\n"), _batches(table), "Writing"):
+    for text in map_threads(lambda batch: _objects(batch, "", "\n"), batches_of(table), "Writing"):
         sink.write(text)
 
 
 def write_json(table: pa.Table, sink: IO[bytes]) -> None:
     sink.write(b"[")
-    texts = map_threads(lambda batch: _objects(batch, ",\n", ""), _batches(table), "Writing")
+    texts = map_threads(lambda batch: _objects(batch, ",\n", ""), batches_of(table), "Writing")
     for number, text in enumerate(texts):
         sink.write(text if number else text[1:])
     sink.write(b"\n]\n")
-
-
-def _batches(table: pa.Table) -> list[pa.RecordBatch]:
-    return [batch for batch in table.to_batches(BATCH_ROWS) if len(batch)]
 
 
 def _objects(batch: pa.RecordBatch, before: str, after: str) -> pa.Buffer:

@@ -230,3 +230,17 @@ def test_too_many_sets_are_refused(monkeypatch):
     monkeypatch.setattr("textbasket.learning.contrasts.search.MOST_SETS", 100)
     with pytest.raises(tb.LimitError, match="--max-length 1"):
         contrast(larger_baskets(0), target="group=a")
+
+
+def test_a_table_of_attributes_needs_no_flag(data, shell):
+    path, target = data / "baskets/titanic.csv", "Survived=1"
+    found = tb.contrast(path, target=target)
+    assert found.equals(tb.contrast(path, target=target, layout="attributes"))
+    assert found.loc[0, ["items", "target", "reference"]].tolist() == [["Sex=female"], 233, 81]
+    piped = shell("contrast", "-", "--target", target, stdin=path.read_bytes())
+    assert "Sex=female,233,81" in piped.stdout
+
+
+def test_a_table_of_numbers_needs_no_flag():
+    rows = [{"weight": n / 2, "height": n % 7, "ill": int(n >= 60)} for n in range(100)]
+    assert tb.contrast(rows, target="ill=1")["target"].max() == 40

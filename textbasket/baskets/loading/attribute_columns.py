@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.contents import kind_of
 from textbasket.core.notes import muted
+from textbasket.reading.names import header_words
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import numbers_in
 from textbasket.reading.values.numbers import are_numbers, signs_of
@@ -27,7 +28,7 @@ _MOST_TEXTS_AMONG_NUMBERS = 0.1
 def is_code(name: str, values: pa.Array) -> bool:
     """Its numbers are names, as postal codes are."""
     padded = pc.match_substring_regex(values, r"^0\d{3,}$").true_count
-    return bool(_CODE.search(_words(name)) or padded)
+    return bool(_CODE.search(header_words(name)) or padded)
 
 
 def numbers_of(name: str, values: pa.Array, options: BasketOptions, source: str) -> np.ndarray:
@@ -68,7 +69,7 @@ def tells_rows_apart(
 ) -> bool:
     """As ids and free text do, so that few of their items could be in any pattern. The `first`
     column of a table may just count its rows."""
-    rows, words = int(counts.sum()), _words(name)
+    rows, words = int(counts.sum()), header_words(name)
     if len(values) == rows > 2 and _CODE.search(words):
         return True
     if len(values) < _ROWS_TO_TELL:
@@ -81,7 +82,3 @@ def tells_rows_apart(
         return False
     counter = rows > _ROWS_TO_TELL_A_COUNTER and pc.max(values.cast(pa.float64())).as_py() <= rows
     return bool((first and counter) or _ROW_NAME.search(words))
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

@@ -13,6 +13,7 @@ from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.shuffling import text_hashes
 from textbasket.core.notes import counted, note, warn
 from textbasket.core.run import current_run
+from textbasket.uncertainty import Z
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -116,7 +117,7 @@ def metrics_table(
 def _note_verdict(ours: np.ndarray, theirs: np.ndarray, most: int) -> None:
     # McNemar's test at 5%, on the baskets where just one of the two was right.
     gap, differing = abs(int(ours.sum()) - int(theirs.sum())), np.count_nonzero(ours != theirs)
-    doubt = " Chance could explain the difference." * bool(0 < gap <= 1 + 1.96 * differing**0.5)
+    doubt = " Chance could explain the difference." * bool(0 < gap <= 1 + Z * differing**0.5)
     note(
         f"With {counted(most, 'offer')} each, {ours.mean():.1%} of {counted(len(ours), 'basket')} "
         f"got a hit; with the best sellers, {theirs.mean():.1%}.{doubt}",

@@ -11,7 +11,7 @@ from textbasket.baskets.offers.catalogue import UNKNOWN, Catalogue
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, listed, muted, note
 from textbasket.core.run import Source, check_reading
-from textbasket.reading.decoding import utf8_chunks
+from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File, find_files, is_paths
 from textbasket.reading.lookup import read_columns
 from textbasket.reading.names import first_present, headers
@@ -63,7 +63,7 @@ def _of_file(file: File, options: TableOptions) -> Iterator[_Reading]:
         yield from _columns(open_table(file, options, ROLES["item"].usual))
         return
     # A line is one item, commas and all, unless the columns of a table match better.
-    lines = b"".join(utf8_chunks(file, options["encoding"])).decode().splitlines()
+    lines = read_text(file, options["encoding"]).splitlines()
     entries = [line for line in lines if line.strip()]
     headed = bool(first_present(entries[:1], ROLES["item"].usual))
     yield file.name, entries[headed:]

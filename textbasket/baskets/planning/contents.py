@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from textbasket.reading.roles import are_dates
+from textbasket.reading.table import cells_at
 
 Kind = Literal["blank", "dates", "ids", "numbers", "words", "prose", "mixed"]
 Row = Sequence[str]
@@ -36,10 +37,6 @@ def kind_of(cells: Sequence[str]) -> Kind:
     return "words" if 5 * coded < len(cells) else "mixed"
 
 
-def cells_at(rows: Sequence[Row], place: int) -> list[str]:
-    return [cell for row in rows if place < len(row) and (cell := row[place].strip())]
-
-
 def members(row: Row) -> list[str]:
     """Its cells as a basket would hold them."""
     cells = map(str.casefold, map(str.strip, row))
@@ -52,12 +49,17 @@ def comes_in_runs(cells: Sequence[str]) -> bool:
     return len(set(cells)) > 1 and 0 < repeats <= 2 * sum(a == b for a, b in pairwise(cells))
 
 
+def are_row_ids(rows: Sequence[Row]) -> bool:
+    """Each row begins with an id of its own."""
+    ids = cells_at(rows, 0)
+    return len(set(ids)) == len(rows) > 1 and kind_of(ids) == "ids"
+
+
 def ids_open_lists(rows: Sequence[Row]) -> bool:
-    """Each row is an id of its own, and then any number of names."""
-    ids, others = cells_at(rows, 0), [members(row[1:]) for row in rows]
+    """Each row is an id, and then any number of names."""
+    others = [members(row[1:]) for row in rows]
     return (
-        len(set(ids)) == len(rows) > 1
-        and kind_of(ids) == "ids"
+        are_row_ids(rows)
         and len(set(map(len, others))) > 1
         and kind_of([cell for row in others for cell in row]) == "words"
     )

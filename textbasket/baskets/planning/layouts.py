@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow as pa
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.contents import (
     Row,
+    are_row_ids,
     ids_open_lists,
     items_move,
     keeps_to_columns,
@@ -20,7 +22,8 @@ from textbasket.baskets.planning.part_lines import PRINTED_LIST
 from textbasket.baskets.planning.questions import no_header, refuse_lists, unsettled
 from textbasket.baskets.planning.roles import KNOWN_HEADERS, Roles
 from textbasket.core.errors import DataError
-from textbasket.reading.names import header_key
+from textbasket.reading.header import titles_of
+from textbasket.reading.names import header_key, is_nameless
 from textbasket.reading.table import Table, filled
 
 _ROW_NAMES = ("column1", "unnamed0", "id", "index")
@@ -51,10 +54,12 @@ def recognise_layout(table: Table, roles: Roles, options: BasketOptions) -> str:
     if layout:
         return layout
     if table.as_lists and not options.get("item"):
-        if has_list_header(table):
+        if _has_list_header(table):
             return "rows"
         if _has_row_names(table):
             return "keyed"
+        if are_row_ids(table.sample):
+            table.check_header()
         _refuse_missing_header(table, options)
     if options.get("item"):
         return "long"
@@ -84,11 +89,23 @@ def _all_rows(table: Table) -> list[Row]:
     return [*table.preamble, header, *table.sample]
 
 
-def has_list_header(table: Table) -> bool:
+def _has_list_header(table: Table) -> bool:
     """One word, such as itemList, stands above rows of items."""
     header, *rows = _all_rows(table)
     is_heading = filled(header) == 1 and header_key(header[0]) in _LIST_HEADERS
     return is_heading and any(filled(row) > 1 for row in rows) and not keeps_to_columns(rows)
+
+
+def rows_above_lists(table: Table) -> list[Row]:
+    """A heading, or titles: rows that speak of the file, and whose cells are in no later list."""
+    if table.headerless:
+        return []
+    rows = _all_rows(table)
+    if _has_list_header(table):
+        return rows[:1]
+    titles = titles_of(rows)
+    later = {cell for row in rows[len(titles) :] for cell in members(row)}
+    return list(takewhile(lambda row: later.isdisjoint(members(row)), titles))
 
 
 def _has_row_names(table: Table) -> bool:
@@ -100,7 +117,7 @@ def _has_row_names(table: Table) -> bool:
 
 
 def _refuse_missing_header(table: Table, options: BasketOptions) -> None:
-    rows = [row for row in _all_rows(table) if len(row) > 1]
+    rows = [row for row in _all_rows(table)[len(table.preamble) :] if len(row) > 1]
     if len(rows) < 2 or len(table.columns) < 2 or _slot_columns(table):
         return
     if len(rows[0]) > 2 and all(one in ("0", "1") for row in rows for one in row):
@@ -178,7 +195,7 @@ def item_columns(table: Table, roles: Roles, layout: str) -> list[str]:
     return [
         name
         for name in table.columns
-        if name not in others and (table.sample_of(name) or not re.fullmatch(r"column \d+", name))
+        if name not in others and (table.sample_of(name) or not is_nameless(name))
     ]
 
 
@@ -187,7 +204,8 @@ def _pivot_margins(table: Table) -> list[str]:
     margins = [name for name in table.columns if header_key(name) in _PIVOT_LABELS + _PIVOT_TOTALS]
     if header_key(table.columns[-1]) in ("all", "total", "sum") and len(table.columns) > 3:
         numbers = [
-            [float(c) if re.fullmatch(r"[\d.]+", c) else 0 for c in row] for row in table.sample
+            [float(c) if re.fullmatch(r"\d+(\.\d+)?", c) else 0 for c in row]
+            for row in table.sample
         ]
         if all(0 < row[-1] in (sum(row[1:-1]), sum(row[:-1])) for row in numbers):
             margins += table.columns[-1:]
@@ -229,6 +247,8 @@ def _is_rows(table: Table) -> bool:
     """Lists must show that they are: the first comes back in later ones, or their lengths vary."""
     rows = _all_rows(table)
     if table.as_lists is None or _has_gaps(rows[:20]) or keeps_to_columns(rows):
+        return False
+    if len(table.sample) > 4 and keeps_to_columns(table.sample):
         return False
     if kind_of([cell for row in rows for cell in members(row)]) == "prose":
         return False

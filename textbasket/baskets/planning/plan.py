@@ -13,7 +13,6 @@ from textbasket.baskets.lines import About
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.layouts import (
     check_long,
-    has_list_header,
     holds_marks,
     holds_only,
     item_columns,
@@ -21,6 +20,7 @@ from textbasket.baskets.planning.layouts import (
     marked_columns,
     recognise_layout,
     row_roles,
+    rows_above_lists,
 )
 from textbasket.baskets.planning.part_lines import PartLines, RowForm, merge_parts, read_part
 from textbasket.baskets.planning.roles import (
@@ -45,7 +45,7 @@ from textbasket.reading.sources import (
     select,
 )
 from textbasket.reading.table import LIST_COLUMN, Table, note_remarks
-from textbasket.reading.tables.lists import after_first_list, keyed_lists
+from textbasket.reading.tables.lists import below, keyed_lists
 
 WIDE_LAYOUTS = ("onehot", "attributes")
 
@@ -188,15 +188,12 @@ def make_plan(sources: Sources, options: BasketOptions, label: str | None = None
     roles = assign_roles(heeded, options)
     layout = recognise_layout(heeded, roles, options)
     if layout == "rows":
-        tables = [
-            after_first_list(_as_lists(table)) if has_list_header(table) else _as_lists(table)
-            for table in tables
-        ]
+        tables = [below(rows_above_lists(table), _as_lists(table)) for table in tables]
         view, roles.columns = tables[0], {}
     elif layout == "keyed":
         headed = not options.get("no_header")
         key = "row" if headed else "1"
-        tables = [keyed_lists(_as_lists(table), key, headed) for table in tables]
+        tables = [keyed_lists(below([one.columns] * headed, _as_lists(one)), key) for one in tables]
         view, layout, roles = tables[0], "long", Roles({"basket": [key], "item": [LIST_COLUMN]})
     elif layout == "long":
         check_long(view, roles, options)

@@ -12,18 +12,18 @@ from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.contents import (
     Kind,
     Row,
-    cells_at,
     comes_in_runs,
     ids_open_lists,
     kind_of,
 )
 from textbasket.baskets.planning.roles import Roles
-from textbasket.core.errors import DataError, UnclearColumns
-from textbasket.core.options import flag_of
-from textbasket.core.run import current_run
+from textbasket.core.errors import DataError, MayBeAttributes, UnclearColumns
+from textbasket.core.options import declare_group
+from textbasket.core.registry import provided
+from textbasket.core.run import current_run, typed_options
 from textbasket.reading.documents.records import DocumentTable
 from textbasket.reading.names import header_key
-from textbasket.reading.table import Table
+from textbasket.reading.table import Table, cells_at
 
 _SEPARATORS = (";", "|", ",")
 _FOR_DOCUMENTS = "which terms, topics and the other stages over documents read."
@@ -34,14 +34,13 @@ _LAYOUTS = (
 
 
 def _command(table: Table, options: BasketOptions, choice: list[str]) -> str:
-    needed = ("encoding", "delimiter", "sheet", "input_format")
-    given = [
-        w
-        for name, one in options.items()
-        if name in needed and one
-        for w in (flag_of(name), str(one))
-    ]
-    words = ["textbasket", current_run().stage, table.name, *given, *choice]
+    """With the options that were given, but for those that the choice replaces."""
+    run = current_run()
+    stage = provided("stages").get(run.stage)
+    parameters = stage.parameters if stage else declare_group(BasketOptions)
+    given = typed_options(parameters, {**options, **run.options})
+    kept = (word for option in given if option[0] not in choice for word in option)
+    words = ["textbasket", run.stage, table.name, *kept, *choice]
     return f"Its first rows suggest:\n  {shlex.join(words)}"
 
 
@@ -64,9 +63,10 @@ def unsettled(table: Table, roles: Roles, role: str, options: BasketOptions) -> 
     if isinstance(table, DocumentTable):
         return UnclearColumns(f"{table.name} holds documents, {_FOR_DOCUMENTS}")
     columns = {name: table.sample_of(name) for name in table.columns}
+    has_prose = "prose" in map(kind_of, columns.values())
     if choice := _choice(columns, roles.columns):
-        advice = _command(table, options, ["--no-header"] * bool(options.get("no_header")) + choice)
-    elif "prose" in map(kind_of, columns.values()):
+        advice = _command(table, options, choice)
+    elif has_prose:
         advice = f"It holds prose, {_FOR_DOCUMENTS}"
     else:
         advice = "Name the columns with --basket COL and --item COL."
@@ -79,7 +79,10 @@ def unsettled(table: Table, roles: Roles, role: str, options: BasketOptions) -> 
             "\nA basket may also be a customer's day, if --time names the date; or all that they "
             f"bought, with --basket {shlex.quote(','.join(roles.columns['customer']))}."
         )
-    return UnclearColumns(
+    keys = (name for role in ("basket", "customer") for name in roles.columns.get(role, []))
+    has_cases = not (choice or has_prose or any(comes_in_runs(columns[key]) for key in keys))
+    error = MayBeAttributes if "--layout" in choice or has_cases else UnclearColumns
+    return error(
         f"{table.name}: can't tell which column is the {role}. {table.describe()}\n"
         f"{advice}\n{_LAYOUTS}"
     )

@@ -7,7 +7,7 @@ from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.known_exports import EXPORTS, NO, YES, Export
 from textbasket.core.errors import UsageError
 from textbasket.core.options import flag_of
-from textbasket.reading.names import first_present, header_key
+from textbasket.reading.names import first_present, header_key, header_words
 from textbasket.reading.roles import ROLES, mostly, time_columns
 from textbasket.reading.table import Table
 
@@ -108,13 +108,9 @@ def _plain_key(name: str) -> str:
 
 def _alike(table: Table, free: list[str], role: str) -> list[str]:
     """By the words of their headers. A discount of only 0 and 1 is a flag."""
-    alike = (name for name in free if re.search(ROLES[role].like, _words(name)))
+    alike = (name for name in free if re.search(ROLES[role].like, header_words(name)))
     flags = set() if role == "quantity" else {"0", "1"}
     return [name for name in alike if set(table.sample_of(name)) - flags]
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
 def _recognise(table: Table, free: list[str], role: str, first: str) -> list[str]:

@@ -9,6 +9,7 @@ from textbasket.baskets.ragged import Ragged
 from textbasket.execution.threads import map_threads
 from textbasket.learning.contrasts import kernels
 from textbasket.learning.contrasts.ranges import Ranges
+from textbasket.text.words.ranks import distinct_rows
 
 R = TypeVar("R")
 NO_ITEM = -1
@@ -42,7 +43,7 @@ class Counter:
 
     def counts(self, sets: np.ndarray) -> np.ndarray:
         """The rows that hold each set, on either side."""
-        sets, places = distinct(sets)
+        sets, places = distinct_rows(sets)
         found = self.batches(
             lambda bits, some, _: kernels.side_counts(bits, some, self._target), sets
         )
@@ -62,16 +63,6 @@ class Counter:
         column, low, high = self.ranges.parts(items[plain.stop :])
         bits[plain.stop :] = self._under[column, high] & ~self._under[column, low]
         return bits
-
-
-def distinct(sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows, and each row's place among them."""
-    order = np.lexsort(sets.T[::-1])
-    fresh = np.ones(len(sets), bool)
-    fresh[1:] = (sets[order[1:]] != sets[order[:-1]]).any(axis=1)
-    places = np.empty(len(sets), np.int64)
-    places[order] = np.cumsum(fresh) - 1
-    return sets[order[fresh]], places
 
 
 def falling(sets: np.ndarray) -> np.ndarray:

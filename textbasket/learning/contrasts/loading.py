@@ -1,7 +1,8 @@
 """Baskets, a table's rows or documents as `Sides`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -10,12 +11,13 @@ import pyarrow as pa
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.loading.loading import load_baskets
 from textbasket.baskets.ragged import Ragged
-from textbasket.core.errors import DataError, UsageError
+from textbasket.core.errors import DataError, MayBeAttributes, UsageError
 from textbasket.core.notes import counted, note
 from textbasket.core.run import Source
 from textbasket.core.values import Condition
 from textbasket.kinds import EitherOptions, Kind, settled_kind
 from textbasket.learning.contrasts.sides import Sides
+from textbasket.reading.files import find_files, source_paths
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, Column, places_in
 from textbasket.reading.values.conditions import either, rows_that_meet
@@ -68,6 +70,22 @@ def _meeting(
 
 
 def load_sides(
+    source: Source, options: EitherOptions, question: Question, ngrams: int | None
+) -> Sides:
+    """A table that shows neither baskets nor texts is one of attributes."""
+    if Path("-") in source_paths(source):
+        source = find_files(source)  # A pipe can be read only once.
+    elif isinstance(source, Iterator):
+        source = list(source)
+    try:
+        return _of_either(source, options, question, ngrams)
+    except MayBeAttributes:
+        if options.get("layout") or options.get("item") or options.get("basket"):
+            raise
+    return _of_baskets(source, options | {"layout": "attributes"}, question)
+
+
+def _of_either(
     source: Source, options: EitherOptions, question: Question, ngrams: int | None
 ) -> Sides:
     flags: dict[Kind, str | None] = {"documents": "--ngrams" if ngrams else None}

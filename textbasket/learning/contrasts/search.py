@@ -16,12 +16,12 @@ from textbasket.learning.contrasts import kernels
 from textbasket.learning.contrasts.counting import (
     NO_ITEM,
     Counter,
-    distinct,
     with_item,
     without_each,
 )
 from textbasket.learning.contrasts.ranges import Ranges, best_ranges
 from textbasket.learning.contrasts.sides import Sides
+from textbasket.text.words.ranks import distinct_rows
 from textbasket.uncertainty import fisher_log_p, log_factorials
 
 LEVEL = 0.05
@@ -74,7 +74,7 @@ class Search:
         best = self._best_cuts(Counted.joined(found))
         # An earlier cut point was chosen before the later ones were known.
         several = best.sets[np.count_nonzero(best.sets >= self.ranges.first, axis=1) > 1]
-        recut, _ = self._with_ranges(distinct(without_each(several, self.ranges.first)[0])[0])
+        recut, _ = self._with_ranges(distinct_rows(without_each(several, self.ranges.first)[0])[0])
         return self._best_cuts(Counted.joined([best, self._passing(recut)]))
 
     def log_levels(self, sets: np.ndarray) -> np.ndarray:
@@ -149,7 +149,7 @@ class Search:
         batches = self.counter.batches(extend, sets) if len(self.ranges) else ()
         pairs = [(self._nothing, self._nothing), *(pair for batch in batches for pair in batch)]
         candidates, promising = map(Counted.joined, zip(*pairs, strict=True))
-        return candidates, distinct(promising.sets)[0]
+        return candidates, distinct_rows(promising.sets)[0]
 
     def _cut(self, sets: np.ndarray, column: int, steps: np.ndarray) -> tuple[Counted, Counted]:
         """`steps[set, step, side]` counts the sets' rows in that column."""
@@ -171,7 +171,7 @@ class Search:
         return Counted(longer, counts)[large & adds], Counted(longer, counts)[large & promises]
 
     def _passing(self, found: Counted) -> Counted:
-        sets, places = distinct(found.sets)
+        sets, places = distinct_rows(found.sets)
         counts = np.empty((len(sets), 2), np.int64)
         counts[places] = found.counts
         found = Counted(sets, counts)[
@@ -191,5 +191,7 @@ class Search:
         """Of the sets that differ only in their cut points, the strongest rise and fall."""
         differences = self.sides.differences(found.counts)
         order = np.argsort(-np.abs(differences), kind="stable")
-        _, kinds = distinct(np.column_stack([self.ranges.by_column(found.sets), differences > 0]))
+        _, kinds = distinct_rows(
+            np.column_stack([self.ranges.by_column(found.sets), differences > 0])
+        )
         return found[order[np.unique(kinds[order], return_index=True)[1]]]

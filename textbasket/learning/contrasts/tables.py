@@ -13,8 +13,7 @@ from textbasket.learning.contrasts.counting import NO_ITEM
 from textbasket.learning.contrasts.search import Counted, Search
 from textbasket.learning.contrasts.sides import Sides
 from textbasket.learning.contrasts.sizes import explained_by_size
-
-_Z = 1.959964
+from textbasket.uncertainty import Z
 
 
 def contrast_tables(sides: Sides, max_length: int | None, min_count: int) -> dict[str, Any]:
@@ -107,7 +106,7 @@ def _ratios(counts: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndar
     """With Katz's interval. A count of 0 is taken for a half there, and leaves one end open."""
     some = np.maximum(counts, 0.5)
     centre = some[:, 0] * totals[1] / (some[:, 1] * totals[0])
-    spread = np.exp(_Z * np.sqrt((1 / some - 1 / totals).sum(axis=1)))
+    spread = np.exp(Z * np.sqrt((1 / some - 1 / totals).sum(axis=1)))
     gone, new = (counts == 0).T
     return (
         np.select([gone, new], [0, np.inf], centre),

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import texts_of
-from textbasket.reading.decoding import utf8_chunks
+from textbasket.reading.decoding import read_text
 from textbasket.reading.files import File
 from textbasket.reading.table import Table
 from textbasket.reading.tables.in_memory import arrow_table
@@ -17,7 +17,7 @@ _END_REMARK = re.compile(r"(?im)^(@attribute.*(?:\}|numeric|real|integer|string)
 
 
 def arff_table(file: File, encoding: str | None) -> Table:
-    text = b"".join(utf8_chunks(file, encoding)).decode()
+    text = read_text(file, encoding)
     try:
         found = arff.loads(_END_REMARK.sub(r"\1", text))
     except (arff.ArffException, ValueError, IndexError) as error:

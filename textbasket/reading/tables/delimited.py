@@ -15,7 +15,8 @@ import pyarrow.csv as arrow_csv
 from textbasket.core.errors import DataError
 from textbasket.reading.decoding import count_lines, utf8_chunks
 from textbasket.reading.files import File
-from textbasket.reading.names import distinct_names, header_key, numbered_names
+from textbasket.reading.header import HEADER_WITHIN, find_header, known_in
+from textbasket.reading.names import distinct_names, numbered_names
 from textbasket.reading.table import (
     SAMPLE_ROWS,
     SHORT_ROWS,
@@ -24,7 +25,6 @@ from textbasket.reading.table import (
     Rows,
     Table,
     filled,
-    find_header,
     is_total,
 )
 from textbasket.reading.tables.arff import arff_table
@@ -39,11 +39,14 @@ from textbasket.reading.tables.csv_records import split_records
 from textbasket.reading.tables.lists import list_table
 from textbasket.reading.tables.spmf import is_spmf
 
-_DELIMITERS = ("\t", ";", ",", "|")
+DELIMITERS = ("\t", ";", ",", "|")
 _SAMPLE_BYTES = 1 << 18
 _RECOGNISED_BY = 1 << 22
 _EVIDENCE_ROWS = 60
 ONE_COLUMN = "\x1f"
+"""A delimiter that no file has."""
+_QUOTED_NUMBER = re.compile(r'"\d+"')
+_SPACED_AS_BY_R = re.compile(r'"[^"\r\n]+"( "[^"\r\n]+")*\r?\n"\d+" ')
 _FENCE = "```"
 _ARFF = re.compile(r"(?i)(?>(?:\s*+%.*+)*)\s*+@relation\s")
 
@@ -66,14 +69,17 @@ def delimited_table(
     start = opening.end() if opening else 0
     given = delimiter or (opening and opening[1])
     delimiter = given or _recognise(file, head[start:_RECOGNISED_BY], expected)
-    records = [one for one in _first_records(head[start:], delimiter, whole) if filled(one[0])]
+    first = _first_records(head[start:], delimiter, whole)
+    records = [one for one in first if filled(one[0])]
     if not records:
         raise DataError(f"{file.name} is empty.")
     rows = [row for row, _ in records]
+    if headed and _is_from_r(head[start:], records):
+        rows[0].insert(0, "")
     if any(re.search(r"[\r\n]", "".join(row)) for row in rows):
         # A stray quote would spoil the sample. Reading a block reports it before that misleads.
         next(read_blocks(file, encoding, delimiter, len(head[:start].encode())), None)
-    header = find_header(rows, expected) if headed else -1
+    header = find_header((row for row, _ in first), expected) if headed else -1
     while len(rows) > header + 1 and is_total(rows[-1]):
         rows.pop()
     names = (
@@ -125,23 +131,33 @@ def _first_records(head: str, delimiter: str, whole: bool) -> list[tuple[list[st
     return records if whole or len(records) < 3 else records[:-1]
 
 
+def _is_from_r(head: str, records: list[tuple[list[str], int]]) -> bool:
+    """write.table puts each row's number before it, in quotes, and gives that column no header."""
+    numbers = {row[0] for row, _ in records[1:] if len(row) == len(records[0][0]) + 1}
+    return 0 < len(numbers) == len(records) - 1 and all(
+        _QUOTED_NUMBER.match(head, end) for _, end in records[:-1]
+    )
+
+
 def _recognise(file: File, head: str, expected: frozenset[str]) -> str:
     """The delimiter that shows known headers, or else that splits rows most evenly."""
 
     def evidence(delimiter: str) -> tuple[float, ...]:
         records = islice(split_records(head, delimiter), _EVIDENCE_ROWS if delimiter in head else 1)
         rows = [row for row, _ in records if filled(row)] or [[]]
-        known = max(sum(header_key(cell[:80]) in expected for cell in row) for row in rows[:30])
+        known = max(known_in(row, expected) for row in rows[:HEADER_WITHIN])
         widths = Counter(len(row) for row in rows if len(row) > 1)
         commonest = max(widths.values(), default=0)
         opens_table = len(rows[0]) > 1 or commonest > len(rows) / 2
         named = delimiter == ("\t" if file.extension in ("tsv", "tab") else ",")
         return known if known > 1 else 0, opens_table * commonest / len(rows), named
 
-    if header_key(re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0][:80].strip('"')) in expected:
-        # One column, whose cells may hold any punctuation. No file has this character.
-        return ONE_COLUMN
-    return max(_DELIMITERS, key=evidence)
+    if _SPACED_AS_BY_R.match(head):
+        return " "
+    best = max(DELIMITERS, key=evidence)
+    first_line = re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0][:80].strip('"')
+    # One column's cells may hold any punctuation. Above other headers, the name is a title.
+    return ONE_COLUMN if known_in([first_line], expected) and not evidence(best)[0] else best
 
 
 def _late_delimiter(file: File, encoding: str | None, otherwise: str) -> str:
@@ -150,7 +166,7 @@ def _late_delimiter(file: File, encoding: str | None, otherwise: str) -> str:
         return otherwise
     counts = Counter({otherwise: 0})
     for chunk in utf8_chunks(file, encoding):
-        counts.update({mark: chunk.count(mark.encode()) for mark in _DELIMITERS})
+        counts.update({mark: chunk.count(mark.encode()) for mark in DELIMITERS})
     return counts.most_common(1)[0][0]
 
 
@@ -236,7 +252,7 @@ class _CsvPart:
 
     def _other_delimiter(self, record: str) -> str | None:
         """The one that would give a short row the header's width. Prose has spaces after its."""
-        for other in _DELIMITERS:
+        for other in DELIMITERS:
             if other != self.delimiter and record.count(other) > record.count(f"{other} "):
                 row, _ = next(split_records(record, other))
                 if len(row) == len(self.names) and filled(row) > 1:

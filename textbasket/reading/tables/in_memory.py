@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text, strings, texts_of, whole_characters
+from textbasket.reading.header import find_header
 from textbasket.reading.names import distinct_names, numbered_names
 from textbasket.reading.table import (
     LIST_COLUMN,
@@ -21,7 +22,6 @@ from textbasket.reading.table import (
     Rows,
     Table,
     filled,
-    find_header,
     is_total,
 )
 from textbasket.reading.tables.nested import SPARSE_PART_RECORDS, Keys, Row, holds_order_lines
@@ -154,7 +154,7 @@ def lists_table(name: str, lists: Sequence[object]) -> Table:
 
 
 def cells_table(
-    name: str, cells: Iterable[list[str]], expected: frozenset[str], headed: bool = True
+    name: str, cells: Sequence[list[str]], expected: frozenset[str], headed: bool = True
 ) -> Table:
     """Rows of equal length as a sheet has them, with titles above and totals below."""
     rows = [row for row in cells if filled(row)]
@@ -163,7 +163,7 @@ def cells_table(
     lists = rows
     if not headed:
         rows = [numbered_names(len(rows[0])), *rows]
-    header = find_header(rows[:SAMPLE_ROWS], expected) if headed else 0
+    header = find_header(cells, expected) if headed else 0
     end = len(rows)
     while end > header + 1 and is_total(rows[end - 1]):
         end -= 1

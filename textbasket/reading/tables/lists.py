@@ -64,9 +64,15 @@ class _Uncounted:
         return Rows({LIST_COLUMN: map_lists(self.part(columns).columns[LIST_COLUMN], bare)})
 
 
-def after_first_list(lists: Table) -> Table:
-    """Without the row that heads the lists."""
-    return replace(lists, parts=lambda: map(_Filled, lists.parts(), chain([1], repeat(0))))
+def below(titles: Sequence[Sequence[str]], lists: Table) -> Table:
+    """Without the rows that head the lists."""
+    if not titles:
+        return lists
+    return replace(
+        lists,
+        parts=lambda: map(_Filled, lists.parts(), chain([len(titles)], repeat(0))),
+        preamble=list(map(list, titles)),
+    )
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,8 @@ class _Filled:
         return Rows({LIST_COLUMN: filled[self.skipped :]})
 
 
-def keyed_lists(lists: Table, key: str, headed: bool) -> Table:
+def keyed_lists(lists: Table, key: str) -> Table:
     """Each list's first member as a column of its own."""
-    lists = after_first_list(lists) if headed else lists
     return replace(
         lists,
         columns=[key, LIST_COLUMN],

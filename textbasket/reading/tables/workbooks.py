@@ -13,8 +13,9 @@ from textbasket.core.errors import DataError, LimitError, did_you_mean
 from textbasket.core.notes import listed, note
 from textbasket.reading.cells import text_of
 from textbasket.reading.files import File, zip_members
-from textbasket.reading.names import first_present, header_key
-from textbasket.reading.table import SAMPLE_ROWS, Table, filled, find_header
+from textbasket.reading.header import HEADER_WITHIN, find_header, known_in
+from textbasket.reading.names import first_present
+from textbasket.reading.table import Table, filled
 from textbasket.reading.tables.in_memory import cells_table
 from textbasket.reading.tables.sheet_xml import Place, Shown, ods_shown, xlsx_shown
 
@@ -87,8 +88,8 @@ def _repeat_merged_cells(
     rows: list[list[str]], ranges: list[tuple[Place, Place]], expected: frozenset[str]
 ) -> None:
     """An order's number, merged over its lines, stands on each. Its total must not."""
-    first = list(islice(filter(filled, rows), SAMPLE_ROWS))
-    header = first[find_header(first, expected)] if first else []
+    first = list(islice(filter(filled, rows), HEADER_WITHIN))
+    header = first[find_header(rows, expected)] if first else []
     for (top, column), (bottom, _) in ranges:
         if top < len(rows) and column < len(header):
             cell = rows[top][column]
@@ -120,14 +121,14 @@ def _choose_sheet(
     if len(shown) == 1:
         return shown[0]
     heads = {
-        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=30)
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEADER_WITHIN)
         for name in shown
     }
     with_data = [name for name, rows in heads.items() if rows] or names[:1]
     with_headers = [
         name
         for name, rows in heads.items()
-        if any(sum(header_key(str(cell)) in expected for cell in row) > 1 for row in rows)
+        if any(known_in(map(str, row), expected) > 1 for row in rows)
     ]
     chosen, *others = with_headers or with_data
     if others:

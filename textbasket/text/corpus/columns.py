@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from textbasket.core.errors import UnclearColumns
-from textbasket.reading.names import first_present
+from textbasket.reading.names import first_present, is_nameless
 from textbasket.reading.roles import DOCUMENT_ROLES, ROLES, are_dates, mostly
 from textbasket.reading.table import Table
+from textbasket.reading.tables.csv_records import split_records
+from textbasket.reading.tables.delimited import DELIMITERS
 
 TEXT_HEADERS, ID_HEADERS = DOCUMENT_ROLES["text"].usual, DOCUMENT_ROLES["id"].usual
 USUAL_HEADERS = (*TEXT_HEADERS, *ID_HEADERS, *ROLES["time"].usual, "label", "title", "author")
@@ -15,6 +17,13 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|(?<!\S)[^\W\d_]\S*")
 _NAME_OF_TEXTS = re.compile(r"(?i)\b(text|review|comment|feedback|response|message|tweet)s?$")
 _PROMPT = re.compile(r"(?i)\byour?\b.*\?\W*$|^(please|q\d+)\b.*\byour?\b|:$|^q\d+\b")
+# No column is called so, and many short texts begin so.
+_REPLY = re.compile(
+    r"(?i)(good|great|excellent|perfect|amazing|awesome|brilliant|fantastic|lovely|nice|fine|ok(ay)?"
+    r"|bad|poor|terrible|awful|horrible|yes|no|nope|none|nothing|n/?a|thanks?|hi|hello|very|too)"
+    r"( |$)"
+)
+_IDENTIFIER = re.compile(r"0|[a-zA-Z]+\d+|\w+([_.]\w+)+|\w*[a-z][A-Z]\w*")
 
 
 def starts_as_table(start: str) -> bool:
@@ -41,18 +50,54 @@ def is_one_column(table: Table) -> bool:
     return 2 * tight < max(len(rows), 1)
 
 
+def hidden_delimiter(table: Table) -> str | None:
+    """One that cuts every text of a lone column alike, with no space after it as prose has."""
+    cells = table.sample_of(table.columns[0]) if len(table.columns) == 1 else []
+    for mark in DELIMITERS if len(cells) > 2 else ():
+        widths = {len(next(split_records(cell, mark))[0]) for cell in cells}
+        tight = re.compile(rf"[{mark}](?! |\d{{3}}\b)")
+        is_even = len(widths) == 1 and widths != {1}
+        if is_even and all(map(tight.search, cells)) and _are_prose(cells):
+            return mark
+    return None
+
+
 def lacks_header(table: Table) -> bool:
     """Whether what was taken for the header is a row like those below it."""
-    if first_present(table.columns, USUAL_HEADERS) or any(map(_PROMPT.search, table.columns)):
+    if _is_surely_headed(table):
         return False
     names = [name for name in table.columns if table.sample_of(name)] or table.columns
     if len(names) == 1:
         words = len(_WORD.findall(name := names[0]))
         is_name = words <= 3 and _NAME_OF_TEXTS.search(name)
-        return name[-1] in ".!?。" or (words > 1 + _is_unspaced(name) and not is_name)
-    texts = [name for name in prose_columns(table) if len(_WORD.findall(name)) > 2]
+        is_text = name[-1] in ".!?。" or _REPLY.match(name)
+        return bool(is_text) or (words > 1 + _is_unspaced(name) and not is_name)
+    prose = prose_columns(table)
     alike = [name for name in names if _is_like(name, table.sample_of(name))]
-    return bool(texts and alike) and 2 * len({*texts, *alike}) > len(names)
+    if prose and table.columns not in table.sample and set(names) <= {*prose, *alike}:
+        return not set(names) <= set(prose)
+    texts = [name for name in prose if len(_WORD.findall(name)) > 2]
+    most_are_data = bool(texts and alike) and 2 * len({*texts, *alike}) > len(names)
+    return most_are_data or (len(names) == 2 and any(map(_REPLY.fullmatch, prose)))
+
+
+def _is_surely_headed(table: Table) -> bool:
+    """By a usual name, a question, or the numbers that pandas gives to columns."""
+    names = table.columns
+    numbered = names == list(map(str, range(len(names))))
+    return bool(numbered or first_present(names, USUAL_HEADERS) or any(map(_PROMPT.search, names)))
+
+
+def header_in_doubt(table: Table) -> str | None:
+    """The cell of the header that might as well be the first text, if nothing shows which."""
+    names = [name for name in table.columns if table.sample_of(name)]
+    if _is_surely_headed(table) or any(map(_NAME_OF_TEXTS.search, names)):
+        return None
+    if len(names) == 1:
+        return None if _IDENTIFIER.fullmatch(names[0]) else names[0]
+    if any(_has_letters([name]) and not _has_letters(table.sample_of(name)) for name in names):
+        return None
+    return next(filter(is_prose, prose_columns(table)), None)
 
 
 def _is_unspaced(text: str) -> bool:
@@ -94,17 +139,17 @@ def find_text_columns(table: Table, wanted: str | None) -> list[str]:
         return table.several_columns(wanted, "--text")
     if len(table.columns) == 1:
         return table.columns
-    if found := first_present(table.columns, ["text"]):
-        return [found]
-    # `response` may hold a rating or a yes, and `comments` nothing, beside the real answers.
     prose = prose_columns(table)
-    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
-    phrased = [name for name in worded if any(map(is_prose, table.sample_of(name)))]
-    fitting = [*prose, *phrased] if prose else worded if phrased else table.columns
-    if found := first_present(fitting, TEXT_HEADERS):
-        return [found]
-    if len(prose) == 1:
-        return prose
+    found = _usual_text_column(table, prose)
+    nameless = [name for name in prose if is_nameless(name)]
+    if found and nameless:
+        raise UnclearColumns(
+            f"{table.name} has texts under {found!r}, and also in {nameless[0]}, which has no "
+            f"header. Choose with --text, or join them with --text '{found},{nameless[0]}'.\n"
+            f"{table.describe()}"
+        )
+    if found or len(prose) == 1:
+        return [found] if found else prose
     unsaid = f"{table.name} does not say which column holds the text"
     if prose:
         longest = max(prose, key=lambda name: sum(map(len, table.sample_of(name))))
@@ -115,6 +160,14 @@ def find_text_columns(table: Table, wanted: str | None) -> list[str]:
             "Otherwise name the column with --text."
         )
     raise UnclearColumns(f"{advice}\n{table.describe()}")
+
+
+def _usual_text_column(table: Table, prose: Sequence[str]) -> str | None:
+    # `response` may hold a rating or a yes, and `comments` nothing, beside the real answers.
+    worded = [name for name in table.columns if _has_letters(table.sample_of(name))]
+    phrased = [name for name in worded if any(map(is_prose, table.sample_of(name)))]
+    fitting = [*prose, *phrased] if prose else worded if phrased else table.columns
+    return first_present(table.columns, ["text"]) or first_present(fitting, TEXT_HEADERS)
 
 
 def _has_letters(cells: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from textbasket.core.errors import DataError, UnclearColumns, UsageError, did_you_mean
 from textbasket.core.hooks import Reader
-from textbasket.core.notes import listed, note_unused
+from textbasket.core.notes import listed, note, note_unused, warn
 from textbasket.core.run import Source
 from textbasket.reading.cells import strings
 from textbasket.reading.decoding import first_lines
@@ -36,7 +36,10 @@ from textbasket.text.corpus.columns import (
     USUAL_HEADERS,
     columns_chosen,
     find_text_columns,
+    header_in_doubt,
+    hidden_delimiter,
     is_one_column,
+    is_prose,
     lacks_header,
     starts_as_table,
 )
@@ -215,8 +218,23 @@ def _open_table(file: File, options: CorpusOptions) -> Table:
     if not is_settled and is_one_column(table):
         options = options | {"delimiter": ONE_COLUMN}
         table = open_table(file, options, headers)
-    if not any(named) and not options.get("no_header") and lacks_header(table):
-        table = open_table(file, options | {"no_header": True})
+        if mark := hidden_delimiter(table):
+            options = options | {"delimiter": mark}
+            table = open_table(file, options, headers)
+    if any(named) or options.get("no_header"):
+        return table
+    if lacks_header(table):
+        if table.preamble:  # The row above is the header, with a name missing.
+            return open_table(file, options, [*headers, *filter(None, table.preamble[-1])])
+        if len(table.columns) == 1 and not is_prose(first := table.columns[0]):
+            note(f"Took {first[:60]!r} for a text. If it is a header, give it as --text.")
+        return open_table(file, options | {"no_header": True})
+    if name := header_in_doubt(table):
+        warn(
+            f"{file.name}: took {name[:60]!r} for a header. If it is the first text, add "
+            "--no-header; --text with that name says that it is not.",
+            public=f"{file.name}: took the first row for a header, though it may be a text.",
+        )
     return table
 
 
@@ -228,6 +246,7 @@ def _table_records(table: Table, options: CorpusOptions, from_file: bool) -> Rec
         )
     if not table.sample:
         raise DataError(f"{table.name} has no data rows.")
+    table.check_header()
     texts = find_text_columns(table, options.get("text"))
     others = [column for column in table.columns if column not in texts]
     wanted = options.get("id")

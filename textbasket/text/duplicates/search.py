@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textbasket.core.notes import counted, warn
+from textbasket.execution.instructions import popcount
 from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.execution.progress import progress
 from textbasket.text.duplicates.ordering import COUNT_SHIFT, Sets, ordered_sets
@@ -93,15 +94,6 @@ def _reach(rooms: np.ndarray) -> int:
 
 
 @lean_helper
-def _bits(word: np.uint64) -> int:
-    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + (word >> np.uint64(2) & pairs)
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]
-
-
-@lean_helper
 def _overlap(keys: np.ndarray, at: int, end: int, other: int, other_end: int, least: float) -> int:
     """The keys in both stretches; or fewer, once it is plain that they are under `least`."""
     shared = 0
@@ -149,7 +141,7 @@ def _join(
             work += end - begin + 1
             most_unshared = int((1 - 2 * share) * (size + largest) + _ROUNDING)
             for entry in range(np.uint64(begin), np.uint64(end)):
-                unshared = _bits(sketch ^ entry_sketches[entry])
+                unshared = np.int64(popcount(sketch ^ entry_sketches[entry]))
                 if unshared > most_unshared:
                     continue
                 other, other_size = entry_owners[entry], entry_sizes[entry]
