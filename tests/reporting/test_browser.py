@@ -163,6 +163,24 @@ def test_a_label_opens_its_passages(visit, tmp_path):
     expect(dialog).to_be_hidden()
 
 
+def test_each_claim_about_the_texts_opens_its_own_passages(visit, news_page):
+    page = visit(news_page)
+    dialog = page.get_by_role("dialog")
+    tabs = page.locator("[data-name=topics] [role=tab] bdi").all_text_contents()
+    topics = 0
+    for label in page.locator("#findings .label").all():
+        label.dispatch_event("click")
+        assert dialog.locator("h2").inner_text().startswith(label.inner_text())
+        assert dialog.locator("mark").count() >= dialog.locator("cite").count() > 0
+        if found := re.search(r"\(topic (\d+)\)", label.locator("xpath=../..").inner_text()):
+            assert f"{found[1]}. {label.inner_text()}" in tabs
+            assert "mainly about this topic" in dialog.inner_text()
+            topics += 1
+        dialog.get_by_text("Close", exact=True).dispatch_event("click")
+        expect(dialog).to_be_hidden()
+    assert topics >= 3
+
+
 def test_a_concordance_reads_in_its_own_direction(visit, tmp_path):
     texts = [
         "BBC قالت إن المطر نزل أمس",

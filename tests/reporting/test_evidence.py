@@ -166,6 +166,17 @@ def test_the_largest_groups_are_compared_and_the_others_named():
     assert block(groups, blocks.Caveat) and not said(groups)
 
 
+@pytest.mark.parametrize("by", ["label", "label,year"])
+def test_a_groups_counts_are_those_of_keyness_against_the_rest(by):
+    source = tb.sample_path("news.jsonl")
+    shown = block(layouts(source, "groups", by=by)["groups"], blocks.Table).table.to_pandas()
+    measures = ["target", "reference", "g2", "p_value"]
+    for group, rows in list(shown.groupby("group"))[::5]:
+        target = list(map("=".join, zip(by.split(","), group.split(", "), strict=True)))
+        expected = tb.keyness(source, target=target).set_index("term").loc[rows.term]
+        assert rows[measures].to_numpy() == pytest.approx(expected[measures].to_numpy())
+
+
 def test_shuffled_words_give_no_phrase_group_word_or_difference(texts):
     frame = tb.read_corpus(NEWS).metadata()[["label"]]
     words = np.random.default_rng(0).permutation(" ".join(texts.values()).split())

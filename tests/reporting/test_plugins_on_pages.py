@@ -94,7 +94,7 @@ def test_a_failing_picture_names_its_plugin(plugin, shell):
         ("cooccur", SHOP, "", "Items of the first pairs"),
         *((name, NEWS, "", "The first rows, by count") for name in ("terms", "ngrams")),
         ("collocations", NEWS, "--min-count 2", "The first rows, by g2"),
-        ("keyness", NEWS, "--target label=food", "The first rows, by g2"),
+        ("keyness", NEWS, "--target label=food", "Used less, by G²"),
         ("informative", NEWS, "--label label", "The first rows, by gain"),
         ("cluster", NEWS, "-k 2", "The first rows, by size"),
         ("topics", NEWS, "-k 2 --method lsa", "Its commonest words"),

@@ -1,5 +1,6 @@
 import json
 
+import pyarrow as pa
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -8,6 +9,7 @@ from textbasket.core.result import Call
 from textbasket.reporting import stage_views
 from textbasket.reporting.page import rendering
 from textbasket.reporting.pages import result_page
+from textbasket.reporting.views import name_ranks
 
 SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
 
@@ -96,3 +98,23 @@ def test_codes_have_a_true_axis():
     (chart,) = charts_of(page_of(tb.code, texts, codebook={"wet": ["rain"]}, by="year")).values()
     assert chart["x"] == list(map(str, range(2001, 2025)))
     assert chart["series"][0][1] == [100, 100, *[None] * 21, 100]
+
+
+@pytest.mark.parametrize(("stage", "label"), [(tb.classify, "label"), (tb.regress, "year")])
+def test_a_models_page_opens_with_its_warnings_and_its_verdict(stage, label):
+    texts = [
+        {"text": f"word{n % 2} other", "label": "ab"[n % 2], "year": str(2000 + n % 2)}
+        for n in range(40)
+    ]
+    page = page_of(stage, [*texts, {"text": "more", "label": "", "year": ""}], label=label)
+    assert "with no label" in page.css_first("main > .warnings:first-child").text()
+    assert page.css_first(".blocks > :first-child").text().startswith("Tested ")
+
+
+def test_a_word_with_no_capital_is_no_name_among_names_that_have_one():
+    def shown(*names):
+        counts = [{"text": name, "label": "PERSON", "count": 2} for name in names]
+        return name_ranks(pa.Table.from_pylist(counts))[0].labels
+
+    assert shown("max", "Ann", "Bob") == ["Ann", "Bob"]
+    assert shown("max", "ann", "Bob") == ["max", "ann", "Bob"]

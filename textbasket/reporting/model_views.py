@@ -1,13 +1,13 @@
 """The tables of the stages that learn or embed, as pictures."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.core.notes import counted
+from textbasket.core.notes import Note, counted
 from textbasket.core.sections import Chart
 from textbasket.reporting.blocks import Block, Cell, HeatMap, Text, TextMap
 from textbasket.reporting.wording import percent
@@ -19,6 +19,12 @@ _LEGEND = {
     2: "25% to 50%", 3: "50% to 75%", 4: "75% or more",
 }  # fmt: skip
 _PERCENTS = np.arange(101)
+
+
+def verdicts(notes: Sequence[str]) -> list[Block]:
+    """The sentence on how well a model did, which is what its reader wants first."""
+    public = (one.public for one in notes if isinstance(one, Note))
+    return [Text(one) for one in public if one.startswith("Tested ")]
 
 
 def class_views(tables: Mapping[str, pa.Table]) -> list[Block]:
@@ -91,6 +97,7 @@ def learning_curve(tables: Mapping[str, pa.Table]) -> Chart | None:
     rows, unseen, seen = (column.to_pylist() for column in tables["learning"].columns[:3])
     series = {"on unseen rows": unseen, "on the training rows": seen}
     measure = tables["learning"].column_names[1].replace("_", " ")
+    measure = "mean error; lower is better" if measure == "mae" else measure
     return Chart("line", "Learning curve", rows, series, "training rows", measure)
 
 

@@ -9,7 +9,7 @@ from textbasket.core.result import Call, Result
 from textbasket.reading.files import source_paths
 from textbasket.reporting.blocks import Layout, Text
 from textbasket.reporting.building import Report
-from textbasket.reporting.page.rendering import Page, render
+from textbasket.reporting.page.rendering import Page, Remark, render
 from textbasket.reporting.page.shown_sections import ShownSection
 from textbasket.reporting.privacy import asked, filters
 from textbasket.reporting.stage_views import stage_blocks
@@ -31,13 +31,13 @@ class RecipePage:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._sections: list[ShownSection] = []
-        self._first_said: dict[str, str] = {}
+        self._first_said: dict[str, Remark] = {}
         self._calls: list[Call] = []
 
     def add(self, name: str, result: Result) -> None:
         self._sections += _sections(name, result, described=True)
-        for message in _public_notes(result):
-            self._first_said.setdefault(message, f"{_capital(name)}: {message}")
+        for text, warns in _public_notes(result):
+            self._first_said.setdefault(text, Remark(f"{_capital(name)}: {text}", warns))
         self._calls += [result.call] if result.call else []
 
     def save(self) -> None:
@@ -60,14 +60,16 @@ def _narrowing(calls: Sequence[Call]) -> str:
     return f"Only a part of the source: {' '.join(shared)}" if shared else ""
 
 
-def _public_notes(result: Result) -> list[str]:
+def _public_notes(result: Result) -> list[Remark]:
     """A warning that may not be shown is counted, so that the reader knows to ask."""
     notes = [one for one in dict.fromkeys(result.notes) if isinstance(one, Note)]
-    shown = [one.public for one in notes if one.public]
+    shown = [Remark(one.public, one.level >= logging.WARNING) for one in notes if one.public]
     if hidden := sum(one.level >= logging.WARNING and not one.public for one in notes):
-        shown.append(f"The run gave {counted(hidden, 'warning')} that this page does not repeat.")
+        said = f"The run gave {counted(hidden, 'warning')} that this page does not repeat."
+        shown.append(Remark(said))
     if result.personal:
-        shown.append("Ids that may name a customer are shown as #1, #2... Other formats keep them.")
+        said = "Ids that may name a customer are shown as #1, #2... Other formats keep them."
+        shown.append(Remark(said))
     return shown
 
 

@@ -18,7 +18,7 @@ from textbasket.reporting.basket_views import (
     rules_view,
 )
 from textbasket.reporting.blocks import MOST_ROWS, Block, Browser, Choice, Tab, Table, Text
-from textbasket.reporting.model_views import class_views, learning_curve, vector_map
+from textbasket.reporting.model_views import class_views, learning_curve, vector_map, verdicts
 from textbasket.reporting.page.shown_sections import blocks_of
 from textbasket.reporting.privacy import anonymous, personal_columns
 from textbasket.reporting.views import name_ranks, ranks, shares_chart, topic_browser
@@ -29,6 +29,8 @@ from textbasket.writing.display import flat
 _RULE_COLUMNS = {"antecedent", "consequent", "count", "support", "confidence", "lift"}
 _OWN_GROUPS = ("topic", "class", "code", "cluster")
 _MOST_TABS, _MOST_GROUPS = 40, 500
+_TITLES = {"keyness": ("Used more than in the reference, by G²", "Used less, by G²")}
+_ARROWS = "An arrow leads to what came later, and a comma joins what came together."
 
 
 def stage_blocks(result: Result) -> list[Block]:
@@ -48,7 +50,7 @@ def stage_blocks(result: Result) -> list[Block]:
         drawn = (_pictured(one, main, tables, by) for one in pictures)
         blocks = [*next(filter(None, drawn), [main]), *others]
     chosen = (_fairly_cut(one, by) if isinstance(one, Table) else one for one in blocks)
-    return [*chance_warnings(result.notes), *chosen]
+    return [*verdicts(result.notes), *chance_warnings(result.notes), *chosen]
 
 
 def _each(picture: Picture) -> Sequence[OnePicture]:
@@ -139,12 +141,17 @@ def _with_bars(bars: Bars, main: Table, keys: Sequence[str]) -> list[Block]:
     """With --by, each group has its own bars."""
     first, *rest = _singles_last(main, bars.label)
     if not keys:
-        return [*_ends(bars, first.table), first, *rest]
+        return [*_ends(bars, first), first, *rest]
     groups = _group_numbers(first.table, keys)
     count = int(groups.max()) + 1
     parts = (first.table.filter(groups == group) for group in range(count * (count <= _MOST_TABS)))
     tabs = [
-        Tab(", ".join(str(part[key][0]) for key in keys), "", _ends(bars, part)) for part in parts
+        Tab(
+            ", ".join(str(part[key][0]) for key in keys),
+            "",
+            _ends(bars, replace(first, table=part)),
+        )
+        for part in parts
     ]
     return [Browser(" and ".join(keys), tabs) if tabs else None, first, *rest]
 
@@ -168,15 +175,19 @@ def _singles_last(block: Table, label: str) -> list[Table]:
     ]
 
 
-def _ends(bars: Bars, table: pa.Table) -> list[Block]:
+def _ends(bars: Bars, block: Table) -> list[Block]:
     """The first rows and, where the values fall below zero, the last ones too."""
-    label, value = bars.label, bars.value
+    label, value, table = bars.label, bars.value, block.table
+    measure = value.replace("_", " ")
+    usual = f"The first rows, by {measure}", f"The other end: the lowest {measure}"
+    high, low = _TITLES.get(block.stage, usual)
+    caption = _ARROWS * (block.stage == "sequences")
     below = pc.less(table[value], 0)
     falling = table.filter(below).sort_by(value)
     first = table.filter(pc.invert(below))
     found = [
-        ranks(f"The first rows, by {value}", first, label, value),
-        ranks(f"The other end: the lowest {value}", falling, label, value),
+        ranks(high, first, label, value, caption),
+        ranks(low, falling, label, value),
     ]
     return list(filter(None, found))
 

@@ -42,8 +42,12 @@ def real_words(table: pa.Table) -> str:
 def name_ranks(counts: pa.Table) -> list[Ranks]:
     """Each name once, with all its mentions, under its likeliest kind. No name has a symbol."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in counts.slice(0, MOST_ROWS).to_pylist():
-        if not any(unicodedata.category(mark).startswith("S") for mark in row["text"]):
+    rows = counts.slice(0, MOST_ROWS).to_pylist()
+    # Where the texts give names a capital, a word with none, such as "max", is seldom one.
+    capitals = 2 * sum(row["text"].islower() for row in rows) < len(rows)
+    for row in rows:
+        symbols = any(unicodedata.category(mark).startswith("S") for mark in row["text"])
+        if not (symbols or (capitals and row["text"].islower())):
             kinds[row["text"]][_KINDS_OF_NAME.get(label_kind(row["label"]), "")] += row["count"]
     totals: dict[str, Counter[str]] = {kind: Counter() for kind in _KINDS_OF_NAME.values()}
     for name, given in kinds.items():
@@ -70,12 +74,6 @@ def histogram(title: str, sizes: np.ndarray, unit: str, counted_things: str) -> 
         for bar in range(first, first + len(counts))
     ]
     return Chart("bar", title, labels, {counted_things: counts.tolist()}, unit, counted_things)
-
-
-def topic_words(tables: Mapping[str, pa.Table]) -> dict[int, list[str]]:
-    """Each topic's most telling words."""
-    word = real_words(tables["distinctive"])
-    return {n: [row[word] for row in rows] for n, rows in _by_topic(tables["distinctive"]).items()}
 
 
 def topic_label(topic: Mapping[str, Any]) -> str:

@@ -50,6 +50,7 @@ _INTERVAL = {
     "high": "the high end of the share's 95% interval.",
 }
 _OF_RATIOS = {end: text.replace("share", "ratio") for end, text in _INTERVAL.items()}
+_OF_SCORES = {end: text.replace("share", "value") for end, text in _INTERVAL.items()}
 _OF_GROUPS = _INTERVAL | {
     "share": "of the n documents, the share that have it.",
     "p_value": "how likely so large a difference from the other groups is by chance.",
@@ -101,7 +102,14 @@ _BY_STAGE = {
         "common.",
     },
     "similar": {"score": "a similarity for cosine and Jaccard; otherwise a distance."},
+    "regress": {
+        **_OF_SCORES,
+        "baseline": "the mean size of an error, if the answer is always the mean.",
+        "baseline_rmse": "the RMSE of that answer.",
+        "mean": "the mean of the numbers to be predicted.",
+    },
     "classify": {
+        **_OF_SCORES,
         "support": "",
         "lift": "how many times more often the class occurs among the rows that score above the "
         "threshold than among all rows.",
@@ -116,7 +124,13 @@ _KINDS_OF_NAME = {
     "ORDINAL": "position in order", "PERCENT": "percentage", "EVN": "event", "EVT": "event",
     "PROD": "product", "WRK": "work of art",
 }  # fmt: skip
+_ABBREVIATIONS = {name: name.upper() for name in ("auc", "mae", "rmse", "pmi", "npmi")}
 _PLAIN_KINDS = ("person", "place", "organisation")
+
+
+def heading(name: str) -> str:
+    """What a page calls a measure's line of explanation."""
+    return _ABBREVIATIONS.get(name) or name.replace("_", " ")
 
 
 def kind_of_name(label: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 from importlib import metadata
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -23,13 +23,19 @@ _FOLDER = Path(__file__).parent
 _SCRIPTS = ("state", "evidence", "tables", "plots", "charts", "network", "rules", "page")
 
 
+class Remark(NamedTuple):
+    text: str
+    warns: bool = False
+    """Then it stands above the results, and not in the list at the foot."""
+
+
 @dataclass(frozen=True)
 class Page:
     title: str
     subtitle: str
     asked: str
     sections: Sequence[ShownSection]
-    notes: Sequence[str]
+    notes: Sequence[Remark]
     calls: Sequence[Call]
     """What was run: one stage, or the steps of one recipe."""
 
@@ -50,7 +56,10 @@ def render(page: Page) -> bytes:
     store = QuoteStore(discretion)
     for holder in (one for one in (*blocks, *passages) if "quotes" in one):
         holder["quotes"] = list(map(store.add, holder["quotes"]))
-    notes = list(map(discretion.message, page.notes))
+    notes, warnings = (
+        [discretion.message(one.text) for one in page.notes if one.warns == warns]
+        for warns in (False, True)
+    )
     run = command(page.calls[0]) if page.calls else ""
     words = discretion.data(
         {"title": page.title, "subtitle": page.subtitle, "asked": page.asked, "run": run}
@@ -65,6 +74,7 @@ def render(page: Page) -> bytes:
         passages=passages,
         texts=store.texts,
         notes=list(dict.fromkeys(notes)),
+        warnings=list(dict.fromkeys(warnings)),
         version=metadata.version("textbasket"),
         style=_asset("style.css"),
         script=script,

@@ -12,7 +12,7 @@ from textbasket.core.errors import PluginError
 from textbasket.core.sections import Chart, Findings
 from textbasket.reporting import blocks
 from textbasket.reporting.blocks import Sentence
-from textbasket.reporting.page.glossary import meaning
+from textbasket.reporting.page.glossary import heading, meaning
 from textbasket.reporting.page.tables import table_data
 
 
@@ -120,7 +120,9 @@ def _measures(columns: list[dict[str, Any]]) -> dict[str, str]:
 
 
 def _meanings(measures: dict[str, str], stage: str) -> list[tuple[str, str]]:
-    return [(shown, text) for name, shown in measures.items() if (text := meaning(name, stage))]
+    return [
+        (heading(shown), text) for name, shown in measures.items() if (text := meaning(name, stage))
+    ]
 
 
 def _points(chart: Chart) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def entities(study: Study[Corpus]) -> Layout:
     return Layout(
         blocks=blocks,
         headlines={"Names": sentences},
-        caveats={"Names": [sample] * bool(sample)},
+        caveats={"Names": [f"A language model finds these, and gets some wrong. {sample}".strip()]},
         passages=passages,
     )
 

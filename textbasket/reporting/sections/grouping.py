@@ -1,5 +1,7 @@
 """The corpus report's section on what sets each group of documents apart."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -74,8 +76,8 @@ def grouping(study: Study[Corpus]) -> str:
     if by := study.once(period):
         return by
     raise NothingToShow(
-        "This compares groups of documents, and no column or subfolder is plainly a category. "
-        "--by names a column to compare them by."
+        f"This compares groups of documents, and no column or subfolder with 2 to {_MOST_GROUPS} "
+        "values is plainly a category. --by names a column to compare them by."
     )
 
 
@@ -100,9 +102,8 @@ def groups(study: Study[Corpus]) -> Layout:
     compared = sorted(by_size[:_MOST_GROUPS])
     sure: dict[int, pa.Table] = {}
     hints: dict[int, pa.Table] = {}
-    for number in compared:
-        target = [Condition(k.name, "=", one) for k, one in zip(keys, values[number], strict=True)]
-        table, is_tested = _distinctive(study, target, len(compared))
+    for number, keyness in zip(compared, _keyness(study, column, values, compared), strict=True):
+        table, is_tested = _distinctive(study, keyness, column.codes == number, len(compared))
         if len(table):
             table = table.add_column(0, "group", pa.repeat(labels[number], len(table)))
             (sure if is_tested else hints)[number] = table
@@ -153,13 +154,33 @@ def groups(study: Study[Corpus]) -> Layout:
     )
 
 
+def _keyness(
+    study: Study[Corpus], column: Column, values: list[tuple[str, ...]], compared: list[int]
+) -> Iterator[pa.Table]:
+    """Each group against the rest. One count serves all, unless many are not compared."""
+    keys = keys_at(column, np.arange(len(values)))
+    if len(values) > _MOST_GROUPS + 1:
+        for number in compared:
+            pairs = zip(keys, values[number], strict=True)
+            target = [Condition(key.name, "=", one) for key, one in pairs]
+            with muted():
+                table = study.run(stages.keyness, target=target).table()
+            yield table
+        return
+    with muted():
+        table = study.run(stages.keyness, by=study.once(grouping)).table()
+    codes = [one.combine_chunks().indices.to_numpy() for one in table.columns[: len(keys)]]
+    table = table.drop_columns([*table.column_names[: len(keys)], "n"])
+    for number in compared:
+        own = [one == key.codes[number] for one, key in zip(codes, keys, strict=True)]
+        yield table.filter(np.all(own, axis=0))
+
+
 def _distinctive(
-    study: Study[Corpus], target: list[Condition], groups: int
+    study: Study[Corpus], table: pa.Table, inside: np.ndarray, groups: int
 ) -> tuple[pa.Table, bool]:
     """A group's words, and whether they passed the test or are only hints."""
-    with muted():
-        table = study.run(stages.keyness, target=target).table()
-    inside, wholes = study.source.meeting(target, "--by"), study.source.wholes
+    wholes = study.source.wholes
     own, others = (len(np.unique(wholes[side])) for side in (inside, ~inside))
 
     def leading(some: pa.Table) -> pa.Table:

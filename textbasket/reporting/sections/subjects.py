@@ -14,8 +14,8 @@ from textbasket.reporting.sections.topic_texts import TopicTexts, text_map
 from textbasket.reporting.sections.vocabulary import lengths, terms
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.trends import Ends, changes
-from textbasket.reporting.views import topic_browser, topic_words
-from textbasket.reporting.wording import names, percent
+from textbasket.reporting.views import topic_browser
+from textbasket.reporting.wording import percent
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.topics import topics as topics_stage
 from textbasket.text.analyses.shares import by_whole
@@ -63,15 +63,14 @@ def topics(study: Study[Corpus]) -> Layout:
         f"sets their number.{pruned * (not by_meaning)}",
         public=True,
     )
-    words = {n: some for n, some in topic_words(tables).items() if n in texts.labels}
+    largest = overview.sort_by([("word_share", "descending")])[:3].to_pylist()
     sentences: list[Sentence] = [
         (
             f"{percent(row['word_share'])} of the text is about ",
-            *names(words[row["topic"]][:4]),
-            ".",
+            row["name"],
+            f" (topic {row['topic']}).",
         )
-        for row in overview.sort_by([("word_share", "descending")])[:3].to_pylist()
-        if words.get(row["topic"])
+        for row in largest
     ]
     what = f"a set of words that keep turning up in the same {unit}s"
     what = f"a group of {unit}s that mean much the same" if by_meaning else what
@@ -79,7 +78,7 @@ def topics(study: Study[Corpus]) -> Layout:
         f"A topic is {what}. Each is named after its key phrases, and the figure beside it is its "
         "share of the words."
     )
-    trends = _trends(study, corpus, by, result, words) if by else []
+    trends = _trends(study, corpus, by, result, texts.names) if by else []
     quoting = not study.options["no_excerpts"]
     steady = "No topic rises or falls over time by more than chance would explain."
     blocks = [
@@ -126,7 +125,7 @@ def _is_english(study: Study[Corpus]) -> bool:
 
 
 def _trends(
-    study: Study[Corpus], corpus: Corpus, by: str, result: Result, words: dict[int, list[str]]
+    study: Study[Corpus], corpus: Corpus, by: str, result: Result, names: dict[int, str]
 ) -> list[Sentence]:
     """The topics that rose and fell most, from the earliest third of the documents to the last."""
     groups, cells = corpus.groups(by), result.table("documents")
@@ -149,11 +148,11 @@ def _trends(
 
     return [
         (
-            "The topic of ",
-            *names(words[topic + 1][:3]),
-            f" {verb} from {during(ends.early, topic)} to {during(ends.late, topic)} of the "
-            "average document.",
+            "The share of ",
+            names[topic + 1],
+            f" (topic {topic + 1}) {verb} from {during(ends.early, topic)} to "
+            f"{during(ends.late, topic)} of the average document.",
         )
         for verb, signed in (("rose", change), ("fell", -change))
-        if signed[topic := int(signed.argmax())] > 0 and words.get(topic + 1)
+        if signed[topic := int(signed.argmax())] > 0 and topic + 1 in names
     ]

@@ -38,6 +38,7 @@ class TopicTexts:
         filled = np.intersect1d(self.main, [topic for topic, _, _ in self._words])
         self.overview = result.table("topics").filter(pc.field("topic").isin(filled))
         self.labels = {row["topic"]: topic_label(row) for row in self.overview.to_pylist()}
+        self.names = {row["topic"]: row["name"] for row in self.overview.to_pylist()}
 
     @cached_property
     def _texts(self) -> Excerpts:
@@ -82,6 +83,10 @@ class TopicTexts:
             Wanted(self.labels[topic], hits, FOR_EACH, where=where)
             for topic, hits in self._of_topics.items()
         ]
+        wanted += [  # As the findings name them.
+            Wanted(self.names[topic], hits, FOR_EACH, f"topic {topic}", where)
+            for topic, hits in self._of_topics.items()
+        ]
         wanted += [Wanted(word, hits, FOR_EACH) for word, hits in self._of_words.items()]
         return self._texts.sampled(wanted, _ROOM)
 
@@ -103,7 +108,7 @@ def text_map(study: Study[Corpus], texts: TopicTexts) -> TextMap:
     which = f"a random {len(rows):,} of " * (len(rows) < len(placed)) + counted(len(placed), "text")
     caption = (
         f"A dot for each of {which}, laid out by t-SNE. Close dots mean much the same; the "
-        "directions and the longer distances mean nothing. Click a topic to pick out its dots."
+        "directions and the longer distances mean nothing. A name in the key picks out its dots."
     )
     names = list(map(str, sources(study, corpus).take(rows).to_pylist()))
     quotes = []

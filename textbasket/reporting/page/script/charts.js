@@ -5,7 +5,7 @@ const DASHES = ["", "7 4", "2 3", "8 3 2 3", "13 4"];
 // Numbers and dates form a scale, so some of their labels can be left out. Names can't.
 const ON_A_SCALE = /^(\d+ )?([A-Z][a-z]{2} )?\d[\d,.–+QW-]*s?$/;
 
-const fitting = (values, width) => width / (widest(extent(values).map(amount)) + 24);
+const fitting = (values, width) => Math.min(width / (widest(extent(values).map(amount)) + 24), 10);
 
 // The axis of a chart's labels. If they are names with no room side by side, it runs downward.
 function labelAxis(title, labels, width) {

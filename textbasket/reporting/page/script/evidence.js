@@ -77,7 +77,7 @@ function quotation([number, marks]) {
     show(0, letters.length);
     more.hidden = true;
   };
-  return make("blockquote", {}, body, make("cite", {}, make("bdi", {}, source)), " ", more);
+  return make("blockquote", {}, body, make("cite", {}, make("bdi", {}, source.replace(/^(?=\d+$)/, "Document "))), " ", more);
 }
 
 function startDialog() {

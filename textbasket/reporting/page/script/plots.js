@@ -29,10 +29,12 @@ function numberAxis(title, values, most, grid = true) {
   const power = 10 ** Math.floor(Math.log10((high - low) / most));
   const rough = [1, 2, 5, 10].find((one) => one * power * most >= high - low) * power;
   const step = end > 1 && values.every(Number.isInteger) ? Math.max(rough, 1) : rough;
-  const first = Math.ceil(low / step);
-  const ticks = Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, at) => (first + at) * step);
+  // With a grid, the axis reaches the lines beyond the values, so that each can be read off.
+  const [from, to] = grid ? [Math.floor(low / step) * step, Math.ceil(high / step - 1e-9) * step] : [low, high];
+  const first = Math.ceil(from / step - 1e-9);
+  const ticks = Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, at) => (first + at) * step);
   const text = (tick) => tick.toLocaleString("en", { maximumSignificantDigits: 12 });
-  return { title, grid, range: [low, high + (high - low) / 50], ticks: ticks.map((tick) => [tick, [text(tick)]]) };
+  return { title, grid, range: [from, to], ticks: ticks.map((tick) => [tick, [text(tick)]]) };
 }
 
 function words(kind, x, y, anchor, lines) {

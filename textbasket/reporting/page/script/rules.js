@@ -57,9 +57,9 @@ function fourCounts(table, row) {
   ];
 }
 
-// From pale blue through blue to orange, as `part` goes from 0 to 1.
+// From pale blue through purple to orange, as `part` goes from 0 to 1.
 function shade(part) {
-  const [from, to] = [[141, 184, 224], [61, 116, 182], [224, 108, 0]].slice(Number(part > 0.5));
+  const [from, to] = [[125, 178, 226], [135, 96, 190], [235, 120, 0]].slice(Number(part > 0.5));
   return `rgb(${from.map((one, at) => Math.round(one + (to[at] - one) * (2 * part - (part > 0.5))))})`;
 }
 
