@@ -16,6 +16,7 @@ _TITLE = re.compile(
     r"|\b(sales|shop|store|order|basket|transaction|survey|feedback|data)s? (report|export)\b"
     r"|^(report|export|sales|transactions|baskets|orders)( (for|of|from) |\W.*\d{4})"
 )
+_CAPTION = re.compile(r"[^a-z]\S* .{0,80}[^.!?]")
 _NUMBER = re.compile(r"\D{0,3}\d[\d\W]*")
 
 Row = Sequence[str]
@@ -26,15 +27,31 @@ def known_in(row: Iterable[str], expected: frozenset[str]) -> int:
     return sum(header_key(cell[:80]) in expected for cell in row)
 
 
-def titles_of(rows: Sequence[Row]) -> list[Row]:
-    """The first rows that speak of the file itself, for where no width shows them to be titles."""
-    return list(takewhile(lambda row: _TITLE.search(row[0][:200]) and filled(row) < 3, rows[:-2]))
+def count_titles(cells: Iterable[Row]) -> int:
+    """Where no width shows them: the first rows that speak of the file, or else a caption and any
+    details above its only blank rows."""
+    return _count_titles(*_filled_rows(cells))
+
+
+def _filled_rows(cells: Iterable[Row]) -> tuple[list[int], list[Row]]:
+    """The first rows that are not blank, after their numbers."""
+    numbered = list(islice(((n, row) for n, row in enumerate(cells) if filled(row)), SAMPLE_ROWS))
+    return [n for n, _ in numbered], [row for _, row in numbered]
+
+
+def _count_titles(lines: list[int], rows: list[Row]) -> int:
+    narrow = list(takewhile(lambda row: filled(row) < 3, rows[:-2][:_MOST_DETAILS]))
+    gaps = [n for n in range(1, len(lines)) if lines[n] > lines[n - 1] + 1]
+    if gaps and gaps[-1] <= len(narrow) and _CAPTION.fullmatch(rows[0][0]):
+        details = (" ".join(row) for row in rows[1 : gaps[-1]])
+        if all(re.search(r"[\d:]", detail) for detail in details):
+            return gaps[-1]
+    return len(list(takewhile(lambda row: _TITLE.search(row[0][:200]), narrow)))
 
 
 def find_header(cells: Iterable[Row], expected: frozenset[str]) -> int:
     """Its place among the rows that are not blank. `expected` holds header keys."""
-    numbered = list(islice(((n, row) for n, row in enumerate(cells) if filled(row)), SAMPLE_ROWS))
-    lines, rows = [n for n, _ in numbered], [row for _, row in numbered]
+    lines, rows = _filled_rows(cells)
     known = [known_in(row, expected) for row in rows[:HEADER_WITHIN]]
     if max(known) >= 2:
         best = (number for number, count in enumerate(known) if count == max(known))
@@ -65,8 +82,8 @@ def find_header(cells: Iterable[Row], expected: frozenset[str]) -> int:
         if shown and filled(rows[later]) >= usual and _heads(rows, later, expected):
             return later
         is_word = rows[later][0].strip().isidentifier()
-        if usual == 1 and (set_apart or is_word) and len(titles_of(rows)) == later:
-            return later
+        if usual == 1 and (set_apart or is_word) and _count_titles(lines, rows) == later:
+            return later - bool(known[later - 1])
     return first
 
 

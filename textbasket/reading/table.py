@@ -51,6 +51,8 @@ class Table:
     """The decimal mark that this kind of file implies, if any."""
     preamble: list[list[str]] = field(default_factory=list)
     """The title rows above the header."""
+    titles: int = 0
+    """How many of the first rows may be titles, even if there is no header."""
     as_lists: "Callable[[], Table] | None" = None
     """The same file read as a list a row, with no header, where its format allows that."""
     list_columns: frozenset[str] = frozenset()

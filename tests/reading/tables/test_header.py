@@ -73,13 +73,20 @@ def test_titles_above_one_column(table, title):
     assert texts(table(f"{title}text\n" + rows(TEXTS))) == TEXTS
 
 
+@pytest.mark.parametrize("title", ["Corner Shop\n\n", "Corner Shop\nPrinted: 1 March 2025\n\n"])
+def test_titles_above_texts_with_no_header(table, title):
+    assert texts(table(title + rows(TEXTS))) == TEXTS
+
+
 def test_a_title_does_not_make_lists_of_a_table(table):
     path = table("Shop report\nNr,Ware\n" + rows(*zip(*LINES, strict=True)))
     with pytest.raises(tb.DataError, match="--basket Nr --item Ware"):
         tb.items(path)
 
 
-@pytest.mark.parametrize("title", ["Shop report\n", "Sales for March\nExported,2025-03-01\n\n"])
+@pytest.mark.parametrize(
+    "title", ["Shop report\n", "Sales for March\nExported,2025-03-01\n\n", "Corner Shop,,\n,,\n"]
+)
 def test_titles_above_lists(table, title):
     lists = [["bread", "jam", "tea"], *BASKETS, ["milk"]]
     assert baskets(table(title + "\n".join(map(",".join, lists)))) == lists

@@ -22,7 +22,6 @@ from textbasket.baskets.planning.part_lines import PRINTED_LIST
 from textbasket.baskets.planning.questions import no_header, refuse_lists, unsettled
 from textbasket.baskets.planning.roles import KNOWN_HEADERS, Roles
 from textbasket.core.errors import DataError
-from textbasket.reading.header import titles_of
 from textbasket.reading.names import header_key, is_nameless
 from textbasket.reading.table import Table, filled
 
@@ -103,7 +102,7 @@ def rows_above_lists(table: Table) -> list[Row]:
     rows = _all_rows(table)
     if _has_list_header(table):
         return rows[:1]
-    titles = titles_of(rows)
+    titles = rows[: table.titles]
     later = {cell for row in rows[len(titles) :] for cell in members(row)}
     return list(takewhile(lambda row: later.isdisjoint(members(row)), titles))
 

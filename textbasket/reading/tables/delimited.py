@@ -15,7 +15,7 @@ import pyarrow.csv as arrow_csv
 from textbasket.core.errors import DataError
 from textbasket.reading.decoding import count_lines, utf8_chunks
 from textbasket.reading.files import File
-from textbasket.reading.header import HEADER_WITHIN, find_header, known_in
+from textbasket.reading.header import HEADER_WITHIN, count_titles, find_header, known_in
 from textbasket.reading.names import distinct_names, numbered_names
 from textbasket.reading.table import (
     SAMPLE_ROWS,
@@ -104,6 +104,7 @@ def delimited_table(
         parts,
         decimal=None if delimiter == ";" else "point",
         preamble=rows[: max(header, 0)],
+        titles=count_titles(row for row, _ in first),
         as_lists=as_lists,
     )
 

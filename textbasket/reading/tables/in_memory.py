@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.reading.cells import as_text, strings, texts_of, whole_characters
-from textbasket.reading.header import find_header
+from textbasket.reading.header import count_titles, find_header
 from textbasket.reading.names import distinct_names, numbered_names
 from textbasket.reading.table import (
     LIST_COLUMN,
@@ -172,4 +172,9 @@ def cells_table(
     table = arrow_table(
         name, pa.table(arrays, names=rows[header]), Counter({TOTALS: len(rows) - end})
     )
-    return replace(table, preamble=rows[:header], as_lists=lambda: lists_table(name, lists))
+    return replace(
+        table,
+        preamble=rows[:header],
+        titles=count_titles(cells),
+        as_lists=lambda: lists_table(name, lists),
+    )

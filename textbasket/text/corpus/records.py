@@ -223,9 +223,9 @@ def _open_table(file: File, options: CorpusOptions) -> Table:
             table = open_table(file, options, headers)
     if any(named) or options.get("no_header"):
         return table
-    if lacks_header(table):
-        if table.preamble:  # The row above is the header, with a name missing.
-            return open_table(file, options, [*headers, *filter(None, table.preamble[-1])])
+    if table.preamble and lacks_header(table):  # The row above heads it, if with a name missing.
+        table = open_table(file, options, [*headers, *filter(None, table.preamble[-1])])
+    elif lacks_header(table):
         if len(table.columns) == 1 and not is_prose(first := table.columns[0]):
             note(f"Took {first[:60]!r} for a text. If it is a header, give it as --text.")
         return open_table(file, options | {"no_header": True})
