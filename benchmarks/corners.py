@@ -5,7 +5,7 @@ from functools import partial
 
 from benchmarks.baskets import refused
 from benchmarks.harness import TEXTBASKET, Case, Contender, Goal, command, generated, stage_call
-from benchmarks.inputs import DATA, ONLINE_RETAIL
+from benchmarks.inputs import DATA, ONLINE_RETAIL, texts
 
 
 def _one_hot(rows, columns):
@@ -98,15 +98,27 @@ def _write_stores(path):
         "order_id": orders,
         "item": np.char.add("p", items.astype(str)),
         "store": orders % 2500,
+        "customer": orders % 37_500,
+        "date": np.datetime64("2025-01-01") + orders // 500,
     }
     pd.DataFrame(lines).to_csv(path, index=False)
 
 
+def _write_desks(path):
+    posts = enumerate(texts("20newsgroups"))
+    path.write_text("\n".join(json.dumps({"text": one, "desk": n % 2500}) for n, one in posts))
+
+
 def group_cases():
-    path = generated("stores.csv", _write_stores)
-    for stage in ("items", "rules"):
-        run = partial(command, TEXTBASKET, stage, path, "--top", 10)
-        yield Case(f"{stage}, 2,500 stores", run("--by", "store"), {"ungrouped": run()}, agree=None)
+    sales, posts = generated("branches.csv", _write_stores), generated("desks.jsonl", _write_desks)
+    mining = ("items", "cooccur", "itemsets", "rules", "sequences", "recommend --given p1")
+    for path, key, stages in [
+        (sales, "store", mining),
+        (posts, "desk", ("terms", "ngrams", "stats", "tfidf", "topics -k 10")),
+    ]:
+        for stage in stages:
+            run = partial(command, TEXTBASKET, *stage.split(), path, "--top", 10)
+            yield Case(f"{stage}, 2,500 groups", run("--by", key), {"ungrouped": run()}, agree=None)
 
 
 GOALS = [

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -67,8 +67,10 @@ class Baskets:
     def sizes(self) -> np.ndarray:
         """How many baskets there are of each size."""
         found = self.shards.gather(lambda shard: np.bincount(shard.contents.lengths, minlength=1))
-        longest = max(map(len, found))
-        return np.sum([np.pad(some, (0, longest - len(some))) for some in found], axis=0)
+        sizes = np.zeros(max(map(len, found)), np.int64)
+        for some in found:
+            sizes[: len(some)] += some
+        return sizes
 
     def __repr__(self) -> str:
         return f"<Baskets: {len(self):,} baskets, {np.count_nonzero(self.counts):,} items>"
@@ -86,7 +88,7 @@ class Baskets:
     def counts(self) -> np.ndarray:
         """How many baskets hold each item."""
         found = self.shards.gather(lambda shard: shard.contents.occurrences(len(shard.items)))
-        return np.sum(found, axis=0)
+        return reduce(np.add, found)
 
     @cached_property
     def alphabetical(self) -> np.ndarray:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets, united
 from textbasket.baskets.lines import Key, Lines
+from textbasket.baskets.ragged import Ragged
 from textbasket.core.notes import counted, listed, note
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, Column, places_in
@@ -88,19 +89,46 @@ def _used(keys: list[_Key], whole_ledger: bool, shard: Baskets) -> np.ndarray:
 
 
 class _SortedByGroup:
+    """All the groups' baskets are made at once, so that taking one group is only slicing."""
+
     def __init__(self, keys: list[_Key], present: np.ndarray, baskets: Baskets) -> None:
-        self._sides = []
-        for lines in (baskets.lines, baskets.others):
-            codes = places_in(pa.array(present), pa.array(_combinations(keys, lines)))
-            order = np.argsort(codes, kind="stable")
-            ends = np.searchsorted(codes[order], np.arange(len(present) + 1))
-            self._sides.append((replace(lines, shared={}), order, ends))
+        bought, self._others = (
+            _Side(keys, present, one) for one in (baskets.lines, baskets.others)
+        )
+        basket, groups = baskets.lines["basket"], np.arange(len(present) + 1) * len(baskets)
+        # A basket whose lines are in two groups is a basket of each.
+        pairs = np.repeat(groups[:-1], np.diff(bought.ends)) + basket.codes[bought.order]
+        pairs, codes = np.unique(pairs, return_inverse=True)
+        self._bought, self._codes = bought, codes.astype(np.int32)
+        self._firsts = np.searchsorted(pairs, groups).tolist()
+        self._ids = basket.values.take(pairs % max(len(baskets), 1))
+        items = baskets.lines["item"].codes[bought.order]
+        self._contents = Ragged.of_pairs(self._codes, items, len(pairs))
 
     def group(self, number: int) -> Baskets:
-        bought, returned = (
-            lines.take(order[ends[number] : ends[number + 1]]) for lines, order, ends in self._sides
-        )
-        return Baskets.of(bought, returned)
+        first, end = self._firsts[number : number + 2]
+        lines = self._bought.group(number)
+        codes = self._codes[slice(*self._bought.ends[number : number + 2])] - first
+        basket = Column(lines["basket"].name, codes, self._ids[first:end])
+        offsets = self._contents.offsets[first : end + 1]
+        contents = Ragged(offsets - offsets[0], self._contents.members[offsets[0] : offsets[-1]])
+        return Baskets(contents, lines.with_roles(basket=basket), self._others.group(number))
+
+
+class _Side:
+    """The purchases, or the other lines."""
+
+    def __init__(self, keys: list[_Key], present: np.ndarray, lines: Lines) -> None:
+        codes = places_in(pa.array(present), pa.array(_combinations(keys, lines)))
+        order = np.argsort(codes, kind="stable")
+        ends = np.searchsorted(codes[order], np.arange(len(present) + 1))
+        self.order, self.ends = order[ends[0] :], (ends - ends[0]).tolist()
+        self._lines = replace(lines, shared={})
+        self._none = self._lines.take(order[:0])
+
+    def group(self, number: int) -> Lines:
+        rows = self.order[slice(*self.ends[number : number + 2])]
+        return self._lines.take(rows) if len(rows) else self._none
 
 
 def _note_groups(groups: Column, tables: Tables) -> None:

@@ -1,20 +1,23 @@
 """The one way that inner loops are compiled."""
 
 import pickle
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from textbasket.core.notes import logger
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _LEAN: dict[str, Any] = {"_nrt": False, **_PLAIN}
+_on_compiling: ContextVar[Callable[[], None] | None] = ContextVar("on_compiling", default=None)
 
 
 def kernel(function: F) -> F:
@@ -23,8 +26,11 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """A function that only the kernels of its own file call. It is cached as part of them."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_PLAIN)(function))
+    """A function that only the kernels of its own file call. It is cached as part of them.
+
+    `njit` would compile it again for each constant that it is called with.
+    """
+    return cast(F, register_jitable(**_PLAIN)(function))
 
 
 def lean_kernel(function: F) -> F:
@@ -34,7 +40,29 @@ def lean_kernel(function: F) -> F:
 
 def lean_helper(function: F) -> F:
     """A function that only the lean kernels of its own file call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_LEAN)(function))
+    return cast(F, register_jitable(forceinline=True, **_LEAN)(function))
+
+
+def switch(is_on: object) -> bool | None:
+    """An argument for a kernel. What stands under `if it is not None` is compiled only for the
+    runs that need it, so the first run of the others is shorter."""
+    return True if is_on else None
+
+
+@contextmanager
+def compiling_ahead(rehearsal: Callable[[Any], object]) -> Iterator[None]:
+    """If a kernel must be compiled in this block, another process runs `rehearsal(None)`
+    meanwhile. The kernels that it calls are then on disk by the time that they are needed."""
+    with ExitStack() as stack:
+
+        @cache
+        def start() -> None:
+            from textbasket.execution.processes import working
+
+            stack.enter_context(working(rehearsal, None)).expect(1)
+
+        stack.callback(_on_compiling.reset, _on_compiling.set(start))
+        yield
 
 
 def _cached(function: F, settings: dict[str, Any]) -> F:
@@ -60,6 +88,8 @@ class _DiskCache(FunctionCache):
                 self.flush()
         if loaded is None:
             _say_once("Compiling for this machine. It takes a few seconds, on the first run only.")
+            if start := _on_compiling.get():
+                start()
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -170,11 +170,12 @@ def cooccur(
       textbasket cooccur shop.csv --with flour
     """
     from textbasket.baskets.advice import mined_per_group
-    from textbasket.baskets.itemsets.tables import pair_tables
+    from textbasket.baskets.itemsets.tables import note_directions, pair_tables
 
     measures, sort = _with_adjusted_lift(["lift", "leverage", "jaccard"], measure, sort)
     baskets = _for_measures(source, options, measures)
     partner = None if with_ is None else baskets.find(with_, "--with")
+    note_directions(baskets, partner, measures)
     return mined_per_group(
         baskets,
         options["by"],
@@ -289,8 +290,10 @@ def rules(
       textbasket rules shop.csv --consequent parmesan --min-support 0.5%
     """
     from textbasket.baskets.advice import mined_per_group
+    from textbasket.baskets.rules.rehearsal import rehearse
     from textbasket.baskets.rules.search import RuleSearch
     from textbasket.baskets.rules.tables import note_chance, rule_tables
+    from textbasket.execution.kernels import compiling_ahead
 
     check_lengths(min_length, max_length)
     usual = ["confidence", "lift", "leverage", "conviction", "p_value"]
@@ -319,7 +322,8 @@ def rules(
         leading.append(unsure)
         return tables
 
-    tables = mined_per_group(baskets, options["by"], tables_of)
+    with compiling_ahead(rehearse):
+        tables = mined_per_group(baskets, options["by"], tables_of)
     note_chance(sum(leading), len(tables["rules"]), options["by"])
     return tables
 

@@ -6,7 +6,7 @@ high enough to hide those would hide all else, so patterns are sought in the oth
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import count as counting
 from math import comb
 from typing import NamedTuple
@@ -16,7 +16,7 @@ import numpy as np
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets.constraints import baskets_with
 from textbasket.baskets.itemsets.eclat import CLOSED, Goal
-from textbasket.baskets.itemsets.search import Itemsets, find_itemsets
+from textbasket.baskets.itemsets.search import Itemsets, Miner
 from textbasket.baskets.ragged import offsets_of
 from textbasket.baskets.thresholds import (
     READABLE_PATTERNS,
@@ -40,35 +40,40 @@ _MOST_HELD_BY_OTHERS = 1 / 3
 class Scope(NamedTuple):
     """Where to search, and for what."""
 
-    baskets: Baskets
+    miner: Miner
     min_count: int
     max_length: int
     narrowed: dict[str, int]
     """For the table `thresholds`."""
 
 
-def automatic_count(baskets: Baskets, goal: Goal, required: Sequence[int] = ()) -> int:
+def automatic_count(miner: Miner, goal: Goal, required: Sequence[int] = ()) -> int:
     """A count that gives a readable number of the goal's itemsets, around any required items."""
-    return _Trials(baskets, goal, required).count
+    return _Trials(miner, goal, required).count
 
 
 def automatic_scope(
     baskets: Baskets, goal: Goal, required: Sequence[int] = (), *, for_rules: bool = False
 ) -> Scope:
     """The automatic count of the baskets that are no standing order."""
-    searched, trials = baskets, _Trials(baskets, goal, required)
+    miner = Miner(baskets)
+    trials = _Trials(miner, goal, required)
     orders: list[tuple[np.ndarray, int]] = []
     smallest = _smallest_flood(goal.max_length, for_rules)
-    while len(orders) < _MOST_ORDERS and (found := _standing_order(searched, trials, smallest)):
+    while len(orders) < _MOST_ORDERS and (
+        found := _standing_order(miner.baskets, trials, smallest)
+    ):
         order, others = found
-        orders.append((order, len(searched) - len(others)))
-        searched, trials = others, _Trials(others, goal, required)
+        orders.append((order, len(miner.baskets) - len(others)))
+        miner = Miner(others)
+        trials = _Trials(miner, goal, required)
     if orders and not trials.seeds():
         # Nothing else is there to be hidden.
         longest = min(goal.max_length, max(2, goal.min_length, len(required) + 1))
         note_shortened(longest)
-        count = automatic_count(baskets, goal._replace(max_length=longest), required)
-        return Scope(baskets, count, longest, {"max_length": longest})
+        miner = Miner(baskets)
+        count = automatic_count(miner, goal._replace(max_length=longest), required)
+        return Scope(miner, count, longest, {"max_length": longest})
     for order, copies in orders:
         names = listed(sorted(baskets.items.take(order).to_pylist()), 3)
         note(
@@ -76,16 +81,16 @@ def automatic_scope(
             + SET_ASIDE,
             public=True,
         )
-    narrowed = {"set_aside": len(baskets) - len(searched)} if orders else {}
-    return Scope(searched, trials.count, goal.max_length, narrowed)
+    narrowed = {"set_aside": len(baskets) - len(miner.baskets)} if orders else {}
+    return Scope(miner, trials.count, goal.max_length, narrowed)
 
 
 class _Trials:
     """The search for the count, and what it came across."""
 
-    def __init__(self, baskets: Baskets, goal: Goal, required: Sequence[int]) -> None:
-        self.required = list(required)
-        self._within = baskets_with(baskets, required) if required else baskets
+    def __init__(self, miner: Miner, goal: Goal, required: Sequence[int]) -> None:
+        self.required, baskets = list(required), miner.baskets
+        self._miner = Miner(baskets_with(baskets, required)) if required else miner
         # Maximal itemsets do not simply grow in number as the count falls; closed ones do.
         self._goal = goal._replace(
             kind=min(goal.kind, CLOSED),
@@ -94,7 +99,7 @@ class _Trials:
             limit=TRIAL_LIMIT,
         )
         self._found: Itemsets | None = None
-        total = len(self._within)
+        total = len(self._miner.baskets)
         self.floor = least_sensible_count(total, about_one_item=bool(required))
         if required:
             self.count = readable_count(self._trial, self.floor, total)
@@ -104,7 +109,7 @@ class _Trials:
         self.count = readable_count(self._trial, self.floor, int(common[-1]), int(common[0]) // 3)
 
     def _trial(self, min_count: int) -> np.ndarray:
-        self._found = find_itemsets(self._within, self._goal._replace(min_count=min_count))
+        self._found = self._miner.find(self._goal._replace(min_count=min_count))
         return self._found.counts
 
     def seeds(self) -> list[list[int]]:
@@ -115,7 +120,7 @@ class _Trials:
             # Itemsets are countless just below the count, but the closed ones are not.
             closed = self._goal._replace(kind=CLOSED, min_count=max(self.floor, self.count - 1))
             with suppress(TooManyResults):
-                found = find_itemsets(self._within, closed._replace(max_length=TRIAL_LIMIT))
+                found = self._miner.find(closed._replace(max_length=TRIAL_LIMIT))
         if found is None or not len(found):
             return []
         lists, seeds = found.lists, []
@@ -126,6 +131,7 @@ class _Trials:
         return [seed + self.required for seed in seeds[: 1 + (seeds[0] != seeds[1])]]
 
 
+@cache
 def _smallest_flood(max_length: int, for_rules: bool) -> int:
     """The size of an order whose own patterns are half of a readable result."""
 

@@ -6,16 +6,18 @@ so that every item keeps its count and every basket its size (the bipartite conf
 It needs only those counts, so it is the same on a cluster.
 """
 
+import math
+
 import numpy as np
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets.search import Itemsets
-from textbasket.execution.kernels import lean_kernel
+from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.execution.threads import map_threads
 
 _SIZE_STEP = 1.1
 """Sizes within this ratio share a bin, so those under 12 are exact."""
-_MOST_ROUNDS, _TOLERANCE, _LONGEST_STEP = 60, 1e-4, 2
+_MOST_ROUNDS, _TOLERANCE, _LONGEST_STEP = 60, 1e-4, 2.0
 _LEAST_ROOM = 0.05
 _ITEMSETS_PER_TASK = 1 << 15
 
@@ -68,20 +70,37 @@ def fitted_chances(
     """The chance of an item of each count in a basket of each size. `alike` items have each
     count, and `weights` baskets each size. Newton's steps are taken for x and y in turn."""
     odds = np.outer(counts, sizes / (sizes * weights).sum())
+    by_count, by_size = (np.array(one, float) for one in ((counts, alike), (sizes, weights)))
+    _fit(odds.ravel(), by_count, by_size)
+    return np.asarray(odds / (1 + odds))
 
-    def step(wanted: np.ndarray, copies: np.ndarray, axis: int) -> float:
-        absent = 1 / (1 + odds)
-        present = odds * absent * copies
-        lack = wanted - present.sum(axis)
-        change = lack / np.maximum((present * absent).sum(axis), 1e-12)
-        factors = np.exp(change.clip(-_LONGEST_STEP, _LONGEST_STEP))
-        np.multiply(odds, np.expand_dims(factors, axis), out=odds)
-        return float(np.abs(lack / wanted).max())
 
+@lean_kernel
+def _fit(odds: np.ndarray, by_count: np.ndarray, by_size: np.ndarray) -> None:
+    sizes = by_size.shape[1]
     for _ in range(_MOST_ROUNDS):
-        if max(step(sizes, alike[:, None], 0), step(counts, weights, 1)) < _TOLERANCE:
+        lack = _step(odds, by_size, 1, by_count, sizes)
+        if max(lack, _step(odds, by_count, sizes, by_size, 1)) < _TOLERANCE:
             break
-    return odds / (1 + odds)
+
+
+@lean_helper
+def _step(
+    odds: np.ndarray, own: np.ndarray, stride: int, other: np.ndarray, other_stride: int
+) -> float:
+    """Bring the rows, or the columns, nearer to their sums. Gives the share that one lacked."""
+    worst = 0.0
+    for line in range(own.shape[1]):
+        lack, slope = own[0, line], 0.0
+        for place in range(other.shape[1]):
+            cell = odds[line * stride + place * other_stride]
+            present = other[1, place] * cell / (1 + cell)
+            lack, slope = lack - present, slope + present / (1 + cell)
+        factor = math.exp(min(max(lack / max(slope, 1e-12), -_LONGEST_STEP), _LONGEST_STEP))
+        for place in range(other.shape[1]):
+            odds[line * stride + place * other_stride] *= factor
+        worst = max(worst, abs(lack / own[0, line]))
+    return worst
 
 
 @lean_kernel

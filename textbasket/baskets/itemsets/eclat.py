@@ -219,8 +219,9 @@ def _is_blocked(space: Space, words: int, first: int, chosen: int) -> bool:
 
 @lean_helper
 def _open_candidate(
-    data: Database, space: Space, goal: Goal, depth: int, words: int, breadth: int
-) -> tuple[int, int, int]:
+    data: Database, space: Space, goal: Goal, depth: int, words: int, breadth: int,
+    blocking: bool | None,
+) -> tuple[int, int, int]:  # fmt: skip
     """Intersect a level's next candidate with its other entries, to make the level below.
     Gives that level's first candidate and end, and the end of the perfect extensions."""
     frames, entries = space.frames, space.entries
@@ -229,7 +230,7 @@ def _open_candidate(
     needed = 2 * end - first + 2
     if needed * words > len(space.bits) or needed > len(entries):
         return _NO_ROOM, 0, 0
-    if _is_blocked(space, words, first, chosen):
+    if blocking is not None and _is_blocked(space, words, first, chosen):
         return _BLOCKED, 0, 0
     count, slot = entries[chosen] >> 32, entries[chosen] & _LOW
     # In sparse data most intersections are empty, and reading the baskets finds that sooner.
@@ -310,15 +311,16 @@ def _add_perfect(space: Space, goal: Goal, depth: int, rows: int, results: int) 
 
 @lean_helper
 def _enter(
-    space: Space, goal: Goal, depth: int, words: int, item: int, count: int, rows: int
-) -> tuple[int, bool]:
+    space: Space, goal: Goal, depth: int, words: int, item: int, count: int, rows: int,
+    blocking: bool | None,
+) -> tuple[int, bool]:  # fmt: skip
     """Write the itemset of a level that was just opened, and drop its candidates if they can
     give nothing. Gives the new number of rows, and whether the itemset is a result."""
     tree, frames = space.tree, space.frames
     first, start, end = frames[depth, _FIRST], frames[depth, _NEXT], frames[depth, _END]
     spare = frames[depth, _PERFECT_END]
     _add_row(tree, rows, frames[depth - 1, _ROW] if depth else -1, item, 0)
-    if goal.kind != ALL:
+    if blocking is not None:
         for index in range(frames[depth, _PERFECT_FROM], spare):
             rows += 1
             _add_row(tree, rows, rows - 1, space.perfect[index], 0)
@@ -327,7 +329,7 @@ def _enter(
     hopeless = length >= goal.max_length or length + spare + end - start < goal.min_length
     if not hopeless:
         _sort(space.entries, start, end)
-    if goal.kind == MAXIMAL and end > first:
+    if blocking is not None and goal.kind == MAXIMAL and end > first:
         count = 0
         if end > start and not hopeless:
             count = _count_with_all(space, goal, words, first, start, end)
@@ -352,12 +354,14 @@ def mine_items(
     found: np.ndarray,
     share: int,
     stop: np.ndarray,
+    blocking: bool | None,
 ) -> tuple[int, int, int]:
     """Add each item's itemsets to the first `rows` rows of the tree.
 
     Gives a status, the number of items finished, and the rows that those fill. When memory is
     full, the caller gives more and goes on from there. `found[share]` counts this thread's
-    results, so that all threads stop when their sum passes the limit.
+    results, so that all threads stop when their sum passes the limit. `blocking` is the `switch`
+    for closed and maximal itemsets.
     """
     frames, results, steps = space.frames, found[share], 0
     for task in range(len(items)):
@@ -377,7 +381,7 @@ def mine_items(
                 frames[depth, _FIRST], frames[depth, _NEXT], frames[depth, _END] = first, start, end
                 frames[depth, _PERFECT_FROM], frames[depth, _PERFECT_END] = perfect_from, perfect
                 frames[depth, _START], frames[depth, _FOUND] = rows, results
-                rows, is_result = _enter(space, goal, depth, words, item, count, rows)
+                rows, is_result = _enter(space, goal, depth, words, item, count, rows, blocking)
                 results += is_result
                 depth += 1
             while depth and rows >= 0 and frames[depth - 1, _NEXT] == frames[depth - 1, _END]:
@@ -401,7 +405,9 @@ def mine_items(
             first = start = end = frames[level, _END]
             perfect = perfect_from = frames[level, _PERFECT_END]
             if goal.kind != ALL or depth + 1 < goal.max_length:
-                start, end, perfect = _open_candidate(data, space, goal, level, words, breadth)
+                start, end, perfect = _open_candidate(
+                    data, space, goal, level, words, breadth, blocking
+                )
                 status = BITS_FULL if start == _NO_ROOM else DONE
             frames[level, _NEXT] += 1
         if status != DONE:

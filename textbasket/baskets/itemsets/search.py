@@ -19,11 +19,12 @@ from textbasket.baskets.ragged import Ragged, offsets_of
 from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.core.run import current_run
-from textbasket.execution.kernels import lean_kernel
+from textbasket.execution.kernels import lean_kernel, switch
 from textbasket.execution.threads import map_threads
 
 UNLIMITED = 1 << 30
 _ROWS_WORTH_THREADS = 1 << 16
+_MOST_REMEMBERED = 1 << 17
 _FEW_OCCURRENCES, _MANY_OCCURRENCES = 1 << 12, 1 << 20
 
 
@@ -33,7 +34,7 @@ class Itemsets:
     """Places in `items`, rising within each list."""
     counts: np.ndarray
     items: np.ndarray
-    """The item numbers that occur, in the alphabetical order of their names."""
+    """The item numbers that may occur, in the alphabetical order of their names."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -59,6 +60,43 @@ def goal_of(
     longest = min(UNLIMITED, UNLIMITED if max_length is None else max_length)
     sizes = (min(int(min_count), 1 << 40), min(min_length or 1, UNLIMITED), min(limit, UNLIMITED))
     return Goal(sizes[0], kind, sizes[1], longest, sizes[2])
+
+
+class Miner:
+    """Searches some baskets, but not again for itemsets that its last search has met."""
+
+    def __init__(self, baskets: Baskets) -> None:
+        self.baskets = baskets
+        self._last: tuple[Goal, Itemsets] | None = None
+
+    def find(self, goal: Goal) -> Itemsets:
+        """In no particular order."""
+        if self._last is None or not _covers(self._last[0], goal):
+            found = find_itemsets(self.baskets, goal)
+            self._last = (goal, found) if len(found) <= _MOST_REMEMBERED else None
+            return found
+        earlier, found = self._last
+        if goal.min_length < earlier.min_length:
+            places = np.arange(len(found.items) + 1)
+            lists = Ragged.joined([Ragged(places, places[:-1].astype(np.int32)), found.lists])
+            counts = np.concatenate([self.baskets.counts[found.items], found.counts])
+            found = Itemsets(lists, counts, found.items)
+        if goal.min_count > earlier.min_count or goal.min_length > earlier.min_length:
+            wanted = (found.counts >= goal.min_count) & (found.lists.lengths >= goal.min_length)
+            found = found.take(np.flatnonzero(wanted))
+        if len(found) > goal.limit:
+            raise TooManyResults
+        return found
+
+
+def _covers(earlier: Goal, goal: Goal) -> bool:
+    """Single items need no search."""
+    return (
+        earlier.kind == goal.kind == ALL
+        and earlier.max_length == goal.max_length
+        and earlier.min_count <= goal.min_count
+        and earlier.min_length <= max(goal.min_length, 2)
+    )
 
 
 def find_itemsets(baskets: Baskets, goal: Goal) -> Itemsets:
@@ -151,9 +189,11 @@ def _search(
         basket_of_bit=np.empty(64 * words, np.int64),
         word_shifts=np.empty(words, np.uint64),
     )
-    rows = 0
+    rows, blocking = 0, switch(goal.kind != ALL)
     while True:
-        status, done, rows = eclat.mine_items(data, space, goal, items, rows, found, share, stop)
+        status, done, rows = eclat.mine_items(
+            data, space, goal, items, rows, found, share, stop, blocking
+        )
         items = items[done:]
         if status in (eclat.DONE, eclat.STOPPED):
             return space.tree[:rows]

@@ -11,7 +11,7 @@ from textbasket.baskets.itemsets.chance import excess_over_chance
 from textbasket.baskets.itemsets.constraints import baskets_with
 from textbasket.baskets.itemsets.eclat import ALL, CLOSED, MAXIMAL, Goal
 from textbasket.baskets.itemsets.recounting import recounted
-from textbasket.baskets.itemsets.search import Itemsets, find_itemsets, goal_of
+from textbasket.baskets.itemsets.search import Itemsets, Miner, goal_of
 from textbasket.baskets.itemsets.worth import worth_columns
 from textbasket.baskets.measuring import best_first, measure_columns
 from textbasket.baskets.options import Thresholds
@@ -26,17 +26,17 @@ from textbasket.baskets.thresholds import (
 )
 from textbasket.core.notes import note
 
-_PAIRS_TO_SHOW_DIRECTION = 1000
 KINDS = {"all": ALL, "closed": CLOSED, "maximal": MAXIMAL}
 
 
 def _scope(baskets: Baskets, options: Thresholds, goal: Goal, required: Sequence[int]) -> Scope:
     if given := given_count(options, len(baskets)):
-        return Scope(baskets, given, goal.max_length, {})
+        return Scope(Miner(baskets), given, goal.max_length, {})
     if goal.kind == ALL:
         scope = automatic_scope(baskets, goal, required)
     else:  # A standing order is just one closed itemset.
-        scope = Scope(baskets, automatic_count(baskets, goal), goal.max_length, {})
+        miner = Miner(baskets)
+        scope = Scope(miner, automatic_count(miner, goal), goal.max_length, {})
     note_threshold(scope.min_count, len(baskets), chosen=True)
     return scope
 
@@ -51,7 +51,7 @@ def itemset_tables(
     sort: str | None,
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
-    searched, count, longest, narrowed = _scope(
+    miner, count, longest, narrowed = _scope(
         baskets, options, goal_of(1, limit, KINDS[kind], *lengths), []
     )
     goal = goal_of(count, limit, KINDS[kind], lengths[0], longest)
@@ -59,10 +59,10 @@ def itemset_tables(
         if engine == "mlxtend":
             from textbasket.baskets.itemsets.mlxtend_engine import find_with_mlxtend
 
-            found = find_with_mlxtend(searched, goal)
+            found = find_with_mlxtend(miner.baskets, goal)
         else:
-            found = find_itemsets(searched, goal)
-    found = found if searched is baskets else recounted(baskets, found)
+            found = miner.find(goal)
+    found = found if miner.baskets is baskets else recounted(baskets, found)
     if not len(found):
         flags = [
             flag for flag, one in zip(("--min-length", "--max-length"), lengths, strict=True) if one
@@ -93,10 +93,10 @@ def pair_tables(
 ) -> dict[str, pa.Table]:
     total, limit = len(baskets), options["max_results"]
     required = [] if partner is None else [partner]
-    searched, count, _, narrowed = _scope(baskets, options, goal_of(1, limit, ALL, 2, 2), required)
+    miner, count, _, narrowed = _scope(baskets, options, goal_of(1, limit, ALL, 2, 2), required)
     with refusing_excess("pairs", limit, count):
-        found = _pairs(searched, partner, goal_of(count, limit, ALL, 2, 2))
-    found = found if searched is baskets else recounted(baskets, found)
+        found = _pairs(miner, partner, goal_of(count, limit, ALL, 2, 2))
+    found = found if miner.baskets is baskets else recounted(baskets, found)
     found = found.take(found.order())
     pairs, both = found.items[found.lists.members].reshape(-1, 2), found.counts
     columns = {
@@ -128,22 +128,25 @@ def _pair_measures(
     """One that has a direction, as confidence does, runs from the partner or the first item."""
     directed = np.where(pairs[:, 1:] == partner, pairs[:, ::-1], pairs)
     left, right = baskets.counts[directed].T
-    columns = measure_columns(names, both, left, right, len(baskets))
-    some = slice(_PAIRS_TO_SHOW_DIRECTION)
-    backwards = measure_columns(names, both[some], right[some], left[some], len(baskets))
-    for name, values in backwards.items():
-        if not np.allclose(values, columns[name][some], equal_nan=True):
+    return measure_columns(names, both, left, right, len(baskets))
+
+
+def note_directions(baskets: Baskets, partner: int | None, measures: list[str]) -> None:
+    """A measure has a direction if it differs when a pair of unequal items is turned round."""
+    counts = np.array([30, 70])
+    for name, ways in measure_columns(measures, np.full(2, 20), counts, counts[::-1], 200).items():
+        if not np.isclose(*ways, equal_nan=True):
             start = "item_a" if partner is None else repr(baskets.items[partner].as_py())
             note(
                 f"{name} is from {start} to the other item; rules --max-length 2 has both ways.",
                 public=True,
             )
-    return columns
 
 
-def _pairs(baskets: Baskets, partner: int | None, goal: Goal) -> Itemsets:
+def _pairs(miner: Miner, partner: int | None, goal: Goal) -> Itemsets:
     if partner is None:
-        return find_itemsets(baskets, goal)
+        return miner.find(goal)
+    baskets = miner.baskets
     counts = baskets_with(baskets, [partner]).counts
     others = np.flatnonzero(counts >= goal.min_count)
     if len(others) > goal.limit:

@@ -8,7 +8,7 @@ from textbasket.baskets.offers.signals import NO_ITEM, SIGNALS
 from textbasket.execution.progress import progress
 
 UNITS = 32
-_BATCH = 64
+_LEAST_BATCH, _BATCH = 8, 64
 _EPOCHS = 5
 _LEAST_STEPS = 150
 _RATE = 0.015
@@ -80,7 +80,8 @@ def train_ranker(
     ranker.inner[:] = random.normal(0, SIGNALS**-0.5, ranker.inner.shape)
     means, squares = ([np.zeros_like(part) for part in ranker] for _ in range(2))
     steps = max(_EPOCHS * len(answers) // _BATCH, _LEAST_STEPS)
-    order = np.resize(random.permutation(len(answers)), (steps, _BATCH))
+    batch = min(max(evidence, _LEAST_BATCH), _BATCH)  # More would only repeat the few baskets.
+    order = np.resize(random.permutation(len(answers)), (steps, batch))
     with progress("Learning to rank"):
         for step, rows in enumerate(order, 1):
             rate = _RATE * min(step / 20, 1 - (step - 1) / steps)

@@ -9,7 +9,7 @@ from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets.chance import excess_over_chance
 from textbasket.baskets.itemsets.constraints import itemsets_around
 from textbasket.baskets.itemsets.recounting import recounted
-from textbasket.baskets.itemsets.search import UNLIMITED, Itemsets, find_itemsets, goal_of
+from textbasket.baskets.itemsets.search import UNLIMITED, Itemsets, Miner, goal_of
 from textbasket.baskets.itemsets.worth import worth_columns
 from textbasket.baskets.measuring import measure_columns
 from textbasket.baskets.options import MOST_RESULTS
@@ -100,10 +100,11 @@ class Rules:
             wholes, of_rule = np.unique(self.sets[:, WHOLE], return_inverse=True)
             worth = worth_columns(baskets, self.itemsets.take(wholes), measures)
             columns |= {name: values.take(of_rule) for name, values in worth.items()}
+        lists, names = self.itemsets.lists, baskets.items.take(self.itemsets.items)
         return pa.table(
             {
-                "antecedent": self.itemsets.labelled(baskets, self.sets[:, ANTECEDENT]),
-                "consequent": self.itemsets.labelled(baskets, self.sets[:, CONSEQUENT]),
+                "antecedent": lists.labelled(names, self.sets[:, ANTECEDENT]),
+                "consequent": lists.labelled(names, self.sets[:, CONSEQUENT]),
                 "count": both,
                 "support": both / max(len(baskets), 1),
                 **{name: columns[name] for name in measures},
@@ -119,16 +120,12 @@ def _adjusted_lifts(excess: np.ndarray, sets: np.ndarray) -> np.ndarray:
         return np.asarray(whole / (left * right))
 
 
-def itemsets_for_rules(
-    baskets: Baskets, search: RuleSearch, min_count: int, limit: int
-) -> Itemsets:
+def itemsets_for_rules(miner: Miner, search: RuleSearch, min_count: int, limit: int) -> Itemsets:
     # A low limit on rules should not refuse the itemsets that a few rules come from.
     goal = goal_of(min_count, max(limit, MOST_RESULTS), max_length=search.max_length)
     if search.required:
-        found = itemsets_around(baskets, search.required, goal)
-    else:
-        found = find_itemsets(baskets, goal)
-    return found.take(found.order())
+        return itemsets_around(miner.baskets, search.required, goal)
+    return miner.find(goal)
 
 
 def find_rules(
@@ -149,8 +146,9 @@ def find_rules(
         search.ranked,
     )
     sides = np.full(len(itemsets.items), splits.FREE, np.int8)
-    sides[np.isin(itemsets.items, search.antecedent)] = splits.IN_ANTECEDENT
-    sides[np.isin(itemsets.items, search.consequent)] = splits.IN_CONSEQUENT
+    for item in search.required:
+        side = splits.IN_CONSEQUENT if item in search.consequent else splits.IN_ANTECEDENT
+        sides[itemsets.items == item] = side
     longest = itemsets.lists.lengths.max(initial=0)
     words = words_of(baskets.items.take(itemsets.items)) if search.unlike else None
     stop = np.zeros(1, np.int64)
@@ -160,7 +158,9 @@ def find_rules(
         both, with_left = (itemsets.counts.take(sets[:, side]) for side in (WHOLE, ANTECEDENT))
         lifts = _adjusted_lifts(excess, sets)
         scores = rule_scores(both, with_left, np.maximum(baselines, both / (with_left * lifts)))
-        rules = Rules(itemsets, sets, scores, lifts)
+        rules = Rules(itemsets, sets.copy(), scores, lifts)
+        if not (search.significant or search.unlike):
+            return rules
         kept = rules.significant(baskets) if search.significant else np.ones(len(sets), bool)
         if words is not None:
             left, right = (itemsets.lists.take(sets[:, side]) for side in (ANTECEDENT, CONSEQUENT))

@@ -8,7 +8,7 @@ import pyarrow as pa
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.itemsets.automatic import automatic_count, automatic_scope
 from textbasket.baskets.itemsets.eclat import Goal
-from textbasket.baskets.itemsets.search import goal_of
+from textbasket.baskets.itemsets.search import Miner, goal_of
 from textbasket.baskets.measuring import best_order, measure_columns
 from textbasket.baskets.options import Thresholds
 from textbasket.baskets.rules.holdout import hold_out
@@ -37,12 +37,13 @@ def above_chance(search: RuleSearch) -> RuleSearch:
 
 def mine_rules(baskets: Baskets, search: RuleSearch, options: Thresholds) -> tuple[Rules, int]:
     """The rules, and the least count: given, or chosen so that they are few."""
+    miner = Miner(baskets)
     if not (count := given_count(options, len(baskets))):
         search = above_chance(search)
-        count = automatic_count(baskets, _goal(search), search.required)
-        count = _raised_count(baskets, search, count)
+        count = automatic_count(miner, _goal(search), search.required)
+        count = _raised_count(miner, search, count)
         note_threshold(count, len(baskets), chosen=True)
-    return _rules_at(count, baskets, search, options["max_results"]), count
+    return _rules_at(count, miner, search, options["max_results"]), count
 
 
 def _past_standing_orders(
@@ -51,14 +52,14 @@ def _past_standing_orders(
     """As `mine_rules` with no support given, but a standing order adds no rules and hides none.
     Also gives how the search was narrowed."""
     search = above_chance(search)
-    searched, count, longest, narrowed = automatic_scope(
+    miner, count, longest, narrowed = automatic_scope(
         baskets, _goal(search), search.required, for_rules=True
     )
     search = replace(search, max_length=longest)
-    count = _raised_count(searched, search, count)
+    count = _raised_count(miner, search, count)
     note_threshold(count, len(baskets), chosen=True)
-    rules = _rules_at(count, searched, search, limit)
-    if searched is baskets:
+    rules = _rules_at(count, miner, search, limit)
+    if miner.baskets is baskets:
         return rules, count, narrowed
     rules = rules.counted_in(baskets)
     least = {name: vars(search)[f"min_{name}"] for name in ("confidence", "lift", "leverage")}
@@ -72,15 +73,17 @@ def _goal(search: RuleSearch) -> Goal:
     return goal_of(1, 0, min_length=search.min_length, max_length=search.max_length)
 
 
-def _rules_at(count: int, baskets: Baskets, search: RuleSearch, limit: int) -> Rules:
+def _rules_at(count: int, miner: Miner, search: RuleSearch, limit: int) -> Rules:
     with refusing_excess("itemsets to make rules from", limit, count):
-        itemsets = itemsets_for_rules(baskets, search, count, limit)
+        itemsets = itemsets_for_rules(miner, search, count, limit)
+    itemsets = itemsets.take(itemsets.order())
     with refusing_excess("rules", limit, count):
-        return find_rules(baskets, itemsets, search, limit)
+        return find_rules(miner.baskets, itemsets, search, limit)
 
 
-def _raised_count(baskets: Baskets, search: RuleSearch, count: int) -> int:
+def _raised_count(miner: Miner, search: RuleSearch, count: int) -> int:
     """Until the rules are few enough to read."""
+    baskets = miner.baskets
     # Only what the search prunes by decides the count, so a filter never changes it.
     trial = replace(search, ranked=False, non_redundant=False, significant=False, unlike=False)
     most = (
@@ -88,8 +91,9 @@ def _raised_count(baskets: Baskets, search: RuleSearch, count: int) -> int:
     )
     while count < most:
         try:
-            itemsets = itemsets_for_rules(baskets, trial, count, 0)
-            find_rules(baskets, itemsets, trial, READABLE_RULES, trial=True)
+            itemsets = itemsets_for_rules(miner, trial, count, 0)
+            if (2.0**itemsets.lists.lengths - 2).sum() > READABLE_RULES:
+                find_rules(baskets, itemsets, trial, READABLE_RULES, trial=True)
             break
         except TooManyResults:
             count = min(int(most), count + 1 + min(count, len(baskets) - count) // 12)

@@ -170,7 +170,7 @@ def _extend(
 @lean_helper
 def _enter(
     data: Database, space: Space, goal: Goal, length: int, row: int, part: int, parts: int,
-    stop: np.ndarray,
+    stop: np.ndarray, closed: bool | None, timed: bool | None,
 ) -> bool:  # fmt: skip
     """Make a frame and a row for the next child of the frame above. False if memory is short."""
     above, frame = space.frames[length - 1], space.frames[length]
@@ -182,26 +182,24 @@ def _enter(
     frame[_ROW], frame[_OWN] = row, first
     frame[_CAUSE] = above[_OWN] if code & OPENS else above[_CAUSE]
     is_result, is_fertile = part == 0 and length >= goal.min_length, length < goal.max_length
-    # Not literals, for each of which numba would compile the test again.
-    pinned, unpinned = goal.closed, not goal.closed
     if (
-        is_fertile
-        and goal.closed
-        and takes_an_item(data, space, goal, length, first, end, pinned, stop)
+        closed is not None
+        and is_fertile
+        and takes_an_item(data, space, goal, length, first, end, True, stop)
     ):
         is_result = is_fertile = False
     if is_fertile and not _extend(data, space, goal, length, first, end, part, parts):
         return False
-    if goal.closed:
+    if closed is not None:
         for index in range(frame[_NEXT], frame[_END]):
             is_result &= space.children[index, _COUNT] < count
         is_result = is_result and not takes_an_item(
-            data, space, goal, length, first, end, unpinned, stop
+            data, space, goal, length, first, end, False, stop
         )
     node = space.tree[row]
     node[PARENT], node[CODE], node[COUNT] = above[_ROW], code, count
     node[LENGTH], node[IS_RESULT] = length, is_result
-    if len(data.times) and is_result and frame[_CAUSE]:
+    if timed is not None and is_result and frame[_CAUSE]:
         space.waits[row] = median_wait(data, space, goal, frame[_CAUSE], first, end)
     above[_NEXT] += 1
     return True
@@ -243,6 +241,8 @@ def mine_tasks(
     found: np.ndarray,
     share: int,
     stop: np.ndarray,
+    closed: bool | None,
+    timed: bool | None,
 ) -> tuple[bool, int]:
     """Add the patterns of each task (item, part, parts) to the tree.
 
@@ -264,14 +264,14 @@ def mine_tasks(
             task += 1
         part, parts = (0, 1) if depth else (tasks[task - 1, 1], tasks[task - 1, 2])
         if _lacks_room_to_enter(data, space, goal, depth + 1, rows) or not _enter(
-            data, space, goal, depth + 1, rows, part, parts, stop
+            data, space, goal, depth + 1, rows, part, parts, stop, closed, timed
         ):
             ended = False
             break
         depth += 1
         frames[depth, _FOUND] = results
         results += space.tree[rows, IS_RESULT]
-        if len(space.dice):
+        if closed is not None and len(space.dice):
             space.waits[rows] = _keep_one_child(space, goal, depth)
         if _proves_excess(space, goal, depth):
             results = goal.limit + 1

@@ -19,6 +19,7 @@ from textbasket.baskets.shuffling import group_count
 from textbasket.baskets.thresholds import TooManyResults
 from textbasket.core.errors import LimitError
 from textbasket.core.run import current_run
+from textbasket.execution.kernels import switch
 from textbasket.execution.threads import map_threads
 
 _SHARES_PER_THREAD = 6
@@ -133,7 +134,10 @@ def _refuse_early(
 
 
 def _search(data: Database, goal: Goal) -> list[tuple[np.ndarray, np.ndarray]]:
-    wanted = (1 if len(data.tokens) < _FEW_TOKENS else _SHARES_PER_THREAD) * current_run().jobs
+    few = len(data.tokens) < _FEW_TOKENS
+    # With every step a result, the limit ends the search soon: a small group needs no threads.
+    brief = few and not goal.closed and goal.min_length <= 2
+    wanted = 1 if brief else (1 if few else _SHARES_PER_THREAD) * current_run().jobs
     tasks = _tasks(data, wanted)
     shares = max(1, min(len(tasks), wanted))
     found, stop = np.zeros(shares, np.int64), np.zeros(1, np.int64)
@@ -148,7 +152,7 @@ def _search(data: Database, goal: Goal) -> list[tuple[np.ndarray, np.ndarray]]:
         watching_for_excess(_Walk(data, goal), goal.limit, stop) if goal.closed else nullcontext()
     )
     with watch:
-        trees = list(map_threads(search, range(shares), "Mining", stop))
+        trees = list(map_threads(search, range(shares), "Mining", None if brief else stop))
     if found.sum() > goal.limit:
         raise TooManyResults
     return trees
@@ -159,8 +163,9 @@ def _mined(
     stop: np.ndarray,
 ) -> tuple[Space, int]:  # fmt: skip
     """The space, grown as needed, and the rows of its tree."""
+    needs = switch(goal.closed), switch(len(data.times))
     while True:
-        ended, rows = mine_tasks(data, space, goal, tasks, found, share, stop)
+        ended, rows = mine_tasks(data, space, goal, tasks, found, share, stop, *needs)
         if ended:
             return space, rows
         space = _grown(space, len(data.tokens))

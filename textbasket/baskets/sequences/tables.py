@@ -107,7 +107,8 @@ def _readable(population: Population, limits: Limits) -> tuple[int, bool]:
         return counts
 
     floor = least_sensible_count(len(population))
-    count = readable_count(trial, floor, int(population.counts.max(initial=0)))
+    first_guess = floor if population.counts.sum() < READABLE_PATTERNS else None
+    count = readable_count(trial, floor, int(population.counts.max(initial=0)), first_guess)
     try:
         most = max(found.values()) if found else len(trial(count))
     except TooManyResults:
