@@ -9,12 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 import textbasket as tb
-from textbasket.reporting import blocks
+from textbasket.reporting import blocks, stage_views
 from textbasket.reporting.building import Report
 from textbasket.reporting.page.shown_sections import ShownSection
 from textbasket.reporting.pages import result_page
 
-SHOP = tb.sample_path("shop.csv")
+SHOP, NEWS = tb.sample_path("shop.csv"), tb.sample_path("news.jsonl")
 HOSTILE = [
     "</script><script>alert(1)</script>",
     "<img src=x onerror=alert(2)>",
@@ -193,6 +193,43 @@ def test_a_concordance_reads_in_its_own_direction(visit, tmp_path):
     assert [before > match > after for before, match, after in boxes] == [True, True, False]
     assert len({round(match) for _, match, _ in boxes}) == 1
     assert {line.locator("mark").inner_text() for line in lines} == {"المطر"}
+    narrow = visit(tmp_path / "x.html", width=360).locator(".concordance")
+    assert narrow.all_inner_texts() == texts
+
+
+def test_a_topics_heading_reads_in_its_own_direction(visit, save, shell):
+    texts = ["المطر غزير والرياح شديدة", "الفريق سجل هدفين رائعين"] * 10
+    source = save("in.csv", "\n".join(["text", *texts]))
+    assert shell("topics", source, "-k", 2, "-o", "x.html").exit_code == 0
+    heading = visit(Path("x.html")).get_by_role("tabpanel").locator("h3 bdi")
+    assert heading.evaluate("(one) => getComputedStyle(one).direction") == "rtl"
+
+
+def test_a_cut_table_shows_both_ends_and_every_group(visit, save, shell, monkeypatch):
+    monkeypatch.setattr(stage_views, "MOST_ROWS", 20)
+    assert shell("keyness", NEWS, "--target", "label=food", "-o", "ends.html").exit_code == 0
+    table = visit(Path("ends.html")).locator(".table")
+    table.get_by_role("button", name="Next").click()
+    assert column(table, 1) == tb.keyness(NEWS, target="label=food").term[-10:].tolist()
+
+    assert shell("terms", NEWS, "--by", "year", "-o", "years.html").exit_code == 0
+    page, latest = visit(Path("years.html")), tb.terms(NEWS, where="year=2025").term.tolist()
+    page.get_by_role("tab", name="2025").click()
+    assert page.get_by_role("tabpanel").locator(".ranks bdi").all_text_contents() == latest[:12]
+    page.get_by_role("searchbox").fill("2025")
+    assert column(page.locator(".table"), 2) == latest[:5]
+
+
+def test_a_classifiers_curves_are_drawn_and_named(visit, save, shell):
+    options = "--label", "label", "--folds", 2, "--learning-curve", "-o", "x.html"
+    assert shell("classify", NEWS, *options).exit_code == 0
+    page = visit(Path("x.html"))
+    classes = page.locator(".heat tbody th").all_inner_texts()
+    assert len(classes) == 6 and page.locator(".heat thead th").all_inner_texts() == classes
+    keys = [[*classes, "(guessing)"]] * 2 + [["on unseen rows", "on the training rows"]]
+    for chart, key in zip(page.locator(".chart").all(), keys, strict=True):
+        assert chart.locator(".key bdi").all_text_contents() == key
+        assert chart.locator("> svg > .line").count() == len(key)
 
 
 def test_topics_by_keyboard_in_the_dark_and_on_paper(visit, news_page, tmp_path):

@@ -98,7 +98,8 @@ def test_a_dot_on_the_map_opens_its_text(show):
         assert shown == ["abab"[number], quotes[number].text, quotes[number].source]
         page.keyboard.press("Escape")
         expect(dialog).to_be_hidden()
-    page.locator(".key").get_by_role("button", name="b").click()
+    page.locator(".key").get_by_role("button", name="b").press("Enter")
+    assert page.locator(":focus").inner_text() == "b"
     assert ["faint" in dot.get_attribute("class") for dot in dots.all()] == [True, False] * 2
 
 

@@ -81,10 +81,20 @@ def _from_pairs(study: Study[Baskets], products: pa.Array) -> tuple[Table, Table
         demands = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
         mine = partial(mined, study, rules, sort="count", **demands, **at_count(count))
         said = f"at least {counted(count, 'basket')} and a confidence of {_LOOSEST_CONFIDENCE:.0%}"
-        offers = _offers(_flat(mine()[0]), products, said)
+        offers = _offers(_flat(_contenders(mine()[0])), products, said)
         return _companions(_flat(mine(significant=True)[0]), products, said), offers
 
     return within_limit(both, count)[0]
+
+
+def _contenders(found: pa.Table) -> pa.Table:
+    """Of rules in order of count, each product's first few and their ties. Most rules are not."""
+    sides = found[0].combine_chunks().flatten()
+    products = pc.dictionary_encode(sides).indices.to_numpy()
+    order, sizes = np.argsort(products, kind="stable"), np.bincount(products)
+    lasts = np.cumsum(sizes) - np.maximum(sizes - _OFFERS, 0) - 1
+    counts = found["count"].to_numpy()
+    return found.filter(counts >= counts[order[lasts]][products])
 
 
 def _flat(found: pa.Table) -> pa.Table:

@@ -13,7 +13,7 @@ for (const one of store.passages) passagesByLabel.set(one.label, [...(passagesBy
 const details = {
   passages(number) {
     const { label, within, summary, quotes } = store.passages[number];
-    const title = [make("bdi", {}, label), ...(within && within !== label ? [" in ", make("bdi", {}, within)] : [])];
+    const title = [make("bdi", {}, label), ...(within && within !== label ? [" (", make("bdi", {}, within), ")"] : [])];
     return [make("span", {}, ...title), make("p", { className: "aside" }, summary), ...quotes.map(quotation)];
   },
 };

@@ -77,7 +77,8 @@ function plot(element, reads, figure) {
     svg.setAttribute("viewBox", `0 0 ${width} ${drawn.height}`);
     svg.replaceChildren(...axes);
     for (const mark of drawn.marks(X, Y)) svg.append(mark);
-    key.replaceChildren(...drawn.key);
+    // Putting the same buttons back would lose the keyboard's focus.
+    if (drawn.key[0] !== key.firstChild) key.replaceChildren(...drawn.key);
     const point = ({ clientX, clientY }) => {
       const box = svg.getBoundingClientRect();
       const [left, top] = [clientX - box.left, clientY - box.top];

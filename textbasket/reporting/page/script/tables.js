@@ -96,7 +96,8 @@ class DataTable {
     }
     const [before, after] = ["left", "right"].map((side) => this.column(side).texts[row]);
     const line = make("div", { className: "concordance", dir: direction(before + text + after) });
-    line.append(make("span", {}, before), make("mark", {}, text), make("span", {}, after));
+    // With no spaces, the letters of Arabic would join up across the match on a phone.
+    line.append(make("span", {}, before), " ", make("mark", {}, text), " ", make("span", {}, after));
     return make("td", {}, line);
   }
 
