@@ -14,7 +14,7 @@ from textbasket.baskets.loading.loading import load_baskets
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.personal import ids_are_personal
 from textbasket.core.errors import DataError, UsageError
-from textbasket.core.notes import counted, note
+from textbasket.core.notes import counted, muted, note, warn
 from textbasket.core.options import declare_group
 from textbasket.core.run import Source
 from textbasket.learning.cells import Cells
@@ -24,7 +24,7 @@ from textbasket.learning.settings import Needs
 from textbasket.reading.files import is_paths
 from textbasket.reading.names import first_present
 from textbasket.reading.options import TableOptions
-from textbasket.reading.values.column import BLANK, Column
+from textbasket.reading.values.column import BLANK, Column, places_in
 from textbasket.reading.values.conditions import groups_of
 from textbasket.reading.values.periods import periods
 from textbasket.reading.values.spelling import spelling_keys
@@ -48,7 +48,7 @@ class BasketReading:
     per_customer: bool
     label: str | None
 
-    def __call__(self, source: Source) -> Rows:
+    def __call__(self, source: Source, label: str | None = None) -> Rows:
         like = self.options
         if isinstance(source, list | Baskets) and not is_paths(source):
             like = {"catalog": like.get("catalog"), "level": like.get("level")}
@@ -57,7 +57,23 @@ class BasketReading:
         exact = self.options.get("case_sensitive", False)
         known = over(counts, spelling_keys(read.items, exact), spelling_keys(self.items, exact))
         known.data[:] = 1
-        return self.rows(read, ids, known)
+        rows = self.rows(read, ids, known)
+        if not label or not first_present(read.lines.about.columns, [label]):
+            return rows
+        try:
+            return replace(rows, label=self._labels(read, label, rows))
+        except (DataError, UsageError) as error:
+            warn(f"The labels are not read. {error}", public="The labels are not read.")
+            return rows
+
+    def _labels(self, read: Baskets, label: str, rows: Rows) -> Column:
+        """Only a first reading shows that the source has the column, so this is a second."""
+        with muted():
+            roles = ["customer"] * self.per_customer
+            again = load_baskets(read, {}, roles, [label], "--label", label=label)
+            ids, owner, _ = _owned_items(again, self.per_customer)
+        column = _one_label_each(_line_labels(again, label), owner, ids, rows.noun)
+        return column.take(places_in(ids, rows.ids))
 
     def rows(self, baskets: Baskets, ids: pa.Array, counts: csr_array) -> Rows:
         name, noun = baskets.lines.about.name, "customer" if self.per_customer else "basket"

@@ -17,6 +17,7 @@ from textbasket.learning.options import MatrixOptions, WeightOptions
 from textbasket.learning.rows import Rows, Ties
 from textbasket.learning.settings import Needs
 from textbasket.reading.files import is_paths, source_paths
+from textbasket.reading.names import first_present
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.conditions import groups_of
 from textbasket.text.corpus.corpus import Corpus, corpus_of_texts, open_corpus
@@ -45,11 +46,16 @@ class DocumentReading:
     given: CorpusOptions = field(default_factory=CorpusOptions)
     """What was said of the new source itself."""
 
-    def __call__(self, source: Source) -> Rows:
+    def __call__(self, source: Source, label: str | None = None) -> Rows:
         corpus = self._open(source)
-        corpus = corpus.held() if self.embedder else corpus
+        label = label and first_present(corpus.columns, [label])
+        label = None if label in corpus.text_columns else label
+        corpus = corpus.held() if label or self.embedder else corpus
         counts = count_matrix(corpus, self.words, self.ngrams).over(self.terms).sparse()
-        return self.rows(corpus, counts)
+        rows = self.rows(corpus, counts)
+        if not label:
+            return rows
+        return replace(rows, label=_document_labels(corpus, label), shapes=corpus.shapes)
 
     def rows(self, corpus: Corpus, counts: csr_array) -> Rows:
         vectors = self.embedder.of_corpus(corpus) if self.embedder else None

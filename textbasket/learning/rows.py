@@ -18,7 +18,8 @@ from textbasket.reading.values.column import BLANK, Column, places_in
 class Reading(Protocol):
     """Reads another source as the first was read, with the same features as its columns."""
 
-    def __call__(self, source: Source) -> "Rows": ...
+    def __call__(self, source: Source, label: str | None = None) -> "Rows":
+        """With the column `label`, if the source has it."""
 
     def fields(self) -> dict[str, object]:
         """What a model file holds of it."""

@@ -204,6 +204,7 @@ def classify(
     interval. baseline is the accuracy of always answering the largest class; precision, recall, f1
     and auc are means over the classes. With --predict or --model, the main table is the new rows'
     predicted class and its score: a probability, or for svm a margin, which is sure from about 1.
+    If the source of --model has the label's column, metrics says how well the model did on it.
     The table rules needs --method tree, learning needs --learning-curve, and tested --predict.
 
     Example:
@@ -213,7 +214,7 @@ def classify(
       textbasket classify shop.csv --label store --benefit 5 --cost 2 --table curves
     """
     if options["model"]:
-        from textbasket.learning.models.applying import apply_saved
+        from textbasket.learning.experiments.reusing import apply_saved
 
         own = {
             "label": label,
@@ -256,14 +257,15 @@ def regress(
     mae and rmse are the mean absolute and root mean squared errors on rows that the model had not
     seen, and r2 is the share of the variance explained. baseline is the mae of always answering
     the mean, and low and high are a figure's 95% interval. With --predict or --model, the main
-    table is the new rows' predictions.
+    table is the new rows' predictions. If the source of --model has the label's column, metrics
+    says how well the model did on it.
 
     Example:
       textbasket regress shop.csv --label hour
       textbasket regress shop.csv --label hour --table features
     """
     if options["model"]:
-        from textbasket.learning.models.applying import apply_saved
+        from textbasket.learning.experiments.reusing import apply_saved
 
         own = {"label": label, "method": method}
         return apply_saved(options["model"], "regress", source, options, own)

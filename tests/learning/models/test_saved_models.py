@@ -35,7 +35,7 @@ def test_a_saved_model_predicts_as_the_run_that_fitted_it(tmp_path, stage, sourc
         run(source, model=path, **options | {"tune": False, "min_df": None}),
     ):
         for name, table in again.items():
-            assert table.to_csv() == fitted[name].to_csv(), name
+            assert name == "metrics" or table.to_csv() == fitted[name].to_csv(), name
 
 
 def test_the_command_reads_new_files_as_the_model_says(save, shell):
@@ -130,3 +130,53 @@ def test_a_file_that_lacks_a_part_is_refused(tmp_path, name):
             textbasket.classify(TEXTS, model=tmp_path / "m")
     with pytest.raises(textbasket.DataError, match="kind 'classify'"):
         textbasket.regress(TEXTS, model=FIXTURES / f"{name}.model")
+
+
+def values_of(result):
+    return {row["metric"]: row["value"] for row in result.table("metrics").to_pylist()}
+
+
+def test_a_saved_model_is_scored_on_the_rows_that_have_a_label(tmp_path):
+    textbasket.classify(SMALL, label="kind", save=tmp_path / "m")
+    new = pd.DataFrame(
+        {
+            "text": ["tea", "jam", "bus", "van", "car", "rye"],
+            "Kind": ["A", "b", "b", "b", "c", None],
+        }
+    )
+    result = textbasket.classify.run(new, model=tmp_path / "m")
+    assert result.main == "predictions" and len(result.table()) == 6
+    values = values_of(result)
+    assert (values["accuracy"], values["baseline"]) == pytest.approx((3 / 5, 3 / 5))
+    assert values["recall"] == pytest.approx((1 + 2 / 3 + 0) / 3)
+    assert result.table("metrics").column_names == ["metric", "value", "low", "high"]
+    assert "5 documents (--table metrics): 60.0% right" in result.notes[-1]
+    assert any("never met the class of 1 document" in one for one in result.notes)
+
+
+@pytest.mark.parametrize("labels", [{}, {"kind": [None, None]}, {"kind": ["x", "y"]}])
+def test_without_usable_labels_a_saved_model_only_predicts(tmp_path, labels):
+    textbasket.classify(SMALL, label="kind", save=tmp_path / "m")
+    new = pd.DataFrame({"text": ["tea", "bus"]} | labels)
+    tables = textbasket.classify.tables(new, model=tmp_path / "m")
+    assert tables["predictions"]["predicted"].tolist() == ["a", "b"] and "metrics" not in tables
+
+
+def test_a_saved_regression_is_scored_beside_the_mean_that_it_learned(tmp_path):
+    textbasket.regress(SMALL.assign(stars=[1, 1, 5, 5]), label="stars", save=tmp_path / "m")
+    new = pd.DataFrame({"text": ["tea", "bus", "van"], "stars": ["4", "4", "NA"]})
+    result = textbasket.regress.run(new, model=tmp_path / "m")
+    errors = abs(result.table()["predicted"].to_numpy()[:2] - 4)
+    values = values_of(result)
+    assert (values["mae"], values["baseline"]) == pytest.approx((errors.mean(), 1))
+
+
+def test_piped_baskets_are_scored_and_conflicting_labels_still_get_predictions(save, shell):
+    head = "basket,item,kind\n"
+    save("old.csv", head + "".join(f"{n},tea,a\n{n + 50},bus,b\n" for n in range(10)))
+    shell("classify", "old.csv", "--label=kind", "--save=m")
+    new = head + "1,tea,a\n2,bus,b\n3,bus,a\n4,tea,a\n"
+    lines = shell("classify", "-", "--model=m", "--table=metrics", stdin=new).stdout.splitlines()
+    assert lines[1].startswith("accuracy,0.75,")
+    done = shell("classify", "-", "--model=m", stdin=new + "4,bus,b\n")
+    assert len(done.stdout.splitlines()) == 5 and "conflicting labels" in done.stderr

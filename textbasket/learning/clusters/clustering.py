@@ -17,12 +17,13 @@ from textbasket.learning.clusters.partitions import (
     measures_of,
     ward,
 )
-from textbasket.learning.clusters.reducing import leading_axes, unit_rows
+from textbasket.learning.clusters.reducing import leading_axes
 from textbasket.learning.clusters.tastes import Tastes
 from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
 from textbasket.text.tables import labels, largest_first
+from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 MOST_HIERARCHICAL_ROWS = 10_000
 TRIED = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20)

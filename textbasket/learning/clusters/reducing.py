@@ -37,9 +37,3 @@ def _straightened(columns: np.ndarray) -> np.ndarray:
     squares, turns = np.linalg.eigh(sum(one.T @ one for one in blocks))
     real = np.flatnonzero(squares > _NOISE * squares[-1])[::-1]
     return np.asarray(columns @ (turns[:, real] / np.sqrt(squares[real])).astype(np.float32))
-
-
-def unit_rows(points: np.ndarray) -> np.ndarray:
-    """A row of zeros stays so."""
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    return np.ascontiguousarray(points / np.where(lengths > 1e-6, lengths, 1), np.float32)

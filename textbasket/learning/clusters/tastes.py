@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textbasket.baskets.itemsets.chance import fitted_chances, size_bins
-from textbasket.learning.clusters.reducing import leading_axes, unit_rows
+from textbasket.learning.clusters.reducing import leading_axes
 from textbasket.learning.rows import membership
+from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 _DIMENSIONS = 30
 

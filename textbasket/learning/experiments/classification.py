@@ -104,13 +104,9 @@ def _scored(
     tested = experiment.tested
     metrics = ClassMetrics(tested, sizes, target, stakes)
     each = metrics.each_class()
-    table = metric_table(metrics.figures, experiment.units[tested.places])
-    accuracy, baseline = table.slice(0, 2).to_pylist()
-    said = f"{experiment.describe()}: {accuracy['value']:.1%} right"
-    if accuracy["low"] is not None and accuracy["low"] < accuracy["high"]:
-        said += f" ({accuracy['low']:.1%} to {accuracy['high']:.1%})"
-    said += f", against {baseline['value']:.1%} for always answering"
-    note(f"{said} {names[sizes.argmax()]!r}.", public=f"{said} the largest class.")
+    table = classification_metrics(
+        metrics, names, experiment.units[tested.places], experiment.describe()
+    )
     drawn = np.flatnonzero(metrics.averaged & ~np.isnan(each["auc"])).tolist() or [target or 0]
     per_class = {name: pa.array(values, from_pandas=True) for name, values in each.items()}
 
@@ -124,6 +120,20 @@ def _scored(
         "classes": pa.table({"class": label.values} | per_class).filter(sizes > 0),
         "curves": lambda: pa.concat_tables(map(curve, drawn)),
     }
+
+
+def classification_metrics(
+    metrics: ClassMetrics, names: list[str], units: np.ndarray, how: str
+) -> pa.Table:
+    """With the verdict in a note, which `how` begins."""
+    table = metric_table(metrics.figures, units)
+    accuracy, baseline = table.slice(0, 2).to_pylist()
+    said = f"{how}: {accuracy['value']:.1%} right"
+    if accuracy["low"] is not None and accuracy["low"] < accuracy["high"]:
+        said += f" ({accuracy['low']:.1%} to {accuracy['high']:.1%})"
+    said += f", against {baseline['value']:.1%} for always answering"
+    note(f"{said} {names[metrics.sizes.argmax()]!r}.", public=f"{said} the largest class.")
+    return table
 
 
 def _confusion(tested: Tested, names: list[str], testable: np.ndarray) -> pa.Table:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow as pa
 
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
@@ -30,6 +31,20 @@ def regress_rows(
 def numeric_labels(
     rows: Rows, decimal: Literal["point", "comma"] | None, user: str, otherwise: str
 ) -> tuple[Rows, np.ndarray]:
+    """As `label_numbers`, to learn from, so they must vary."""
+    rows, truth = label_numbers(rows, decimal, user, otherwise)
+    assert rows.label is not None
+    if truth.min() == truth.max():
+        raise DataError(
+            f"The column {rows.label.name} of {rows.source} is always {truth[0]:g}, so there is "
+            "nothing to predict. Check --label and --where."
+        )
+    return rows, truth
+
+
+def label_numbers(
+    rows: Rows, decimal: Literal["point", "comma"] | None, user: str, otherwise: str
+) -> tuple[Rows, np.ndarray]:
     """The rows whose label is a number, and those numbers."""
     rows, label = rows.labelled()
     if not any(
@@ -43,26 +58,26 @@ def numeric_labels(
     if (missing := np.isnan(truth)).any():  # Cells such as NA.
         label = replace(label, codes=np.where(missing, BLANK, label.codes))
         rows, truth = replace(rows, label=label).labelled()[0], truth[~missing]
-    if truth.min() == truth.max():
-        raise DataError(
-            f"The column {label.name} of {rows.source} is always {truth[0]:g}, so there is nothing "
-            "to predict. Check --label and --where."
-        )
     return rows, truth
 
 
 def _scored(experiment: Experiment) -> dict[str, Any]:
     tested = experiment.tested
-    figures = partial(_figures, tested, np.sort(experiment.truth).mean())
-    table = metric_table(figures, experiment.units[tested.places])
+    mean, units = np.sort(experiment.truth).mean(), experiment.units[tested.places]
+    return {"metrics": regression_metrics(tested, mean, units, experiment.describe())}
+
+
+def regression_metrics(tested: Tested, mean: float, units: np.ndarray, how: str) -> pa.Table:
+    """With the verdict in a note, which `how` begins."""
+    table = metric_table(partial(_figures, tested, mean), units)
     mae, _, _, baseline, *_ = table.to_pylist()
     span = "" if mae["low"] is None else f" ({mae['low']:,.4g} to {mae['high']:,.4g})"
     note(
-        f"{experiment.describe()}: off by {mae['value']:,.4g} on average{span}, against "
+        f"{how}: off by {mae['value']:,.4g} on average{span}, against "
         f"{baseline['value']:,.4g} for always answering the mean.",
         public=True,
     )
-    return {"metrics": table}
+    return table
 
 
 def _figures(tested: Tested, overall: float, weights: np.ndarray) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ from textbasket.learning.models.predictors import Predictor
 from textbasket.learning.settings import Features
 from textbasket.learning.splits import folds_of
 from textbasket.learning.weighting import Weighting
+from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 _INNER_FOLDS = 3
 # A text has as many pairs as words, and each is rarer, so at full weight they would drown them.
@@ -46,7 +47,7 @@ class Encoding:
         if self.origin is None or inputs.vectors is None:
             return words
         vectors = (inputs.vectors - self.origin) * inputs.vectors.any(axis=1, keepdims=True)
-        vectors *= self.length / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+        vectors = unit_rows(vectors) * self.length
         if not sparse and not words.shape[1]:
             return vectors
         rows, width = vectors.shape

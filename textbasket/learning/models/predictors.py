@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from textbasket.text.topics.by_meaning.algebra import softmax
+
 LEAF = -1
 
 
@@ -23,10 +25,7 @@ class Linear:
 
     def outputs(self, matrix: Any) -> np.ndarray:
         sums = np.asarray(matrix.astype(self.weights.dtype) @ self.weights + self.bias, float)
-        if not self.sharpness:
-            return sums
-        odds = np.exp(self.sharpness * (sums - sums.max(axis=1, keepdims=True)))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax(self.sharpness * sums) if self.sharpness else sums
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textbasket.execution.kernels import lean_helper, lean_kernel
+from textbasket.text.topics.by_meaning.algebra import kernel_arrays
 
 _MOST_PASSES = 1000
 # How far a margin may be off. Where a pass is cheap, the fit goes on for longer.
@@ -29,11 +30,7 @@ def svm_weights(
         jointly, c = False, 2 * c
     weights = np.zeros((features + 1, classes - first), np.float32)
     duals = np.zeros((rows, classes - first), np.float32)
-    cells = (
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.uint32),
-        matrix.data.astype(np.float32),
-    )
+    cells = kernel_arrays(matrix, np.float32)
     own, random = truth.astype(np.int64) - first, np.random.default_rng(seed)
     tolerance = np.clip(matrix.nnz * duals.shape[1] * _TOLERANCE_A_PRODUCT, *_TOLERANCES)
     for _ in range(_MOST_PASSES):

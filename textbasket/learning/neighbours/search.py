@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from textbasket.execution.kernels import helper, kernel
 from textbasket.execution.threads import map_threads
+from textbasket.text.topics.by_meaning.algebra import kernel_arrays
 
 METRICS = ("cosine", "jaccard", "euclidean", "manhattan")
 COSINE, JACCARD, EUCLIDEAN, MANHATTAN = range(4)
@@ -33,8 +34,8 @@ def nearest(
     greatest distance. Ties go to the earlier row, and a row with no features is no neighbour.
     """
     code = METRICS.index(metric)
-    index = _arrays(matrix.sparse.tocsc())
-    asked, asked_sizes, sizes = _arrays(queries.sparse), _sizes(queries, code), _sizes(matrix, code)
+    index, asked = (kernel_arrays(one, float) for one in (matrix.sparse.tocsc(), queries.sparse))
+    asked_sizes, sizes = _sizes(queries, code), _sizes(matrix, code)
     # Inside, higher is always nearer: a distance is negated, and Euclid's stays squared.
     least = (max(bar, 1 / _STEPS), max(bar, 1 / _STEPS), -bar * bar, -bar)[code]
     least -= 0.5 / _STEPS
@@ -55,10 +56,6 @@ def nearest(
         return query + first, found[order], np.sqrt(scores) if code == EUCLIDEAN else scores
 
     return map_threads(block, range(0, len(own_rows), step), "Comparing")
-
-
-def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.copy()
 
 
 def _sizes(points: Points, code: int) -> np.ndarray:

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from textbasket.core.errors import DataError
 from textbasket.execution.threads import map_threads
+from textbasket.text.topics.by_meaning.algebra import softmax, unit_rows
 from textbasket.text.topics.by_meaning.clusters import membership
-from textbasket.text.topics.by_meaning.neighbours import unit_rows
 
 _SHRINKAGE, _WEIGHT_OF_WORDS, _TERM_PRIOR = 0.1, 4, 0.1
 _LEAST_VARIANCE = 1e-5
@@ -41,7 +41,7 @@ class Boundaries:
 
         def fill(first: int) -> None:
             own = slice(first, first + _ROWS_PER_TASK)
-            weights[own] = _softmax(self.scores(vectors[rows[own]], counts[own]))
+            weights[own] = softmax(self.scores(vectors[rows[own]], counts[own]))
 
         list(map_threads(fill, range(0, len(rows), _ROWS_PER_TASK), "Topic weights"))
         return weights
@@ -99,11 +99,6 @@ def _sharpness(scores: np.ndarray, around: np.ndarray) -> float:
     low, high = 1e-6, 1.0
     for _ in range(16):
         middle = (low * high) ** 0.5
-        too_sure = (_softmax(middle * scores) * scores).sum() >= wanted.sum()
+        too_sure = (softmax(middle * scores) * scores).sum() >= wanted.sum()
         low, high = (low, middle) if too_sure else (middle, high)
     return float(high)
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))

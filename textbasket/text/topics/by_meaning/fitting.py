@@ -13,9 +13,10 @@ from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
 from textbasket.text.counting.matrix import TermMatrix
 from textbasket.text.counting.weights import inverse_frequencies, weighted
+from textbasket.text.topics.by_meaning.algebra import unit_rows
 from textbasket.text.topics.by_meaning.boundaries import learn_boundaries
 from textbasket.text.topics.by_meaning.clusters import Tree, membership, modularity
-from textbasket.text.topics.by_meaning.neighbours import neighbour_graph, smoothed, unit_rows
+from textbasket.text.topics.by_meaning.neighbours import neighbour_graph, smoothed
 from textbasket.text.topics.choosing import coherence_and_diversity, scores_table
 from textbasket.text.topics.methods import check_cells, take_documents
 from textbasket.text.topics.model import Fit, Found

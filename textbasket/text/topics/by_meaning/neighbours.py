@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, diags_array
 
 from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
+from textbasket.text.topics.by_meaning.algebra import kernel_arrays, unit_rows
 
 _WEIGHT_OF_WORDS = 0.3
 _ROWS_PER_TASK = 256
@@ -15,7 +16,8 @@ def neighbour_graph(points: np.ndarray, tf_idf: csr_array, copies: np.ndarray) -
     """Symmetric; nearer neighbours have stronger links. Every pair is scored, so give a sample."""
     size = len(points)
     each = min(int(np.clip(size // 10, 3, 10)), size - 1)
-    by_text, by_term = _arrays(tf_idf * _WEIGHT_OF_WORDS), _arrays(tf_idf.tocsc())
+    by_text = kernel_arrays(tf_idf * _WEIGHT_OF_WORDS, np.float32)
+    by_term = kernel_arrays(tf_idf.tocsc(), np.float32)
     found = np.zeros((size, each), np.int32)
 
     def search(first: int) -> None:
@@ -37,16 +39,6 @@ def smoothed(points: np.ndarray, graph: csr_array) -> np.ndarray:
         moved = walk @ moved
     # Texts with the same neighbours must stay apart, or -k might be more than there are points.
     return unit_rows(unit_rows(moved) + _OWN_SHARE * points)
-
-
-def unit_rows(points: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
-    return np.asarray(points / np.maximum(lengths, 1e-12)[:, None], np.float32)
-
-
-def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    starts, places = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    return starts, places, matrix.data.astype(np.float32)
 
 
 @kernel
