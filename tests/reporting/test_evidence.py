@@ -167,7 +167,9 @@ def test_the_largest_groups_are_compared_and_the_others_named():
 
 
 @pytest.mark.parametrize("by", ["label", "label,year"])
-def test_a_groups_counts_are_those_of_keyness_against_the_rest(by):
+@pytest.mark.parametrize("at_once", [0, 10**6])
+def test_a_groups_counts_are_those_of_keyness_against_the_rest(monkeypatch, by, at_once):
+    monkeypatch.setattr("textbasket.reporting.sections.grouping._MOST_AT_ONCE", at_once)
     source = tb.sample_path("news.jsonl")
     shown = block(layouts(source, "groups", by=by)["groups"], blocks.Table).table.to_pandas()
     measures = ["target", "reference", "g2", "p_value"]

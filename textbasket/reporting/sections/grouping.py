@@ -29,7 +29,7 @@ from textbasket.reporting.sections.quoting import (
     FOR_EACH_ROW,
     excerpts,
 )
-from textbasket.reporting.sections.vocabulary import SURE, legible, lengths
+from textbasket.reporting.sections.vocabulary import SURE, legible, lengths, terms
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.trends import typical_terms
 from textbasket.reporting.views import real_words
@@ -38,6 +38,8 @@ from textbasket.stages import words as stages
 from textbasket.text.corpus.corpus import Corpus
 
 _MOST_GROUPS, _MOST_NAMED, _ROOM = 30, 100, 450_000
+_MOST_AT_ONCE = 1_500_000
+"""Rows of keyness, which take about 160 bytes each."""
 _FEWEST_TESTED = 5
 """Documents. In a smaller group, hardly any word could pass the test."""
 
@@ -157,9 +159,9 @@ def groups(study: Study[Corpus]) -> Layout:
 def _keyness(
     study: Study[Corpus], column: Column, values: list[tuple[str, ...]], compared: list[int]
 ) -> Iterator[pa.Table]:
-    """Each group against the rest. One count serves all, unless many are not compared."""
+    """Each group against the rest. One count serves all, unless its table would be huge."""
     keys = keys_at(column, np.arange(len(values)))
-    if len(values) > _MOST_GROUPS + 1:
+    if len(values) > _MOST_GROUPS + 1 or len(values) * len(study.once(terms)) > _MOST_AT_ONCE:
         for number in compared:
             pairs = zip(keys, values[number], strict=True)
             target = [Condition(key.name, "=", one) for key, one in pairs]

@@ -68,7 +68,7 @@ def _require_company(study: Study[Baskets]) -> None:
 
 class Pairs(NamedTuple):
     table: pa.Table
-    count: int
+    least_count: int
     crowded: bool
     """Whether a lower count gave too many."""
 

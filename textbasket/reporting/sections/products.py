@@ -75,7 +75,7 @@ def _from_pairs(study: Study[Baskets], products: pa.Array) -> tuple[Table, Table
     count = given_count(least_support(study.options), total)
     count = count or max(least_sensible_count(total), total // 1000)
     if (pairs := study.once(common_pairs)).crowded:  # Pairs are refused much sooner than rules.
-        count = max(count, pairs.count)
+        count = max(count, pairs.least_count)
 
     def both(count: int) -> tuple[Table, Table]:
         demands = {"max_length": 2, "min_confidence": _LOOSEST_CONFIDENCE, "min_lift": ABOVE_CHANCE}
