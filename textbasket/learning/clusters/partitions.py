@@ -8,6 +8,7 @@ import numpy as np
 from textbasket.core.run import current_run
 from textbasket.learning.fitting import map_alone
 from textbasket.learning.rows import group_sums
+from textbasket.text.topics.by_meaning.algebra import in_blocks, nearest_centres
 
 _MOST_ROUNDS = 300
 # k-means stops once no more than this share of the points move.
@@ -58,9 +59,7 @@ def _spread_out(points: np.ndarray, k: int, seed: int) -> np.ndarray:
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    halves = np.square(centres).sum(axis=1) / 2
-    blocks = np.array_split(points, len(points) * len(centres) // (1 << 18) + 1)
-    return np.concatenate([(block @ centres.T - halves).argmax(axis=1) for block in blocks])
+    return np.concatenate([nearest_centres(block, centres) for block in in_blocks(points)])
 
 
 def ward(points: np.ndarray, tried: Sequence[int]) -> list[np.ndarray]:

@@ -4,12 +4,24 @@ import numpy as np
 from scipy.sparse import csr_array
 
 _ROUNDING = 1e-6
+_ROWS_IN_A_BLOCK = 1024
+
+
+def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    """Views of a few rows each. The cuts never depend on --jobs, so neither do the last digits."""
+    return np.array_split(rows, len(rows) // _ROWS_IN_A_BLOCK + 1)
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:
     """Each row at length 1. One that is zeros but for rounding has no direction, and stays so."""
     lengths = np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]
     return np.ascontiguousarray(points / np.where(lengths > _ROUNDING, lengths, 1), np.float32)
+
+
+def nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    closeness = points @ centres.T
+    closeness -= np.square(centres).sum(axis=1) / 2
+    return np.asarray(closeness.argmax(axis=1))
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -11,12 +11,12 @@ from scipy.sparse import csr_array
 
 from textbasket.core.errors import DataError
 from textbasket.execution.threads import map_threads
-from textbasket.text.topics.by_meaning.algebra import softmax, unit_rows
+from textbasket.text.topics.by_meaning.algebra import in_blocks, softmax, unit_rows
 from textbasket.text.topics.by_meaning.clusters import membership
 
 _SHRINKAGE, _WEIGHT_OF_WORDS, _TERM_PRIOR = 0.1, 4, 0.1
 _LEAST_VARIANCE = 1e-5
-_ROWS_PER_TASK = 2048
+_ROWS_PER_TASK = 1024
 _CALIBRATED_ROWS = 2000
 
 
@@ -41,14 +41,16 @@ class Boundaries:
 
         def fill(first: int) -> None:
             own = slice(first, first + _ROWS_PER_TASK)
-            weights[own] = softmax(self.scores(vectors[rows[own]], counts[own]))
+            points = unit_rows(vectors[rows[own]] - self.centre)
+            weights[own] = softmax(self.scores(points, counts[own]))
 
         list(map_threads(fill, range(0, len(rows), _ROWS_PER_TASK), "Topic weights"))
         return weights
 
-    def scores(self, vectors: np.ndarray, counts: csr_array) -> np.ndarray:
+    def scores(self, points: np.ndarray, counts: csr_array) -> np.ndarray:
+        """`points` are vectors less the centre, at length 1."""
         # Unlike `@`, einsum leaves out BLAS, whose last digits depend on the batch.
-        meaning = np.einsum("id,kd->ik", unit_rows(vectors - self.centre), self.axes)
+        meaning = np.einsum("id,kd->ik", points, self.axes)
         return np.asarray(meaning + _evidence(counts) @ self.term_scores + self.offsets, float)
 
     def scaled(self, factor: float) -> "Boundaries":
@@ -61,18 +63,18 @@ class Boundaries:
 
 
 def learn_boundaries(
-    vectors: np.ndarray,
+    points: np.ndarray,
     centre: np.ndarray,
     counts: csr_array,
     copies: np.ndarray,
     labels: np.ndarray,
     graph: csr_array,
 ) -> Boundaries:
-    points, members = unit_rows(vectors - centre), membership(labels, copies)
+    members = membership(labels, copies)
     sizes = members.sum(axis=1)
     means = members @ points / sizes[:, None]
-    points -= means[labels]
-    spread = (points.T @ points).astype(float) / len(points)
+    offs = (one - means[own] for one, own in zip(in_blocks(points), in_blocks(labels), strict=True))
+    spread = np.asarray(sum((one.T @ one).astype(float) for one in offs)) / len(points)
     even = max(np.trace(spread) / len(spread), _LEAST_VARIANCE) * np.eye(len(spread))
     axes = np.linalg.solve((1 - _SHRINKAGE) * spread + _SHRINKAGE * even, means.T).T
     offsets = np.log(sizes) - (axes * means).sum(axis=1) / 2
@@ -82,7 +84,7 @@ def learn_boundaries(
     rule = Boundaries(centre, *parts)
     some = slice(None, None, len(labels) // _CALIBRATED_ROWS + 1)
     around = (graph[some] @ membership(labels, np.ones(len(labels))).T).toarray()
-    return rule.scaled(_sharpness(rule.scores(vectors[some], counts[some]), around))
+    return rule.scaled(_sharpness(rule.scores(points[some], counts[some]), around))
 
 
 def _evidence(counts: csr_array) -> csr_array:

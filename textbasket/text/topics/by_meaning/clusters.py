@@ -3,8 +3,13 @@
 Both count a point by its copies, which scikit-learn's and SciPy's Ward can't.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
+
+from textbasket.execution.threads import map_threads
+from textbasket.text.topics.by_meaning.algebra import in_blocks, nearest_centres
 
 _ROUNDS = 15
 
@@ -21,10 +26,27 @@ class Tree:
 
     def cut(self, size: int) -> np.ndarray:
         """Each point's cluster, when that many are left."""
+        return self._owners(size)[self._leaves]
+
+    def modularities(self, graph: csr_array, sizes: list[int]) -> np.ndarray:
+        """For each cut, the share of links that stay inside a cluster, less that due to chance.
+
+        Chance counts for up to twice as much in a large corpus, which can bear finer topics.
+        """
+        resolution = np.clip(np.log10(len(self._leaves) / 100), 1, 2)
+        of_leaves, found = _links(graph, self._leaves), []
+        for size in sizes:
+            links = _links(of_leaves, self._owners(size)).toarray().astype(float)
+            links /= links.sum()
+            found.append(np.trace(links) - resolution * np.square(links.sum(axis=1)).sum())
+        return np.array(found)
+
+    def _owners(self, size: int) -> np.ndarray:
+        """Each leaf's cluster."""
         owners = np.arange(len(self._merges) + 1)
         for kept, gone in self._merges[: max(len(owners) - size, 0)]:
             owners[owners == gone] = kept
-        return _renumbered(owners[self._leaves])
+        return _renumbered(owners)
 
     def clusters(self, size: int) -> np.ndarray:
         """As `cut`, after points have moved to the nearest centre."""
@@ -49,16 +71,10 @@ def membership(labels: np.ndarray, copies: np.ndarray, size: int | None = None) 
     return csr_array((copies.astype(np.float32), (labels, np.arange(len(labels)))), shape)
 
 
-def modularity(graph: csr_array, labels: np.ndarray) -> float:
-    """The share of links that stay inside a cluster, less that expected by chance.
-
-    Chance counts for up to twice as much in a large corpus, which can bear finer topics.
-    """
+def _links(graph: csr_array, labels: np.ndarray) -> csr_array:
+    """The graph, with each cluster as one point."""
     members = membership(labels, np.ones(len(labels)))
-    links = (members @ graph @ members.T).toarray().astype(float)
-    links /= links.sum()
-    resolution = np.clip(np.log10(len(labels) / 100), 1, 2)
-    return float(np.trace(links) - resolution * np.square(links.sum(axis=1)).sum())
+    return members @ graph @ members.T
 
 
 def _spread_out(points: np.ndarray, copies: np.ndarray, size: int, seed: int) -> np.ndarray:
@@ -75,13 +91,12 @@ def _spread_out(points: np.ndarray, copies: np.ndarray, size: int, seed: int) ->
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    closeness = points @ centres.T
-    closeness -= np.square(centres).sum(axis=1) / 2
-    return _renumbered(closeness.argmax(axis=1))
+    nearest = partial(nearest_centres, centres=centres)
+    return _renumbered(np.concatenate(list(map_threads(nearest, in_blocks(points), "Topics"))))
 
 
 def _renumbered(labels: np.ndarray) -> np.ndarray:
-    return np.unique(labels, return_inverse=True)[1]
+    return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels])
 
 
 def _ward(centres: np.ndarray, sizes: np.ndarray) -> list[tuple[int, int]]:

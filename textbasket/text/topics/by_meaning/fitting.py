@@ -13,9 +13,9 @@ from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
 from textbasket.text.counting.matrix import TermMatrix
 from textbasket.text.counting.weights import inverse_frequencies, weighted
-from textbasket.text.topics.by_meaning.algebra import unit_rows
+from textbasket.text.topics.by_meaning.algebra import in_blocks, unit_rows
 from textbasket.text.topics.by_meaning.boundaries import learn_boundaries
-from textbasket.text.topics.by_meaning.clusters import Tree, membership, modularity
+from textbasket.text.topics.by_meaning.clusters import Tree, membership
 from textbasket.text.topics.by_meaning.neighbours import neighbour_graph, smoothed
 from textbasket.text.topics.choosing import coherence_and_diversity, scores_table
 from textbasket.text.topics.methods import check_cells, take_documents
@@ -43,20 +43,21 @@ def fit_by_meaning(
         most = min(most, max(len(places) // _TEXTS_PER_TOPIC, 5))
     else:
         check_cells(counts, most)
-    sample, words, scores = vectors[rows[places]], take_documents(counts, places), None
+    words, scores = take_documents(counts, places), None
     # More BLAS threads could change the last digits.
     with threadpool_limits(1), progress("Topics"):
-        centre = sample.mean(axis=0, dtype=float).astype(np.float32)
-        points = unit_rows(sample - centre)
+        points, centre = _centred(vectors, rows[places])
+        reduced = _main_axes(points)
         tf_idf = weighted(words, "log", inverse_frequencies(counts)).sparse()
-        graph = neighbour_graph(points, tf_idf, copies)
-        tree = Tree(smoothed(_main_axes(points), graph), copies, most, current_run().seed)
+        graph = neighbour_graph(unit_rows(reduced), tf_idf, copies)
+        tree = Tree(smoothed(reduced, graph), copies, most, current_run().seed)
         if k == "auto":
             sizes = [size for size in _SIZES if size <= tree.most] or [1]
-            modularities = np.array([modularity(graph, tree.cut(size)) for size in sizes])
+            modularities = tree.modularities(graph, sizes)
             most, scores = _choose(sizes, modularities, tree, words, counts)
             check_cells(counts, most)
-        rule = learn_boundaries(sample, centre, words.sparse(), copies, tree.clusters(most), graph)
+        rule = learn_boundaries(points, centre, words.sparse(), copies, tree.clusters(most), graph)
+    del points, reduced
     weights = rule.weights(vectors, rows, counts.sparse())
     used = np.bincount(weights.argmax(axis=1), minlength=weights.shape[1]) > 0
     if not (exact or used.all()):
@@ -77,13 +78,24 @@ def _sample(vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
             f"{len(rows):,} are then weighed.",
             public=True,
         )
-    # Sorted by their bytes, so the order of the documents plays no part.
-    whole_rows = vectors[rows[places]].view(f"V{vectors[0].nbytes}")[:, 0]
-    _, firsts, copies = np.unique(whole_rows, return_index=True, return_counts=True)
+    # Sorted by a hash of their bytes, so the order of the documents plays no part.
+    salts = np.random.default_rng(0).integers(1 << 63, size=vectors.shape[1], dtype=np.uint64)
+    hashes = [vectors[some].view(np.uint32) @ salts for some in in_blocks(rows[places])]
+    _, firsts, copies = np.unique(np.concatenate(hashes), return_index=True, return_counts=True)
     return places[firsts], copies
 
 
+def _centred(vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those rows less their mean, at length 1; and that mean. Only one copy is ever made."""
+    points = vectors[rows]
+    centre = points.mean(axis=0, dtype=float).astype(np.float32)
+    for block in in_blocks(points):
+        block[:] = unit_rows(block - centre)
+    return points, centre
+
+
 def _main_axes(points: np.ndarray) -> np.ndarray:
+    """They give as good neighbours as the whole vectors do, in a fraction of the time."""
     axes = np.linalg.eigh(points.T @ points)[1][:, -_DIMENSIONS:]
     return np.asarray(points @ axes)
 

@@ -8,7 +8,7 @@ from textbasket.execution.threads import map_threads
 from textbasket.text.topics.by_meaning.algebra import kernel_arrays, unit_rows
 
 _WEIGHT_OF_WORDS = 0.3
-_ROWS_PER_TASK = 256
+_ROWS_PER_TASK = 128
 _OWN_SHARE = 0.02
 
 
