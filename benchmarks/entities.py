@@ -3,13 +3,16 @@
 `python -m benchmarks.entities [PIPELINE...]` prints the F1 of spaCy pipelines instead.
 """
 
+import json
 import re
 import sys
 from functools import partial
 from itertools import starmap
 
-from benchmarks.harness import CORES, Case, Contender, Goal
+from benchmarks.agreement import SameRows
+from benchmarks.harness import CORES, Case, Contender, Goal, generated, in_own_process
 from benchmarks.inputs import records, texts
+from benchmarks.stages import Match, _calls, _case, _commands, _pipeline_folder
 
 PIPELINE = "en_core_web_sm"
 UNIVERSAL_LABELS = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
@@ -42,6 +45,20 @@ def plain_spacy(load):
         }
 
     return Contender(prepare, set)
+
+
+def cut_down_cases():
+    for name, size in {"inaugural": None, "movie_reviews": 400}.items():
+
+        def write(path, name=name, size=size):
+            path.write_text("\n".join(map(json.dumps, records(name)[:size])))
+
+        paths = (None, generated(f"some-{name}.jsonl", write))
+        check = SameRows("doc start end label", share=0.97)
+        match = Match(
+            "entities", "spaCy", paths, check, {"model": in_own_process(_pipeline_folder)}
+        )
+        yield from (_case(match, "large", form) for form in (_commands, _calls))
 
 
 def entity_cases():
@@ -90,7 +107,8 @@ GOALS = [
         "entities",
         "at least 3x plain spaCy, with its mentions, less handles and links",
         entity_cases,
-    )
+    ),
+    Goal("entities-cut-down", "1.5x spaCy's recogniser alone, on both cores", cut_down_cases),
 ]
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, fisher_exact
 
-from textbasket.uncertainty import Shares, fisher, holm, wilson
+from textbasket.uncertainty.fisher import fisher, holm
+from textbasket.uncertainty.intervals import wilson
+from textbasket.uncertainty.shares import Shares
 
 CELL = st.integers(0, 300)
 

@@ -151,6 +151,12 @@ def test_keep_reads_a_pipe_once(shell):
     assert ran.stdout.strip().endswith(",red")
 
 
+def test_keep_is_not_called_unused_when_one_of_all_the_tables_has_it(caplog):
+    tables = tb.topics.tables(NEWS, k=3, iterations=20, keep="label")
+    assert next(iter(tables)) == "topics" and "label" in tables["main"]
+    assert "plays no part" not in caplog.text
+
+
 def test_what_keep_cannot_do_is_said(caplog):
     tb.terms(NEWS, keep="label")
     assert "--keep plays no part" in caplog.text

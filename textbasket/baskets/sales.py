@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.lines import Lines
 from textbasket.core.notes import counted, note
+from textbasket.uncertainty.intervals import wilson
 
 _PARTS = 1e6
 
@@ -54,8 +55,6 @@ def sales_tables(baskets: Baskets, intervals: bool = False) -> dict[str, pa.Tabl
         if name in totals:
             items[name] = pa.array(totals[name][order], from_pandas=True)
     if intervals:
-        from textbasket.uncertainty import wilson  # It loads numba, which plain sales do without.
-
         items["n"] = np.full(len(order), len(baskets))
         items["low"], items["high"] = wilson(items["support"], items["n"])
     summary: dict[str, float] = {"baskets": len(baskets), "items": int(np.count_nonzero(counts))}

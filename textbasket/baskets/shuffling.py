@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textbasket.baskets.lines import Key, Lines
 from textbasket.execution.shards import Shards
 from textbasket.reading.values.column import BLANK, Column, concatenate, places_in
 
-# An exchange makes a task for each pair of an old and a new shard.
+# An exchange can make a task for each pair of an old and a new shard.
 MOST_SHARDS = 128
+_PURCHASES_A_GROUP = 4_000_000
 _NO_VALUES = pa.array([], pa.string())
+_Range = tuple[int, str, str]
+"""A length of ids, and the first and the last of that length."""
 _Piece = tuple[dict[Key, Column], dict[str, np.ndarray]]
 """Some lines' columns and figures."""
 
@@ -41,12 +45,16 @@ def regrouped(shards: Shards[Lines], role: str) -> Shards[Lines]:
         return shards
     count = min(max(len(shards), shards.threads), MOST_SHARDS)
     columns = shards.first(Lines.outline)
-    return shards.exchange(partial(_split, role, count), partial(_merge, columns), count)
+    ranges = shards.gather(partial(_ranges, role))
+    homes = [number % count for number in range(len(shards))]
+    split = partial(_split, role, count, _overlaps(ranges))
+    return shards.exchange(split, partial(_merge, columns), ranges, homes)
 
 
-def group_count(shards: Shards[Any]) -> int:
+def group_count(shards: Shards[Any], purchases: int) -> int:
     """How many groups of items to mine apart. More groups mean smaller tasks, and more traffic."""
-    return min(2 * max(len(shards), shards.threads), MOST_SHARDS)
+    each = max(2, -(-purchases // (_PURCHASES_A_GROUP * shards.threads)))
+    return min(each * shards.threads, MOST_SHARDS)
 
 
 def text_hashes(texts: pa.Array, seed: int = 0) -> np.ndarray:
@@ -57,17 +65,53 @@ def text_hashes(texts: pa.Array, seed: int = 0) -> np.ndarray:
     return np.asarray(hash_array(objects, hash_key=f"{seed:016d}", categorize=False))
 
 
-def _split(role: str, count: int, lines: Lines) -> list[_Piece]:
+def _ranges(role: str, lines: Lines) -> list[_Range]:
+    ids = lines.roles[role].compacted().values
+    by_length = pa.table({"id": ids, "length": pc.binary_length(ids)}).group_by("length", False)
+    ends = by_length.aggregate([("id", "min"), ("id", "max")])
+    return [(row["length"], row["id_min"], row["id_max"]) for row in ends.to_pylist()]
+
+
+def _overlaps(ranges: list[list[_Range]]) -> list[_Range]:
+    """Only ids in these ranges can be in two shards. Most exports count up, so they are few."""
+    shared: list[_Range] = []
+    reached = (0, "")
+    for length, first, last in sorted(one for some in ranges for one in some):
+        if (length, first) <= reached:
+            end = min(last, reached[1])
+            if shared and (length, first) <= shared[-1][::2]:
+                _, first, earlier_end = shared.pop()
+                end = max(end, earlier_end)
+            shared.append((length, first, end))
+        reached = max(reached, (length, last))
+    return shared
+
+
+def _split(
+    role: str, count: int, shared: list[_Range], lines: Lines, ranges: list[_Range], home: int
+) -> dict[int, _Piece]:
     key = lines.roles[role]
-    hashes = text_hashes(key.values) if role == "basket" else np.arange(len(key.values))
-    shard = key.spread((hashes % count).astype(np.int16), 0)
-    # Lines with no key need not meet, and may be many.
-    unkeyed = np.flatnonzero(key.codes == BLANK)
-    shard[unkeyed] = unkeyed % count
-    ends = np.cumsum(np.bincount(shard, minlength=count))[:-1]
+    lengths, moving = pc.binary_length(key.values).to_numpy(), np.zeros(len(key.values), bool)
+    own = {length: (first, last) for length, first, last in ranges}
+    for length, first, last in shared:
+        if length in own and first <= own[length][1] and last >= own[length][0]:
+            inside = pc.and_(pc.greater_equal(key.values, first), pc.less_equal(key.values, last))
+            moving |= (lengths == length) & inside.to_numpy(zero_copy_only=False)
+    places, numbers = np.full(len(key.values), home, np.int16), np.flatnonzero(moving)
+    places[moving] = (
+        text_hashes(key.values.take(numbers)) if role == "basket" else numbers
+    ) % count
+    shard = key.spread(places, home)
+    sizes = np.bincount(shard, minlength=count)
+    rows = np.split(np.argsort(shard, kind="stable"), np.cumsum(sizes)[:-1])
     keys: list[Key] = [*lines.roles, *((name,) for name in lines.columns)]
-    pieces = map(lines.take, np.split(np.argsort(shard, kind="stable"), ends))
-    return [({one: _to_send(one, piece[one]) for one in keys}, piece.figures) for piece in pieces]
+    pieces = {
+        number: lines.take(rows[number]) for number in {home, *np.flatnonzero(sizes).tolist()}
+    }
+    return {
+        number: ({one: _to_send(one, piece[one]) for one in keys}, piece.figures)
+        for number, piece in pieces.items()
+    }
 
 
 def _to_send(key: Key, column: Column) -> Column:

@@ -112,7 +112,8 @@ class Parameter:
 
     def _wanted(self) -> str:
         low, high = self.option.minimum, self.option.maximum
-        span = ("" if low is None else f" from {low:g}") + ("" if high is None else f" to {high:g}")
+        ends = (("from", low), ("to", high))
+        span = "".join(f" {word} {end:.15g}" for word, end in ends if end is not None)
         kinds = [_KINDS.get(kind, "a path") + span for kind in self.kinds]
         return " or ".join([*kinds, *map(repr, self.choices)])
 

@@ -9,7 +9,7 @@ import operator
 import pickle
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import ExitStack, contextmanager
 from contextvars import Context
 from dataclasses import dataclass
@@ -68,8 +68,10 @@ def _work(job: bytes, own: bytes, *held: _Held | None) -> _Held:
 
 
 class Cluster:
-    def __init__(self, client: Any, threads: int) -> None:
-        self._client, self.threads = client, threads
+    def __init__(self, client: Any, threads: Mapping[str, int]) -> None:
+        self._client, self.threads = client, sum(threads.values())
+        turns = range(max(threads.values()))
+        self._homes = [one for turn in turns for one in sorted(threads) if turn < threads[one]]
 
     def _job(self, work: Callable[..., Any]) -> Any:
         """As a task's result, so that it is sent once and survives the loss of a worker."""
@@ -77,22 +79,37 @@ class Cluster:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of its size.
             return self._client.submit(bytes, _packed((work, run.seed, run.stage)), pure=False)
 
-    def _task(self, job: Any, held: Sequence[Any], before: Any = (), after: Any = ()) -> Any:
+    def _task(
+        self,
+        job: Any,
+        held: Sequence[Any],
+        before: Any = (),
+        after: Any = (),
+        shard: int | None = None,
+    ) -> Any:
+        """A shard has a home, or Dask would move it to any free worker for a small task."""
+        home = None if shard is None else [self._homes[shard % len(self._homes)]]
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return self._client.submit(_work, job, _packed((before, after)), *held, pure=False)
+            return self._client.submit(
+                _work, job, _packed((before, after)), *held,
+                pure=False, workers=home, allow_other_workers=bool(home),
+            )  # fmt: skip
 
     def submit(self, work: Callable[..., Any], held: Sequence[Any], *each: Any) -> list[Any]:
-        job = self._job(work)
-        return [self._task(job, [one], after=own) for one, *own in zip(held, *each, strict=True)]
+        job, rows = self._job(work), enumerate(zip(held, *each, strict=True))
+        return [self._task(job, [one], after=own, shard=shard) for shard, (one, *own) in rows]
 
-    def exchange(self, split: Any, merge: Any, count: int, held: Sequence[Any]) -> list[Any]:
+    def exchange(self, held: Sequence[Any], numbers: Sequence[list[int]], merge: Any) -> list[Any]:
         pick, join = self._job(operator.getitem), self._job(merge)
-        pieces = [
-            [self._task(pick, [whole], after=[place]) for place in range(count)]
-            for whole in self.submit(split, held)
+        pieces: dict[int, list[Any]] = {}
+        for shard, (whole, own) in enumerate(zip(held, numbers, strict=True)):
+            for number in own:
+                piece = self._task(pick, [whole], after=[number], shard=shard)
+                pieces.setdefault(number, []).append(piece)
+        return [
+            self._task(join, pieces[number], before=[number], shard=shard)
+            for shard, number in enumerate(sorted(pieces))
         ]
-        columns = zip(*pieces, strict=True)
-        return [self._task(join, column, before=[place]) for place, column in enumerate(columns)]
 
     def results(self, futures: Sequence[Any], label: str) -> Iterator[Any]:
         with progress(label, len(futures)) as step:
@@ -145,7 +162,7 @@ def connected(scheduler: Any, tokenizer: object = None) -> Iterator[Cluster]:
         threads = _require_workers(client)
         _check_workers(client, tokenizer)
         note(f"Running on {counted(len(threads), 'Dask worker')}.")
-        yield Cluster(client, sum(threads.values()))
+        yield Cluster(client, threads)
 
 
 def _local_cluster() -> Any:

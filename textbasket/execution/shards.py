@@ -4,7 +4,7 @@ On one machine there is a single shard, and these are plain calls. On a cluster 
 on the workers, and only what `gather` returns reaches the client.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -48,10 +48,13 @@ class Shards(Generic[T]):
         return Shards(self._held[:1], self._cluster).gather(work)[0]
 
     def exchange(
-        self, split: Callable[[T], Sequence[Any]], merge: Callable[..., U], count: int
+        self, split: Callable[..., Mapping[int, Any]], merge: Callable[..., U], *each: Sequence[Any]
     ) -> "Shards[U]":
-        """`count` new shards. The nth is `merge(n, *pieces)` of every shard's nth piece."""
-        return Shards(self._cluster.exchange(split, merge, count, self._held), self._cluster)
+        """`split` is called as in `map`, and gives pieces by number. For each number that is used,
+        a new shard is `merge(number, *pieces)`."""
+        wholes = self.map(split, *each)
+        merged = self._cluster.exchange(wholes._held, wholes.gather(list), merge)
+        return Shards(merged, self._cluster)
 
 
 def shards_of(work: Callable[[Iterable[T]], U], parts: Iterable[T]) -> Shards[U]:

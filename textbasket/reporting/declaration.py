@@ -33,7 +33,7 @@ _SECTIONS: list[tuple[str, str, Kind, str]] = [
 ]
 
 
-@page_stage(SUBJECT, "findings")
+@page_stage(SUBJECT, "findings", ["--title", "--by", "--codebook", "--skip", "--open", "--output"])
 def report(source: Source, **options: Unpack[ReportOptions]) -> Result:
     """Write one page of findings, ready to send on.
 

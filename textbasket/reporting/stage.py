@@ -42,8 +42,10 @@ class PageStage(Stage[P]):
         return to_frame(result.table())
 
 
-def page_stage(subject: str, table: str) -> Callable[[Callable[P, Any]], PageStage[P]]:
-    return lambda function: PageStage(function, subject, [table])
+def page_stage(
+    subject: str, table: str, common: Sequence[str]
+) -> Callable[[Callable[P, Any]], PageStage[P]]:
+    return lambda function: PageStage(function, subject, [table], common=common)
 
 
 def default_page(sources: Sequence[Path], folder: Path = Path()) -> Path:

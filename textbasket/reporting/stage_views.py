@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from textbasket.core.pictures import Bars, OnePicture, Picture
 from textbasket.core.result import Result
 from textbasket.core.sections import Chart, Findings
+from textbasket.reading.values.keys import group_columns
 from textbasket.reporting.basket_views import (
     chance_warnings,
     leading_items,
@@ -57,12 +57,6 @@ def _each(picture: Picture) -> Sequence[OnePicture]:
     return [picture] if isinstance(picture, str | Bars) or callable(picture) else picture
 
 
-def _keys(table: pa.Table, by: str) -> list[str]:
-    """The columns that --by put in front."""
-    names = {name.strip().casefold() for name in (by, *by.split(","))}
-    return list(takewhile(lambda name: name.casefold() in names, table.column_names))
-
-
 def _group_numbers(table: pa.Table, keys: Sequence[str]) -> np.ndarray:
     """In the order in which the groups first appear."""
     if not keys:
@@ -76,7 +70,9 @@ def _fairly_cut(block: Table, by: str) -> Table:
     table = block.table
     if not isinstance(table, pa.Table) or not len(table):
         return block
-    keys = _keys(table, by) or [name for name in table.column_names[:1] if name in _OWN_GROUPS]
+    keys = group_columns(table, by) or [
+        name for name in table.column_names[:1] if name in _OWN_GROUPS
+    ]
     two_ended = "g2" in table.column_names and (pc.min(table["g2"]).as_py() or 0) < 0
     if not (keys or two_ended):
         return block
@@ -99,7 +95,7 @@ def _pictured(
     picture: OnePicture, main: Table, tables: Mapping[str, pa.Table], by: str
 ) -> list[Block]:
     """The picture and the main table, or nothing if it does not fit."""
-    columns, keys = main.table.column_names, _keys(main.table, by)
+    columns, keys = main.table.column_names, group_columns(main.table, by)
     match picture:
         case Bars(label, value) if label in columns[len(keys) :][:1] and value in columns:
             return _with_bars(picture, main, keys)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from textbasket.uncertainty import fisher
+from textbasket.uncertainty.fisher import fisher
 
 LEVEL = 0.01
 """The chance that a section claims anything at all of data in which there is nothing."""

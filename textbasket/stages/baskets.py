@@ -37,6 +37,7 @@ RULE_MEASURES = (
     "all_confidence, laplace, or a plugin's."
 )
 _Measures = Annotated[Items, Option(f"Add a column: revenue, margin, {RULE_MEASURES}", "NAME")]
+_SPARE = ("conviction", "leverage", "jaccard", "support", "p_value")
 _WORTH = ("revenue", "margin")
 Sort = Annotated[
     str | None, Option("Put the best by count, support or this measure first.", "NAME")
@@ -111,6 +112,16 @@ def _with_adjusted_lift(
     return list(dict.fromkeys([*measures, "adjusted_lift"])), sort
 
 
+def _sparing(tables: "Tables", name: str, asked: Sequence[str | None]) -> "Tables":
+    """A narrow terminal leaves out the textbook's columns before those that were asked for."""
+    import pyarrow as pa
+
+    wanted = ",".join(filter(None, asked)).lower().split(",")
+    spare = {one: {"spare": str(turn)} for turn, one in enumerate(_SPARE) if one not in wanted}
+    fields = [one.with_metadata(spare.get(one.name, {})) for one in tables[name].schema]
+    return {**tables, name: pa.table(tables[name].columns, pa.schema(fields))}
+
+
 def item_numbers(baskets: "Baskets", names: Items, flag: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(baskets.find(name, flag) for name in names))
 
@@ -176,11 +187,12 @@ def cooccur(
     baskets = _for_measures(source, options, measures)
     partner = None if with_ is None else baskets.find(with_, "--with")
     note_directions(baskets, partner, measures)
-    return mined_per_group(
+    tables = mined_per_group(
         baskets,
         options["by"],
         lambda group: pair_tables(group, options, partner, min_lift or 0, measures, str(sort)),
     )
+    return _sparing(tables, "cooccur", [*measure, sort])
 
 
 @stage(
@@ -325,7 +337,7 @@ def rules(
     with compiling_ahead(rehearse):
         tables = mined_per_group(baskets, options["by"], tables_of)
     note_chance(sum(leading), len(tables["rules"]), options["by"])
-    return tables
+    return _sparing(tables, "rules", [*measure, sort])
 
 
 @hookimpl

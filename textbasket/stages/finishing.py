@@ -57,7 +57,7 @@ class Finishing:
                 read, source = [other, *read[-1:]], other
         per_customer = self._checked.get("per") == "customer"
         found = kept_columns(table, self._keep, read, source, per_customer)
-        if found is None and name == result.main:
+        if found is None and name == result.main and not result.kept:
             note_unused("--keep", f"no row of the table {name} is one document or one basket")
         for column, values in (found or {}).items():
             heading = f"source_{column}" if column in table.column_names else column

@@ -8,7 +8,7 @@ from textbasket.baskets.options import MiningOptions, threshold_option
 from textbasket.core.errors import UsageError
 from textbasket.core.hooks import hookimpl
 from textbasket.core.notes import note_unused
-from textbasket.core.options import Option
+from textbasket.core.options import Option, flag_of
 from textbasket.core.pictures import Bars
 from textbasket.core.result import Result
 from textbasket.core.run import Source
@@ -126,7 +126,7 @@ def recommend(
 
 def _given(**values: object) -> list[str]:
     """The flags of those that have a value."""
-    return ["--" + name.replace("_", "-") for name, value in values.items() if value is not None]
+    return [flag_of(name) for name, value in values.items() if value is not None]
 
 
 def _check(request: Request, save: Path | None, save_customers: bool, model: Path | None) -> None:

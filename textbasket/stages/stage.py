@@ -37,7 +37,9 @@ class Stage(Declaration, Generic[P]):
         from textbasket.writing.frames import to_frame
 
         result = self.run(*args, **options)
-        return {name: to_frame(result.table(name)) for name in result.names}
+        # The main one last: --keep is remarked on there, if no table has had a use for it.
+        frames = {name: to_frame(result.table(name)) for name in reversed(result.names)}
+        return dict(reversed(frames.items()))
 
     def check(self, options: Mapping[str, object]) -> RunOptions:
         checked = with_matcher(super().check(options))

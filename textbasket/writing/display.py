@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from textbasket.writing.cells import decoded, is_list, list_text, time_text
 
 _PERCENTAGES = re.compile(r"(.*_)?(support|confidence|share)|hit_rate|coverage|answered")
+_LEAST_PLAIN_P = 0.001
 _MONEY = {"revenue", "margin", "mean_value", "median_value"}
 
 
@@ -59,7 +60,9 @@ def shown(name: str, column: pa.ChunkedArray) -> list[str]:
     style = number_format(name, array)
     # A p-value is never really 0; it is only too small for a float.
     special = {math.inf: "∞", -math.inf: "-∞"} | ({0: "<1e-300"} if name == "p_value" else {})
-    return [
-        "" if value is None or value != value else special.get(value) or f"{value:{style}}"
-        for value in array.to_pylist()
-    ]
+
+    def text(value: float) -> str:
+        is_plain = name == "p_value" and value >= _LEAST_PLAIN_P
+        return special.get(value) or f"{value:{'#.2g' if is_plain else style}}"
+
+    return ["" if value is None or value != value else text(value) for value in array.to_pylist()]

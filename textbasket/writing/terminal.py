@@ -21,7 +21,8 @@ _GAP = 2
 
 def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> None:
     """The first rows. Field metadata may set a column's `justify` and its rich `style`, and
-    `crop` to `start` or `end` for text that should lose that side rather than wrap."""
+    `crop` to `start` or `end` for text that should lose that side rather than wrap. Columns
+    that have a number as `spare` are left out in that order, if the terminal is narrow."""
     head = table.slice(0, most_rows)
     cells = {
         name: [
@@ -51,7 +52,7 @@ def write_readable(table: pa.Table, sink: IO[bytes], most_rows: int | None) -> N
     left_out = []
     if len(head) < len(table):
         left_out.append(f"The first {len(head):,} of {len(table):,} rows; --top N shows more.")
-    if hidden := head.column_names[len(fields) :]:
+    if hidden := [field.name for field in head.schema if field not in fields]:
         left_out.append(f"Too wide to show: {harmless(', '.join(hidden))}.")
     if left_out:
         console.print(Text(" ".join([*left_out, "-o FILE saves everything."]), style="dim"))
@@ -77,13 +78,19 @@ def _crop(schema: pa.Schema, cells: dict[str, list[str]], width: int) -> None:
 
 
 def _fields_that_fit(schema: pa.Schema, cells: dict[str, list[str]], width: int) -> list[pa.Field]:
-    """The leading columns. Text may wrap, but a number is never cut."""
-    fields: list[pa.Field] = []
-    for field in schema:
+    """Spare columns go first, and then the last ones. Text may wrap, but a number is never cut."""
+
+    def room(field: pa.Field) -> int:
         widest = max(map(cell_len, [field.name, *cells[field.name]]))
-        width -= widest if is_number(field.type) else min(widest, _NARROWEST_TEXT)
-        if width < 0 and fields:
-            break
-        width -= _GAP
-        fields.append(field)
-    return fields
+        return _GAP + (widest if is_number(field.type) else min(widest, _NARROWEST_TEXT))
+
+    fields, excess = list(schema), sum(map(room, schema)) - _GAP - width
+    places = range(len(fields) - 1, 0, -1)
+    hidden = set()
+    for place in sorted(
+        places, key=lambda at: float((fields[at].metadata or {}).get(b"spare", "inf"))
+    ):
+        if excess > 0:
+            excess -= room(fields[place])
+            hidden.add(place)
+    return [field for place, field in enumerate(fields) if place not in hidden]

@@ -12,7 +12,7 @@ from scipy.stats.contingency import relative_risk
 import textbasket as tb
 from textbasket import contrast
 from textbasket.learning.contrasts.sizes import banded_log_p
-from textbasket.uncertainty import fisher_log_p, log_factorials
+from textbasket.uncertainty.fisher import fisher_log_p, log_factorials
 
 
 def sets_of(table):

@@ -12,6 +12,7 @@ from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.excess import watching_for_excess
 from textbasket.baskets.itemsets import eclat
 from textbasket.baskets.itemsets.database import Database, build_database
+from textbasket.baskets.itemsets.dealing import baskets_for_groups, joined
 from textbasket.baskets.itemsets.eclat import ALL, CLOSED, COUNT, ITEM, LENGTH, PARENT, Goal, Space
 from textbasket.baskets.itemsets.ordering import commonest_first
 from textbasket.baskets.itemsets.walk import closed_estimate
@@ -107,34 +108,15 @@ def find_itemsets(baskets: Baskets, goal: Goal) -> Itemsets:
     mine = partial(_mine, goal, counts, frequent, np.argsort(by_name).astype(np.int32))
     if not shards.spread:
         return Itemsets(*mine(1, 0, baskets.contents), frequent[by_name])
-    groups = group_count(shards)
+    groups = group_count(shards, int(counts[frequent].sum()))
     mined = shards.exchange(
-        partial(_baskets_for_groups, goal, frequent, groups), partial(mine, groups), groups
+        partial(baskets_for_groups, frequent, groups, goal.kind != ALL),
+        lambda group, *pieces: mine(groups, group, joined(pieces)),
     )
     if sum(mined.gather(lambda found: len(found[1]), "Mining")) > goal.limit:
         raise TooManyResults
     lists, found = zip(*mined.gather(lambda found: found), strict=True)
     return Itemsets(Ragged.joined(lists), np.concatenate(found), frequent[by_name])
-
-
-def _baskets_for_groups(
-    goal: Goal, frequent: np.ndarray, groups: int, baskets: Baskets
-) -> list[Ragged]:
-    """As in Parallel FP-growth (Li et al. 2008): a group of items gets the baskets that hold
-    one of them, and of those only the items that it can use."""
-    group_of = np.full(len(baskets.items), -1, np.int32)
-    group_of[frequent] = (len(frequent) - 1 - np.arange(len(frequent))) % groups
-    contents = baskets.contents.keeping(group_of[baskets.contents.members] >= 0)
-    owners, rows = group_of[contents.members], contents.rows()
-    pieces = []
-    for group in range(groups):
-        own = np.flatnonzero(owners == group)
-        last = own[np.diff(rows[own], append=-1) != 0]
-        piece = contents.take(rows[last])
-        if goal.kind == ALL:
-            piece = piece.keeping(piece.members <= np.repeat(contents.members[last], piece.lengths))
-        pieces.append(piece)
-    return pieces
 
 
 def _mine(
@@ -144,10 +126,10 @@ def _mine(
     places: np.ndarray,
     groups: int,
     group: int,
-    *contents: Ragged,
+    contents: Ragged,
 ) -> tuple[Ragged, np.ndarray]:
     """The itemsets whose rarest item is in the group, and their counts."""
-    data = build_database(Ragged.joined(contents), counts, frequent, goal.kind != ALL)
+    data = build_database(contents, counts, frequent, goal.kind != ALL)
     # Rare items have the most partners, so they go first.
     items = np.arange(len(frequent) - 1 - group, -1, -groups)
     # Many shares keep the threads evenly busy, but each takes a moment to set up.

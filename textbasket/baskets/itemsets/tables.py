@@ -135,7 +135,7 @@ def note_directions(baskets: Baskets, partner: int | None, measures: list[str]) 
     """A measure has a direction if it differs when a pair of unequal items is turned round."""
     counts = np.array([30, 70])
     for name, ways in measure_columns(measures, np.full(2, 20), counts, counts[::-1], 200).items():
-        if not np.isclose(*ways, equal_nan=True):
+        if not np.isclose(ways[0], ways[1], equal_nan=True):
             start = "item_a" if partner is None else repr(baskets.items[partner].as_py())
             note(
                 f"{name} is from {start} to the other item; rules --max-length 2 has both ways.",

@@ -13,7 +13,7 @@ from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.shuffling import text_hashes
 from textbasket.core.notes import counted, note, warn
 from textbasket.core.run import current_run
-from textbasket.uncertainty import Z
+from textbasket.uncertainty.intervals import Z
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

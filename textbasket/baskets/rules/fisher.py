@@ -6,8 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from textbasket.execution.kernels import lean_kernel
+from textbasket.uncertainty.fisher import log_factorials
 
 LEVEL = 0.05
+_log_factorials = lru_cache(maxsize=1)(log_factorials)
 
 
 def log_p_values(
@@ -47,17 +49,6 @@ def log_levels(lengths: np.ndarray, items: int) -> np.ndarray:
         for size in range(lengths.max(initial=0) + 1)
     ]
     return np.asarray(np.array(levels)[lengths])
-
-
-@lru_cache(maxsize=1)
-def _log_factorials(total: int) -> np.ndarray:
-    exact = np.array([math.lgamma(n + 1) for n in range(min(total + 1, 256))])
-    # From there on, Stirling's series is as exact as a float.
-    n = np.arange(256.0, total + 1)
-    series = (
-        (n + 0.5) * np.log(n) - n + math.log(2 * math.pi) / 2 + (1 - 1 / (30 * n * n)) / (12 * n)
-    )
-    return np.concatenate([exact, series])
 
 
 @lean_kernel

@@ -39,12 +39,12 @@ def find_patterns(
     if not shards.spread:
         return shards.first(partial(mine, counts >= min_count))
     # A group of first items gets the customers who bought one of them.
-    groups, ranks = group_count(shards), np.argsort(np.argsort(-counts, kind="stable"))
+    groups = group_count(shards, int(counts.sum()))
+    ranks = np.argsort(np.argsort(-counts, kind="stable"))
     firsts = [(ranks % groups == group) & (counts >= min_count) for group in range(groups)]
     mined = shards.exchange(
-        lambda histories: [histories.with_any(marked) for marked in firsts],
+        lambda histories: dict(enumerate(map(histories.with_any, firsts))),
         lambda group, *pieces: mine(firsts[group], Histories.joined(pieces)),
-        groups,
     )
     if sum(mined.gather(len, "Mining")) > limit:
         raise TooManyResults

@@ -67,7 +67,7 @@ def cell_counts(bits: np.ndarray, sets: np.ndarray, cells: np.ndarray, size: int
 
 @helper
 def _log_chance(logs: np.ndarray, target: int, reference: int, targets: int, others: int) -> float:
-    """As in uncertainty.py. A kernel's cache is refreshed only by an edit to its own file."""
+    """As in uncertainty/fisher.py. Only an edit to a kernel's own file refreshes its cache."""
     drawn, total = target + reference, targets + others
     return float(
         (logs[targets] - logs[target] - logs[targets - target])

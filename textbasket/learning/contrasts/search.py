@@ -22,7 +22,7 @@ from textbasket.learning.contrasts.counting import (
 from textbasket.learning.contrasts.ranges import Ranges, best_ranges
 from textbasket.learning.contrasts.sides import Sides
 from textbasket.text.words.ranks import distinct_rows
-from textbasket.uncertainty import fisher_log_p, log_factorials
+from textbasket.uncertainty.fisher import fisher_log_p, log_factorials
 
 LEVEL = 0.05
 MOST_SETS = 3_000_000

@@ -13,7 +13,7 @@ from textbasket.learning.contrasts.counting import NO_ITEM
 from textbasket.learning.contrasts.search import Counted, Search
 from textbasket.learning.contrasts.sides import Sides
 from textbasket.learning.contrasts.sizes import explained_by_size
-from textbasket.uncertainty import Z
+from textbasket.uncertainty.intervals import Z
 
 
 def contrast_tables(sides: Sides, max_length: int | None, min_count: int) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from textbasket.text.options import CorpusOptions
 from textbasket.text.tables import with_groups
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
-from textbasket.uncertainty import fisher
+from textbasket.uncertainty.fisher import fisher
 
 R = TypeVar("R")
 _TARGET = 0

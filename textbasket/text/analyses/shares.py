@@ -11,7 +11,7 @@ from textbasket.reading.values.column import Column
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.tally import Tally, summed
 from textbasket.text.words.ranks import distinct_rows
-from textbasket.uncertainty import Shares
+from textbasket.uncertainty.shares import Shares
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from textbasket.text.tables import labels, with_groups
 from textbasket.text.words.ranks import distinct_rows
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import Tokens
-from textbasket.uncertainty import Shares, holm
+from textbasket.uncertainty.fisher import holm
+from textbasket.uncertainty.shares import Shares
 
 _MOST_ROWS, _MOST_CELLS = 10_000_000, 500_000_000
 

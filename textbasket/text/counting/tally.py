@@ -116,8 +116,10 @@ def tally_part(
     phrases, cells = count_phrases(tokens, *lengths)
     document_lengths = tokens.lengths()
     if groups is None:
-        groups = np.zeros(len(document_lengths), np.int32)
-    keys, entries = distinct_rows(np.stack([cells.spread(groups), cells.columns], axis=1))
+        groups, entries = np.zeros(len(document_lengths), np.int32), cells.columns.astype(np.intp)
+        keys = np.arange(len(phrases), dtype=np.int32)[:, None] * np.array([0, 1], np.int32)
+    else:
+        keys, entries = distinct_rows(np.stack([cells.spread(groups), cells.columns], axis=1))
     sums = {
         "count": summed(entries, cells.counts, len(keys)),
         "documents": np.bincount(entries, minlength=len(keys)),
@@ -126,17 +128,14 @@ def tally_part(
         room = np.log(cells.spread(document_lengths) / cells.counts) * cells.counts
         sums["log_room"] = summed(entries, np.rint(room * _UNIT), len(keys))
     sizes = summed(groups, document_lengths, width)
-    return with_forms(Tally(phrases, keys, sums, word_counts(tokens), sizes), tokens)
+    forms = stemmed_forms(tokens) if tokens.words.stem else None
+    return Tally(phrases, keys, sums, word_counts(tokens), sizes), forms
 
 
 def word_counts(tokens: Tokens) -> np.ndarray:
     by_spelling = np.bincount(tokens.ids, minlength=len(tokens.term_of))
     is_word = tokens.term_of != NONE
     return summed(tokens.term_of[is_word], by_spelling[is_word], len(tokens.terms))
-
-
-def with_forms(tally: Tally, tokens: Tokens) -> tuple[Tally, pa.Table | None]:
-    return tally, stemmed_forms(tokens) if tokens.words.stem else None
 
 
 def merge_tallies(parts: Iterable[tuple[Tally, pa.Table | None]]) -> Tally:

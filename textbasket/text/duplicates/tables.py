@@ -49,7 +49,7 @@ def groups_table(copies: Copies, ids: pa.Array, parts: Iterable[pa.Array]) -> pa
     kept, sizes = _groups(copies)
     texts = pa.concat_arrays(list(parts)).take(np.searchsorted(np.sort(kept), kept))
     numbers = np.arange(1, len(kept) + 1)
-    return pa.table({"group": numbers, "documents": sizes, "doc": ids.take(kept), "text": texts})
+    return pa.table({"group": numbers, "documents": sizes, "doc": ids.take(kept), "excerpt": texts})
 
 
 def have_copies(copies: Copies) -> np.ndarray:

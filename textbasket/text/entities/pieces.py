@@ -7,7 +7,7 @@ from typing import NamedTuple
 LONGEST = 10_000
 MARGIN = 200
 """A piece is read with this much of its neighbours, so a cut costs no context and no name."""
-_TASK_CHARACTERS = 12_000
+_TASK_CHARACTERS = 24_000
 # The best places to cut come first: a paragraph, a sentence, a line, a word.
 _ENDS = tuple(
     re.compile(f"(?s:.*){end}")

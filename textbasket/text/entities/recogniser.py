@@ -106,7 +106,11 @@ def _name_span(entity: Any) -> range:
 
 @lru_cache(maxsize=1)
 def _pipeline(model: str, saved_at: int) -> Any:
-    return load_pipeline(model, _needless_components(model))
+    from textbasket.text.entities.arithmetic import quicken
+
+    nlp = load_pipeline(model, _needless_components(model))
+    quicken(nlp)
+    return nlp
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,1 @@
+"""How far a share can be trusted, and whether two differ."""
