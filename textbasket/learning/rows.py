@@ -13,6 +13,9 @@ from textbasket.core.notes import counted, warn
 from textbasket.core.run import Source
 from textbasket.learning.cells import Cells
 from textbasket.reading.values.column import BLANK, Column, places_in
+from textbasket.text.words.characters import Utf8
+
+_LONGEST_NUMBER = 20
 
 
 class Reading(Protocol):
@@ -87,9 +90,7 @@ class Rows:
 
     def by_id(self) -> "Rows":
         """In the order of the ids, with 2 before 10."""
-        padded = pc.replace_substring_regex(self.ids, r"\d+", r"0000000000000000000\0")
-        keys = pc.replace_substring_regex(padded, r"0*(\d{20})", r"\1")
-        both = pa.table({"key": keys, "id": self.ids})
+        both = pa.table({"key": _with_even_numbers(self.ids), "id": self.ids})
         order = pc.sort_indices(both, [("key", "ascending"), ("id", "ascending")]).to_numpy()
         return self if (order == np.arange(len(self))).all() else self.take(order)
 
@@ -119,6 +120,21 @@ class Rows:
             public=True,
         )
         return self.take(np.flatnonzero(has_label)).labelled()
+
+
+def _with_even_numbers(ids: pa.Array) -> pa.Array:
+    """Each run of digits, with zeros before it to make it as long as the others."""
+    text = Utf8.unscanned(ids)
+    is_digit = (text.bytes >= ord("0")) & (text.bytes <= ord("9"))
+    goes_on = is_digit & np.roll(is_digit, 1)
+    goes_on[text.bounds] = False
+    starts = np.flatnonzero(is_digit & ~goes_on)
+    lengths = np.flatnonzero(is_digit & ~np.roll(goes_on, -1)) + 1 - starts
+    width = min(lengths.max(initial=0), _LONGEST_NUMBER)
+    zeros = np.repeat(starts, np.maximum(width - lengths, 0))
+    bounds = text.bounds + np.searchsorted(zeros, text.bounds)
+    buffers = map(pa.py_buffer, (bounds, np.insert(text.bytes, zeros, ord("0"))))
+    return pa.Array.from_buffers(pa.large_string(), len(ids), [None, *buffers])
 
 
 def require_classes(rows: Rows, label: Column) -> None:

@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score, silhouette_score
 
 import textbasket
 from textbasket.learning.clusters import clustering
+from textbasket.learning.clusters.reducing import reduced
 
 NEWS = textbasket.sample_path("news.jsonl")
 
@@ -72,3 +75,20 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(clustering, "MOST_HIERARCHICAL_ROWS", 2)
     with pytest.raises(textbasket.LimitError, match="kmeans"):
         textbasket.cluster(["tea", "rye", "jam"], method="hierarchical")
+
+
+@pytest.mark.parametrize("rank", [1, 3, 40])
+def test_reducing_keeps_the_rows_products_when_there_are_dimensions_enough(rank):
+    random = np.random.default_rng(0)
+    rows = (random.random((rank, 300)) < 0.05)[random.integers(rank, size=2500)].astype(float)
+    places, mix = reduced(csr_array(rows), 50)
+    axes = rows.T @ mix
+    assert np.allclose(axes.T @ axes, np.eye(rank), atol=1e-3)
+    assert np.allclose(places, rows @ axes, atol=1e-3)
+    assert np.allclose(places @ places.T, rows @ rows.T, atol=1e-2)
+
+
+def test_ids_are_ordered_by_the_numbers_in_them():
+    ids = ["02", "2", "10", "a", "a2b9", "a2b10", "a10", "a10b1", "é3", "é" + "1" * 30]
+    frame = pd.DataFrame({"id": ids[::-1], "text": ["tea jam", "bus van"] * 5})
+    assert textbasket.cluster(frame, k=2, table="members")["id"].tolist() == ids

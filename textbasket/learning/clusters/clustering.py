@@ -17,7 +17,7 @@ from textbasket.learning.clusters.partitions import (
     measures_of,
     ward,
 )
-from textbasket.learning.clusters.reducing import leading_axes
+from textbasket.learning.clusters.reducing import reduced
 from textbasket.learning.clusters.tastes import Tastes
 from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import WORDS_SHARE, Features
@@ -94,19 +94,19 @@ def _sizes_to_try(rows: Rows, matrix: Any, k: int | str) -> list[int]:
 
 def _points(matrix: csr_array, vectors: np.ndarray | None, wanted: Features) -> np.ndarray:
     if vectors is None:
-        return _reduced(matrix)
+        return _semantic(matrix)
     meanings = unit_rows(vectors - vectors.mean(axis=0))
     if not wanted.has_words:
         return meanings
-    return np.hstack([meanings * (1 - WORDS_SHARE) ** 0.5, _reduced(matrix) * WORDS_SHARE**0.5])
+    return np.hstack([meanings * (1 - WORDS_SHARE) ** 0.5, _semantic(matrix) * WORDS_SHARE**0.5])
 
 
-def _reduced(matrix: csr_array) -> np.ndarray:
+def _semantic(matrix: csr_array) -> np.ndarray:
     """Latent semantic analysis: rows that share few features are then still near or far."""
     matrix = matrix.astype(np.float32)
     if matrix.shape[1] <= _DIMENSIONS:
         return np.asarray(matrix.toarray())
-    return unit_rows(matrix @ leading_axes(matrix, _DIMENSIONS))
+    return unit_rows(reduced(matrix, _DIMENSIONS).places)
 
 
 def _note_choice(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textbasket.baskets.itemsets.chance import fitted_chances, size_bins
-from textbasket.learning.clusters.reducing import leading_axes
+from textbasket.learning.clusters.reducing import reduced
 from textbasket.learning.rows import membership
 from textbasket.text.topics.by_meaning.algebra import unit_rows
 
@@ -40,7 +40,8 @@ class Tastes:
             axes = np.eye(len(weights))
         else:
             lengths = np.sqrt((weighted * weighted).sum(axis=1))
-            axes = leading_axes((weighted / lengths[:, None]).tocsr(), _DIMENSIONS)
+            scaled = (weighted / lengths[:, None]).tocsr()
+            axes = scaled.T @ reduced(scaled, _DIMENSIONS).mix
         usual = (self.chances * weights) @ axes
         return unit_rows(weighted @ axes - usual[self.bands])
 

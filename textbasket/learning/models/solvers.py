@@ -4,6 +4,7 @@ be fitted side by side."""
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.execution.instructions import prefetch
 from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.text.topics.by_meaning.algebra import kernel_arrays
 
@@ -11,6 +12,7 @@ _MOST_PASSES = 1000
 # How far a margin may be off. Where a pass is cheap, the fit goes on for longer.
 _TOLERANCES, _TOLERANCE_A_PRODUCT = (0.01, 0.2), 5e-9
 _RESIDUAL_TOLERANCE = 1e-4
+_CELLS_AHEAD = 12
 
 
 def svm_weights(
@@ -68,6 +70,10 @@ def _descend(
         size = 1.0
         for cell in range(len(cells)):
             column, value = columns[cell], cells[cell]
+            # Rare terms' weights are far apart in memory, and to wait for each takes longest.
+            ahead = np.intp(columns[min(cell + _CELLS_AHEAD, len(cells) - 1)]) * classes
+            prefetch(weights, ahead)
+            prefetch(weights, ahead + classes - 1)
             size += value * value
             for one in range(classes):
                 margins[one] += value * weights[column, one]
