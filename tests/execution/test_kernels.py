@@ -53,3 +53,55 @@ def test_a_kernel_runs_where_no_cache_can_be_written(run, save):
     blocked = str(save("__pycache__", "").absolute() / "cache")
     done = run(NUMBA_CACHE_DIR=blocked, XDG_CACHE_HOME=blocked, HOME=blocked)
     assert "on every run" in done.stderr
+
+
+AHEAD = """
+import time
+from pathlib import Path
+from textbasket.execution.kernels import compiling_ahead, kernel
+import later
+
+@kernel
+def tripled(number):
+    return number * 3
+
+with compiling_ahead(later.rehearse):
+    tripled(1)
+    while tripled.stats.cache_misses and not later.DONE.exists():
+        time.sleep(0.05)
+print(later.DONE.exists())
+later.DONE.unlink(missing_ok=True)
+"""
+LATER = """
+from pathlib import Path
+DONE = Path(__file__).with_name("done")
+def rehearse(_):
+    DONE.touch()
+"""
+
+
+def printed_by(*words, **variables):
+    settings = {"capture_output": True, "text": True, "timeout": 300, "check": True}
+    return subprocess.run([sys.executable, *words], env=os.environ | variables, **settings).stdout
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="One core has no time to spare.")
+def test_another_process_rehearses_only_while_something_is_compiled(save, tmp_path):
+    save("later.py", LATER)
+    script, cache = save("ahead.py", AHEAD), str(tmp_path / "cache")
+    assert [printed_by(script, NUMBA_CACHE_DIR=cache) for _ in range(2)] == ["True\n", "False\n"]
+
+
+def test_the_rehearsal_of_rules_compiles_what_rules_will_call():
+    script = """
+import textbasket
+from textbasket.baskets.itemsets import chance, ordering
+from textbasket.baskets.rules import fisher, ranking, rehearsal, splits
+kernels = [chance._fit, chance._expect, ordering._pack, fisher._log_tails, ranking._pick,
+           splits._fill, splits.split_itemsets]
+rehearsal.rehearse(None)
+print([len(one.signatures) for one in kernels])
+textbasket.rules(textbasket.sample_path("shop.csv"))
+print([len(one.signatures) for one in kernels])
+"""
+    assert printed_by("-c", script).splitlines() == [str([1] * 7)] * 2
