@@ -1,5 +1,7 @@
 """A report claims a rise, a fall or a typical word only if chance can't explain it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +68,19 @@ def test_skewed_weights_with_no_trend_seldom_show_one(sizes):
         for _ in range(300)
     ]
     assert np.mean(claims) <= 0.02
+
+
+def test_a_subject_that_fills_several_topics_is_not_ranked_below_a_smaller_one(tmp_path):
+    # The sample was made with five subjects, of which late delivery is the largest.
+    def page(**options):
+        tb.report(tb.sample_path("feedback.csv"), tmp_path / "page.html", **QUICK | options)
+        return (tmp_path / "page.html").read_text()
+
+    split = page(k=9)
+    shares = re.findall(r"close in meaning. Together they are (\d+)% of the text", split)
+    assert 25 <= max(map(int, shares)) <= 33
+    assert "a figure for one is not the whole" in split
+    assert "close in meaning" not in page(k=5)
 
 
 def test_short_texts_go_by_meaning_unless_the_encoder_cannot_be_had(monkeypatch):

@@ -93,8 +93,26 @@ def topics(study: Study[Corpus]) -> Layout:
     return Layout(
         blocks=blocks,
         headlines={"Largest topics": sentences, "Over time": trends},
+        caveats=_split_subjects(texts, trends) if by_meaning else {},
         passages=texts.passages() if quoting else [],
     )
+
+
+def _split_subjects(texts: TopicTexts, trends: list[Sentence]) -> dict[str, list[str]]:
+    """A subject that fills several topics is larger than any of them, and changes by more."""
+    shares = {row["topic"]: row["word_share"] for row in texts.overview.to_pylist()}
+    moving = {name for _, name, _ in trends}
+    caveats: dict[str, list[str]] = {"Largest topics": [], "Over time": []}
+    for family in texts.families():
+        said = f"Topics {', '.join(map(str, family[:-1]))} and {family[-1]} are close in meaning"
+        if (share := sum(map(shares.__getitem__, family))) > max(shares.values()):
+            caveats["Largest topics"].append(
+                f"{said}. Together they are {percent(share)} of the text, which is more than any "
+                "one topic."
+            )
+        if moving & {texts.names[topic] for topic in family}:
+            caveats["Over time"].append(f"{said}, so a figure for one is not the whole subject's.")
+    return caveats
 
 
 def _fitted(study: Study[Corpus], corpus: Corpus, **options: object) -> tuple[Result, bool]:

@@ -20,6 +20,7 @@ from textbasket.text.embeddings.embedding import Embedder
 from textbasket.text.words.markup import without_markup
 
 _TYPICAL, _ROOM = 3, 350_000
+_CLOSE = 0.45
 _MOST_DOTS, _DOT_CHARACTERS = 800, 600
 
 
@@ -63,6 +64,28 @@ class TopicTexts:
             found[topic] = hits.take(self.main[self._texts.documents_at(hits.starts)] == topic)
         return found
 
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """Those that topics by meaning were found in, which are still at hand."""
+        options = self._study.options
+        with muted():
+            embedder = Embedder.of({}, options["drop"] or NO_SUBJECTS, options["language"])
+            return embedder.of_corpus(self.corpus)
+
+    def families(self) -> list[list[int]]:
+        """Topics by meaning that may be parts of one subject, since their centres are close."""
+        from scipy.sparse.csgraph import connected_components
+
+        topics = np.array(list(self.labels))
+        centres = np.array([self.vectors[self.main == topic].mean(axis=0) for topic in topics])
+        centres -= self.vectors[self.main > 0].mean(axis=0)
+        lengths = np.linalg.norm(centres, axis=1)
+        count, family = connected_components(
+            centres @ centres.T > _CLOSE * np.outer(lengths, lengths)
+        )
+        members = (topics[family == number].tolist() for number in range(count))
+        return [some for some in members if len(some) > 1]
+
     def typical(self) -> dict[int, list[Quote]]:
         return {topic: self._typical(hits) for topic, hits in self._of_topics.items()}
 
@@ -92,13 +115,10 @@ class TopicTexts:
 
 
 def text_map(study: Study[Corpus], texts: TopicTexts) -> TextMap:
-    """From the vectors that the topics were found in, which are still at hand."""
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
-    corpus, seed, drop = texts.corpus, current_run().seed, study.options["drop"] or NO_SUBJECTS
-    with muted():
-        vectors = Embedder.of({}, drop, study.options["language"]).of_corpus(corpus)
+    corpus, seed, vectors = texts.corpus, current_run().seed, texts.vectors
     placed = np.flatnonzero(np.isin(texts.main, list(texts.labels)))
     rows = np.sort(np.random.default_rng(seed).permutation(placed)[:_MOST_DOTS])
     neighbours = min(30, len(rows) / 4)
