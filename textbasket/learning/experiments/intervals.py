@@ -29,8 +29,9 @@ def metric_table(figures: Figures, units: np.ndarray) -> pa.Table:
     def block(first: int) -> Mapping[str, np.ndarray]:
         width = min(step, resamples - first)
         drawn = np.random.default_rng([seed, first]).integers(count, size=(count, width))
-        times = np.bincount((drawn * width + np.arange(width)).ravel(), minlength=drawn.size)
-        return measured(times.reshape(count, width).astype(float)[unit])
+        # A resample's weights lie side by side in memory, since a large test has few in a block.
+        times = np.array([np.bincount(one, minlength=count) for one in drawn.T], float)
+        return measured(times.take(unit, axis=1).T)
 
     blocks = list(map_threads(block, range(0, resamples, step), "Resampling"))
     rows = []

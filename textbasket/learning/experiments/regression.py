@@ -10,7 +10,7 @@ import pyarrow as pa
 from textbasket.core.errors import DataError
 from textbasket.core.notes import note
 from textbasket.learning.experiments.evaluation import Experiment, Tested
-from textbasket.learning.experiments.intervals import metric_table
+from textbasket.learning.experiments.intervals import Figures, metric_table
 from textbasket.learning.experiments.outcomes import all_tables
 from textbasket.learning.models.methods import METHODS
 from textbasket.learning.rows import Rows
@@ -69,7 +69,7 @@ def _scored(experiment: Experiment) -> dict[str, Any]:
 
 def regression_metrics(tested: Tested, mean: float, units: np.ndarray, how: str) -> pa.Table:
     """With the verdict in a note, which `how` begins."""
-    table = metric_table(partial(_figures, tested, mean), units)
+    table = metric_table(_figures(tested, mean), units)
     mae, _, _, baseline, *_ = table.to_pylist()
     span = "" if mae["low"] is None else f" ({mae['low']:,.4g} to {mae['high']:,.4g})"
     note(
@@ -80,23 +80,25 @@ def regression_metrics(tested: Tested, mean: float, units: np.ndarray, how: str)
     return table
 
 
-def _figures(tested: Tested, overall: float, weights: np.ndarray) -> dict[str, np.ndarray]:
-    truth, total = tested.truth, weights.sum(axis=0)
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.einsum("i,ij->j", values, weights) / total)
-
+def _figures(tested: Tested, overall: float) -> Figures:
+    truth = tested.truth
     errors, plain = truth - tested.predicted, truth - tested.training_means
     centred = truth - truth.mean()
-    squared, drift = mean(errors**2), mean(centred)
-    variance = mean(centred**2) - drift**2
-    varies = variance > 1e-12 * np.mean(centred**2) if truth.min() < truth.max() else False
-    return {
-        "mae": mean(abs(errors)),
-        "rmse": np.sqrt(squared),
-        "r2": np.where(varies, 1 - squared / variance, np.nan),
-        "baseline": mean(abs(plain)),
-        "baseline_rmse": np.sqrt(mean(plain**2)),
-        # The drift of the rows as they are is 0, but for rounding.
-        "mean": overall + drift * (weights != 1).any(axis=0),
-    }
+    parts = np.array([abs(errors), errors**2, abs(plain), plain**2, centred, centred**2])
+    least = 1e-12 * np.mean(centred**2) if truth.min() < truth.max() else np.inf
+
+    def figures(weights: np.ndarray) -> dict[str, np.ndarray]:
+        means = np.einsum("pi,ij->pj", parts, weights) / weights.sum(axis=0)
+        mae, squared, baseline, baseline_squared, drift, spread = means
+        variance = spread - drift**2
+        return {
+            "mae": mae,
+            "rmse": np.sqrt(squared),
+            "r2": np.where(variance > least, 1 - squared / variance, np.nan),
+            "baseline": baseline,
+            "baseline_rmse": np.sqrt(baseline_squared),
+            # The drift of the rows as they are is 0, but for rounding.
+            "mean": overall + drift * (weights != 1).any(axis=0),
+        }
+
+    return figures

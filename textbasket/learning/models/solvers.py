@@ -109,19 +109,24 @@ def _add(
 def ridge_weights(matrix: csr_array, truth: np.ndarray, alpha: float) -> tuple[np.ndarray, float]:
     """The weights, and a bias that bears no penalty, by conjugate gradients."""
     weights, across = np.zeros(matrix.shape[1]), matrix.T
-    direction = residual = across @ (truth - truth.mean())
-    size = _dot(residual, residual)
-    enough = size * _RESIDUAL_TOLERANCE**2
+    # Common terms would slow it down. Half the usual correction for them takes the fewest rounds.
+    squares = csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+    scales = (squares.T @ np.ones(len(truth)) + alpha) ** -0.5
+    del squares
+    residual = across @ (truth - truth.mean())
+    direction = scales * residual
+    size, enough = _dot(residual, direction), _dot(residual, residual) * _RESIDUAL_TOLERANCE**2
     for _ in range(_MOST_PASSES):
-        if size <= enough:
+        if _dot(residual, residual) <= enough:
             break
         fitted = matrix @ direction
         bent = across @ (fitted - fitted.mean()) + alpha * direction
         step = size / _dot(direction, bent)
         weights += step * direction
-        residual = residual - step * bent
-        before, size = size, _dot(residual, residual)
-        direction = residual + size / before * direction
+        residual -= step * bent
+        scaled = scales * residual
+        before, size = size, _dot(residual, scaled)
+        direction = scaled + size / before * direction
     return weights, float(np.mean(truth - matrix @ weights))
 
 
