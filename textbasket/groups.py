@@ -46,7 +46,7 @@ def per_group(read: Read, by: str | None, work: Callable[[Read], object]) -> Any
 
     if isinstance(read, Baskets):
         baskets = load_baskets(read, {}, columns=[by])
-        tables = grouping.per_group(baskets, by, tables_of, whole_ledger=True)
+        tables = grouping.per_group(baskets, by, tables_of, whole_ledger=True, pure=False)
     else:
         groups = read.groups(by)
         if not len(groups.values):

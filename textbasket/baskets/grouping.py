@@ -19,6 +19,7 @@ from textbasket.reading.values.keys import combinations, crossed, keys_at, keys_
 from textbasket.reading.values.periods import periods
 from textbasket.reading.values.stacking import Tables, emptied, stacked
 
+_MOST_LINES_COPIED = 10_000_000
 _Key = tuple[Key, Column]
 """A column of the lines; and the group of each of its values, and last that of a blank."""
 
@@ -29,11 +30,13 @@ def per_group(
     tables_of: Callable[[Baskets], Tables],
     *,
     whole_ledger: bool = False,
+    pure: bool = True,
 ) -> Tables:
     """The groups' tables one under another, with the group as their first columns.
 
     `by` must have been among the columns given to `load_baskets`. With `whole_ledger`, a group that
-    has only returns is a group too, so that revenue adds up.
+    has only returns is a group too, so that revenue adds up. A `pure` function has no effect but
+    its result, so other processes may run it.
     """
     if by is None:
         return tables_of(baskets)
@@ -48,7 +51,9 @@ def per_group(
     groups = groups.compacted()
     sorted_shards = baskets.shards.map(partial(_SortedByGroup, keys, present))
     found = stacked(
-        groups, lambda number: tables_of(united(sorted_shards.map(methodcaller("group", number))))
+        groups,
+        lambda number: tables_of(united(sorted_shards.map(methodcaller("group", number)))),
+        portable=pure and not sorted_shards.spread and len(baskets.lines) <= _MOST_LINES_COPIED,
     )
     _note_groups(groups, found)
     return found

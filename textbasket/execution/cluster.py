@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+import cloudpickle
+
 from textbasket.core.errors import DataError, LimitError, TextbasketError, UsageError
 from textbasket.core.notes import counted, muted, note
 from textbasket.core.registry import provided
@@ -24,7 +26,6 @@ from textbasket.execution.cleanup import cleaning_up
 from textbasket.execution.progress import progress
 
 try:
-    import cloudpickle
     import distributed
 except ImportError as missing:
     raise UsageError(

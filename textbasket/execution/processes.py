@@ -69,7 +69,7 @@ class Workers:
                 pass  # Leaving the block closes its pipes and waits for it.
 
     def _enlist(self, worker: "subprocess.Popen[bytes]") -> None:
-        with suppress(*_GONE):
+        with suppress(Exception):  # Such as a function that can't be sent. This process goes on.
             _ask(worker, (self._function, self._warm_up))
             self._free.put(worker)
 
@@ -93,7 +93,9 @@ def _start() -> "subprocess.Popen[bytes]":
 
 
 def _ask(worker: Any, message: Any) -> Any:
-    pickle.dump(message, worker.stdin)
+    import cloudpickle
+
+    cloudpickle.dump(message, worker.stdin)
     worker.stdin.flush()
     return pickle.load(worker.stdout)
 

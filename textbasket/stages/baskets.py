@@ -327,16 +327,15 @@ def rules(
     )
     if set(search.antecedent) & set(search.consequent):
         raise UsageError("No rule has one item in both --antecedent and --consequent.")
-    leading = []
 
     def tables_of(group: "Baskets") -> "Tables":
-        tables, unsure = rule_tables(group, search, options, measures, sort, float(holdout or 0))
-        leading.append(unsure)
-        return tables
+        return rule_tables(group, search, options, measures, sort, float(holdout or 0))
 
     with compiling_ahead(rehearse):
-        tables = mined_per_group(baskets, options["by"], tables_of)
-    note_chance(sum(leading), len(tables["rules"]), options["by"])
+        tables = dict(mined_per_group(baskets, options["by"], tables_of))
+    note_chance(
+        int(tables.pop("leading")["rules"].to_numpy().sum()), len(tables["rules"]), options["by"]
+    )
     return _sparing(tables, "rules", [*measure, sort])
 
 

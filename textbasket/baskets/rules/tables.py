@@ -107,8 +107,8 @@ def rule_tables(
     measures: list[str],
     sort: str | None,
     holdout: float | None,
-) -> tuple[dict[str, pa.Table], int]:
-    """The tables, and how many rules come before the first significant one."""
+) -> dict[str, pa.Table]:
+    """The table `leading` is for `note_chance`: how many rules come before a significant one."""
     mined, held = hold_out(baskets, holdout) if holdout and len(baskets) else (baskets, None)
     narrowed: dict[str, int] = {}
     if given_count(options, len(mined)):
@@ -128,11 +128,12 @@ def rule_tables(
             table = table.append_column(f"holdout_{name}", pa.array(values, from_pandas=True))
         table = table.select(sorted(table.column_names, key=lambda name: "adjusted" in name))
     order = best_order(table, sort) if sort else np.arange(len(table))
-    tables = {
+    leading = 0 if search.significant else _before_significant(rules, order, mined)
+    return {
         "rules": table.take(order) if sort else table,
         "thresholds": thresholds_table(len(mined), count, len(table), "baskets", **narrowed),
+        "leading": pa.table({"rules": np.array([leading])}),
     }
-    return tables, 0 if search.significant else _before_significant(rules, order, mined)
 
 
 def _before_significant(rules: Rules, order: np.ndarray, baskets: Baskets) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -43,7 +43,6 @@ def sequence_tables(
     require_histories(baskets)
     note_junk(baskets)
 
-    @lru_cache(maxsize=1)
     def prepared(group: Baskets) -> tuple[Population, int, Limits]:
         population = population_of(group)
         given = given_count(options, len(population))
@@ -51,8 +50,11 @@ def sequence_tables(
         note_threshold(count, len(population), chosen=not given, unit="customer")
         return population, count, chosen
 
+    # Without groups, both tables come from one population.
+    once = prepared if options["by"] else cache(prepared)
+
     def tables_of(mine: Callable[[Population, int, Limits], Tables], group: Baskets) -> Tables:
-        population, count, chosen = prepared(group)
+        population, count, chosen = once(group)
         ((name, table),) = mine(population, count, chosen).items()
         narrowed = {"max_length": chosen.max_length or 0} if chosen != limits else {}
         thresholds = thresholds_table(len(population), count, len(table), "customers", **narrowed)
