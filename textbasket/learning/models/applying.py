@@ -36,7 +36,7 @@ def predictions(model: Model, new: Rows, classes: pa.Array | None) -> pa.Table:
             f"no {new.feature_noun} that the model knows.",
             public=True,
         )
-    parts = in_parts(model, new, lambda *found: pa.table(answers(*found, classes)))
+    parts = in_parts(model, new, lambda found, scores: pa.table(answers(found, scores, classes)))
     return pa.concat_tables(parts).combine_chunks().add_column(0, "id", new.ids)
 
 

@@ -12,7 +12,7 @@ _MOST_PASSES = 1000
 # How far a margin may be off. Where a pass is cheap, the fit goes on for longer.
 _TOLERANCES, _TOLERANCE_A_PRODUCT = (0.01, 0.2), 5e-9
 _RESIDUAL_TOLERANCE = 1e-4
-_CELLS_AHEAD = 12
+_CELLS_IN_A_CACHE_LINE = 16
 
 
 def svm_weights(
@@ -60,7 +60,16 @@ def _descend(
 ) -> float:
     """One pass. It gives the steepest slope that it met. The last row of `weights` is the bias."""
     steepest, bias, classes = 0.0, weights[-1], len(margins)
-    for row in order:
+    last = len(order) - 1
+    for turn, row in enumerate(order):
+        # Rows come in a random order, so most of the time would go in waiting for memory.
+        later = order[min(turn + 2, last)]
+        prefetch(starts, order[min(turn + 4, last)])
+        prefetch(own, later)
+        _prefetch_row(duals, later)
+        for cell in range(starts[later], starts[later + 1], _CELLS_IN_A_CACHE_LINE):
+            prefetch(features, cell)
+            prefetch(values, cell)
         columns, cells = (
             features[starts[row] : starts[row + 1]],
             values[starts[row] : starts[row + 1]],
@@ -69,14 +78,9 @@ def _descend(
             margins[one] = bias[one]
         size = 1.0
         for cell in range(len(cells)):
-            column, value = columns[cell], cells[cell]
-            # Rare terms' weights are far apart in memory, and to wait for each takes longest.
-            ahead = np.intp(columns[min(cell + _CELLS_AHEAD, len(cells) - 1)]) * classes
-            prefetch(weights, ahead)
-            prefetch(weights, ahead + classes - 1)
-            size += value * value
-            for one in range(classes):
-                margins[one] += value * weights[column, one]
+            _prefetch_row(weights, columns[cell])
+            size += cells[cell] * cells[cell]
+        _add_products(margins, weights, columns, cells)
         mine, gained = own[row], 0.0
         curvature = (1 + jointly) * size + softness
         for one in range(classes):
@@ -94,6 +98,31 @@ def _descend(
         if jointly and gained:
             _add(weights, mine, columns, cells, gained)
     return steepest
+
+
+@lean_helper
+def _prefetch_row(matrix: np.ndarray, row: int) -> None:
+    first = np.intp(row) * matrix.shape[1]
+    prefetch(matrix, first)
+    prefetch(matrix, first + matrix.shape[1] - 1)
+
+
+@lean_helper
+def _add_products(
+    margins: np.ndarray, weights: np.ndarray, columns: np.ndarray, cells: np.ndarray
+) -> None:
+    """Four cells at a time, since each addition to a margin must wait for the one before."""
+    even = len(cells) // 4 * 4
+    for cell in range(0, even, 4):
+        a, b = weights[columns[cell]], weights[columns[cell + 1]]
+        c, d = weights[columns[cell + 2]], weights[columns[cell + 3]]
+        p, q, r, s = cells[cell], cells[cell + 1], cells[cell + 2], cells[cell + 3]
+        for one in range(len(margins)):
+            margins[one] += (p * a[one] + q * b[one]) + (r * c[one] + s * d[one])
+    for cell in range(even, len(cells)):
+        a, p = weights[columns[cell]], cells[cell]
+        for one in range(len(margins)):
+            margins[one] += p * a[one]
 
 
 @lean_helper
