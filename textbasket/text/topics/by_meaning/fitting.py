@@ -22,7 +22,8 @@ from textbasket.text.topics.methods import check_cells, take_documents
 from textbasket.text.topics.model import Fit, Found
 
 MOST_CLUSTERED = 20_000
-_DIMENSIONS = 96
+# Neighbours by this many main axes give as good topics as those by the whole vectors.
+_DIMENSIONS_FOR_NEIGHBOURS, _DIMENSIONS = 128, 96
 _SIZES = (*range(2, 11), 12, 14, 16, 18, *range(20, 50, 5), *range(50, 101, 10), 120, 150, 200)
 _TEXTS_PER_TOPIC = 4
 
@@ -50,6 +51,7 @@ def fit_by_meaning(
         reduced = _main_axes(points)
         tf_idf = weighted(words, "log", inverse_frequencies(counts)).sparse()
         graph = neighbour_graph(unit_rows(reduced), tf_idf, copies)
+        reduced = np.ascontiguousarray(reduced[:, -_DIMENSIONS:])
         tree = Tree(smoothed(reduced, graph), copies, most, current_run().seed)
         if k == "auto":
             sizes = [size for size in _SIZES if size <= tree.most] or [1]
@@ -95,8 +97,8 @@ def _centred(vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _main_axes(points: np.ndarray) -> np.ndarray:
-    """They give as good neighbours as the whole vectors do, in a fraction of the time."""
-    axes = np.linalg.eigh(points.T @ points)[1][:, -_DIMENSIONS:]
+    """The strongest is last."""
+    axes = np.linalg.eigh(points.T @ points)[1][:, -_DIMENSIONS_FOR_NEIGHBOURS:]
     return np.asarray(points @ axes)
 
 
