@@ -30,7 +30,8 @@ class Sets:
     """Each key flips one of 64 bits, so two sets differ in at least as many keys as bits."""
 
 
-def ordered_sets(parts: Iterable[Shingles]) -> Sets:
+def ordered_sets(parts: Iterable[Shingles], min_score: float) -> Sets:
+    """A document with too many shingles of its own to be like any other gets an empty set."""
     keys, sizes = map(np.concatenate, zip(*parts, strict=True))
     starts = np.append(0, np.cumsum(sizes, dtype=np.int64))
     # Shingles that share a counter only seem commoner, and any one order gives the same result.
@@ -43,7 +44,7 @@ def ordered_sets(parts: Iterable[Shingles]) -> Sets:
 
     def order(task: tuple[int, int]) -> None:
         own = slice(*task)
-        _order(keys, counts, starts[own], sizes[own], digests[own], sketches[own])
+        _order(keys, counts, min_score, starts[own], sizes[own], digests[own], sketches[own])
 
     list(map_threads(order, tasks, "Ordering"))
     return Sets(keys, starts[:-1], sizes, digests, sketches)
@@ -76,6 +77,7 @@ def _sort(keys: np.ndarray, start: int, size: int) -> None:
 def _order(
     keys: np.ndarray,
     counts: np.ndarray,
+    min_score: float,
     starts: np.ndarray,
     sizes: np.ndarray,
     digests: np.ndarray,
@@ -83,11 +85,15 @@ def _order(
 ) -> None:
     last = np.uint64(len(counts) - 1)
     for document in range(len(sizes)):
-        start, size = starts[document], sizes[document]
+        start, size, lone = starts[document], sizes[document], 0
         for at in range(start, start + size):
             count = counts[keys[at] & last]
+            lone += count == 1
             coarse = np.uint64(min(count, _LARGE + (count >> _COARSENESS), _MOST_COUNT))
             keys[at] = coarse << COUNT_SHIFT | keys[at] >> np.uint64(64) - COUNT_SHIFT
+        if size - lone + 1 < min_score * size:
+            sizes[document] = 0
+            continue
         _sort(keys, start, size)
         end = start
         for at in range(start, start + size):

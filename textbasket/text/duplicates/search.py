@@ -37,7 +37,7 @@ class Copies:
 
 def find_copies(parts: Iterable[Shingles], min_score: float) -> Copies:
     """In order, each document joins the kept one that it is most like, or else is kept itself."""
-    sets = ordered_sets(parts)
+    sets = ordered_sets(parts, min_score)
     _, firsts, same = np.unique(sets.digests, return_index=True, return_inverse=True)
     documents = np.sort(firsts[sets.sizes[firsts] > 0])
     kept, scores = np.arange(len(sets.sizes)), np.ones(len(sets.sizes))
