@@ -137,7 +137,7 @@ def writers():
 
 GOALS = [
     Goal("commands", "2x each script, and 10x mlxtend on Online Retail", rule_commands),
-    Goal("first-run", "under 15 s with nothing compiled", first_runs),
+    Goal("first-run", "under 5 s with nothing compiled", first_runs),
     Goal("readers", "CSV to baskets in at most 3 times a plain read (0.33x)", readers),
     Goal("writers", "reported", writers),
 ]

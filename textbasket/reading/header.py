@@ -1,6 +1,7 @@
 """Which of a file's first rows is its header. A row that may be one is checked against the rest."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
 from statistics import median_low
@@ -24,7 +25,7 @@ Row = Sequence[str]
 
 def known_in(row: Iterable[str], expected: frozenset[str]) -> int:
     """How many of its cells are among these header keys."""
-    return sum(header_key(cell[:80]) in expected for cell in row)
+    return sum(n for cell, n in Counter(row).items() if header_key(cell[:80]) in expected)
 
 
 def count_titles(cells: Iterable[Row]) -> int:

@@ -19,6 +19,7 @@ def header_key(name: str) -> str:
     return re.sub(r"[\s_\-.:/()]+", "", folded).rstrip("#") + "no" * folded.strip().endswith("#")
 
 
+@lru_cache(maxsize=1 << 16)
 def header_words(name: str) -> str:
     """`unit price %`, for `UnitPrice_%`."""
     return " ".join(re.findall(r"[^\W_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

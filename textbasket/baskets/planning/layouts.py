@@ -125,12 +125,13 @@ def _refuse_missing_header(table: Table, options: BasketOptions) -> None:
             "items, or add --no-header --layout onehot to number them."
         )
     names = set(map(header_key, KNOWN_HEADERS))
-    if any(header_key(name) in names for name in table.columns) or not keeps_to_columns(rows):
+    if any(header_key(name) in names for name in table.columns):
         return
     # A header's words stand above ids and dates, and don't come back below.
     first, later = rows[0], [set(cells) for cells in zip(*rows[1:], strict=False)]
     recurs = any(cell in cells for cell, cells in zip(first, later, strict=False))
-    if recurs or any(kind_of([cell]) in ("ids", "dates") for cell in first[:2]):
+    is_record = recurs or any(kind_of([cell]) in ("ids", "dates") for cell in first[:2])
+    if is_record and keeps_to_columns(rows):
         raise no_header(table, rows, options)
 
 

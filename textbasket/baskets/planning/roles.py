@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from textbasket.baskets.options import BasketOptions
 from textbasket.baskets.planning.known_exports import EXPORTS, NO, YES, Export
@@ -101,6 +102,7 @@ def _is_export(table: Table, export: Export) -> bool:
     return not export.counted_items or any(re.match(export.counted_items, cell) for cell in cells)
 
 
+@lru_cache(maxsize=1 << 16)
 def _plain_key(name: str) -> str:
     """Without a unit, as in "Price (EUR)" and "Amount £"."""
     return header_key(re.sub(r"\([^%]*\)|\[.*\]|[$€£]", "", name))
@@ -108,7 +110,8 @@ def _plain_key(name: str) -> str:
 
 def _alike(table: Table, free: list[str], role: str) -> list[str]:
     """By the words of their headers. A discount of only 0 and 1 is a flag."""
-    alike = (name for name in free if re.search(ROLES[role].like, header_words(name)))
+    like = re.compile(ROLES[role].like)
+    alike = (name for name in free if like.search(header_words(name)))
     flags = set() if role == "quantity" else {"0", "1"}
     return [name for name in alike if set(table.sample_of(name)) - flags]
 

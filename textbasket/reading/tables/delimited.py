@@ -40,6 +40,7 @@ from textbasket.reading.tables.lists import list_table
 from textbasket.reading.tables.spmf import is_spmf
 
 DELIMITERS = ("\t", ";", ",", "|")
+_MOST_SAMPLED_CELLS, _FEWEST_SAMPLED_ROWS = 200_000, 20
 _SAMPLE_BYTES = 1 << 18
 _RECOGNISED_BY = 1 << 22
 _EVIDENCE_ROWS = 60
@@ -128,7 +129,12 @@ def _first_lines(file: File, encoding: str | None) -> tuple[str, bool]:
 
 def _first_records(head: str, delimiter: str, whole: bool) -> list[tuple[list[str], int]]:
     """Records, each with the offset of its end."""
-    records = list(islice(split_records(head, delimiter), SAMPLE_ROWS + 1))
+    records, cells = [], 0
+    for record in islice(split_records(head, delimiter), SAMPLE_ROWS + 1):
+        records.append(record)
+        cells += len(record[0])
+        if cells > _MOST_SAMPLED_CELLS and len(records) >= _FEWEST_SAMPLED_ROWS:
+            break
     return records if whole or len(records) < 3 else records[:-1]
 
 

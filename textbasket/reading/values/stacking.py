@@ -67,6 +67,8 @@ def _batch(
 
 
 def _joined(pieces: Sequence[_Piece]) -> _Piece:
+    if len(pieces) == 1:
+        return pieces[0]
     tables, numbers = zip(*pieces, strict=True)
     # One group may have no rows, or whole numbers where another has fractions.
     table = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
