@@ -9,10 +9,9 @@ import sys
 from functools import partial
 from itertools import starmap
 
-from benchmarks.agreement import SameRows
 from benchmarks.harness import CORES, Case, Contender, Goal, generated, in_own_process
 from benchmarks.inputs import records, texts
-from benchmarks.stages import Match, _calls, _case, _commands, _pipeline_folder
+from benchmarks.stages import SAME_ENTITIES, Match, _calls, _case, _commands, _pipeline_folder
 
 PIPELINE = "en_core_web_sm"
 UNIVERSAL_LABELS = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
@@ -54,9 +53,8 @@ def cut_down_cases():
             path.write_text("\n".join(map(json.dumps, records(name)[:size])))
 
         paths = (None, generated(f"some-{name}.jsonl", write))
-        check = SameRows("doc start end label", share=0.97)
         match = Match(
-            "entities", "spaCy", paths, check, {"model": in_own_process(_pipeline_folder)}
+            "entities", "spaCy", paths, SAME_ENTITIES, {"model": in_own_process(_pipeline_folder)}
         )
         yield from (_case(match, "large", form) for form in (_commands, _calls))
 

@@ -26,6 +26,8 @@ ADDRESSES = (NEWS, corpus_file("inaugural"))
 # The reviews have no clear topics, so two fits of them share few terms.
 SUBJECTS = (NEWS, corpus_file("20newsgroups"))
 SEQUENCES = (sequence_file("SIGN"), sequence_file("MSNBC"))
+# We add a name's later mentions, give it one label, and cut long documents into pieces.
+SAME_ENTITIES = SameRows("doc start end", share=0.95)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ def _with_word_before(table):
     return table.with_columns(before=table["left"].str.extract(r"(\w+)\W*$"))
 
 
+def _sold(table):
+    """We also list what was only returned."""
+    return table.filter(table["count"] > 0)
+
+
 def _in_order(table):
     import polars as pl
 
@@ -73,9 +80,8 @@ def _pipeline_folder():
 
 def matches():
     count = {"min_count": (10, 100)}
-    yield Match(
-        "items", "Polars", SALES, SameRows("item count", "support quantity revenue returned")
-    )
+    check = SameRows("item count", "support quantity revenue returned", view=_sold)
+    yield Match("items", "Polars", SALES, check)
     check = SameRows("item_a item_b count", "support lift leverage jaccard")
     yield Match("cooccur", "pyfim", SALES, check, count)
     yield Match("itemsets", "pyfim", SALES, SameRows("items count", "support"), count)
@@ -104,9 +110,9 @@ def matches():
     # tomotopy shares about 0.8 and 0.5 of our top terms; its threads make runs differ.
     options = {"k": (6, 20), "iterations": (1000, 200), "min_df": (2, 5), "max_df": 0.5}
     yield Match("topics", "tomotopy", SUBJECTS, (SameTopics(0.6), SameTopics(0.4)), options)
-    # We cut long documents into pieces, which can change an entity near a cut.
-    check = SameRows("doc start end label", share=0.99)
-    yield Match("entities", "spaCy", ADDRESSES, check, {"model": in_own_process(_pipeline_folder)})
+    yield Match(
+        "entities", "spaCy", ADDRESSES, SAME_ENTITIES, {"model": in_own_process(_pipeline_folder)}
+    )
 
     check = _words("id neighbour", "score", share=0.98)
     yield Match("similar", "sparse_dot_topn", TEXTS, check, {"neighbours": 5})

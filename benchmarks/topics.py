@@ -126,7 +126,7 @@ def topic_cases(peers):
 GOALS = [
     Goal(
         "topics",
-        "at least 2x tomotopy, with log-likelihood and NMI no worse",
+        "at least 3x tomotopy, with log-likelihood and NMI no worse",
         partial(topic_cases, {"tomotopy": tomotopy_sampler}),
     ),
     Goal(
