@@ -103,8 +103,11 @@ def matches():
     yield Match("collocations", "Polars", TEXTS, check, {"min_count": 5})
     check = _words("doc before", view=_with_word_before)
     yield Match("kwic", "re", TEXTS, check, {"query": ("rain", "plot")})
+    no_negations = {"stopwords": "built-in"}
     check = _words("term target reference", "g2 chi2 log_ratio")
-    yield Match("keyness", "Polars", TEXTS, check, {"target": ("label=food", "label=pos")})
+    yield Match(
+        "keyness", "Polars", TEXTS, check, {"target": ("label=food", "label=pos")}, no_negations
+    )
     yield Match("stats", "Polars", TEXTS, _words("doc", "tokens types ttr mattr"))
 
     # tomotopy shares about 0.8 and 0.5 of our top terms; its threads make runs differ.
@@ -120,7 +123,9 @@ def matches():
     checks = SameClusters(0.95), SameClusters(0.4)
     yield Match("cluster", "scikit-learn", TEXTS, checks, {"k": (6, 10)}, {"table": "members"})
     label = {"label": "label"}
-    yield Match("informative", "Polars", TEXTS, _words("feature count", "gain"), label)
+    yield Match(
+        "informative", "Polars", TEXTS, _words("feature count", "gain"), label, no_negations
+    )
     yield Match("classify", "scikit-learn", TEXTS, SameMetrics("accuracy f1", 0.02), label)
     yield Match(
         "regress", "scikit-learn", ADDRESSES, SameMetrics("mae rmse", 0.1), {"label": "year"}

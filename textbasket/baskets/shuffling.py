@@ -67,9 +67,9 @@ def text_hashes(texts: pa.Array, seed: int = 0) -> np.ndarray:
 
 def _ranges(role: str, lines: Lines) -> list[_Range]:
     ids = lines.roles[role].compacted().values
-    by_length = pa.table({"id": ids, "length": pc.binary_length(ids)}).group_by("length", False)
-    ends = by_length.aggregate([("id", "min"), ("id", "max")])
-    return [(row["length"], row["id_min"], row["id_max"]) for row in ends.to_pylist()]
+    lengths = pc.binary_length(ids).to_numpy()
+    ends = {n: pc.min_max(ids.filter(lengths == n)).as_py() for n in np.unique(lengths).tolist()}
+    return [(length, one["min"], one["max"]) for length, one in ends.items()]
 
 
 def _overlaps(ranges: list[list[_Range]]) -> list[_Range]:
