@@ -15,7 +15,7 @@ LAYERS = [
     ["core"],
     ["execution", "samples"],
     ["writing"],
-    ["reading", "conversions", "uncertainty"],
+    ["reading", "conversions", "uncertainty", "algebra"],
     ["baskets", "text"],
     ["kinds", "groups", "keeping"],
     ["learning"],

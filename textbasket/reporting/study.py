@@ -9,7 +9,7 @@ from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.reporting.options import ReportOptions, ReportThresholds
 from textbasket.stages.stage import Stage
-from textbasket.text.options import CorpusOptions, WordOptions
+from textbasket.text.options import word_option_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class Study(Generic[Read]):
 
     def __init__(self, source: Read, options: ReportOptions) -> None:
         self.source, self.options = source, options
-        words = declare_group(WordOptions).keys() - declare_group(CorpusOptions).keys()
+        words = word_option_names()
         wanted = words | declare_group(ReportThresholds).keys()
         self._handed_on = {name: value for name, value in options.items() if name in wanted}
         self._shared: dict[Callable[[Study[Read]], Any], Any] = {}

@@ -13,6 +13,7 @@ from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.learning.options import MatrixOptions, ModelOptions, WeightOptions, test_option
 from textbasket.stages.stage import Stage, stage
+from textbasket.text.options import NO_SUBJECTS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,7 +26,6 @@ _MODEL_TABLES = ("features", "predictions", "folds", "rules", "learning", "teste
 _NEEDS = {"rules": "--method tree", "learning": "--learning-curve", "tested": "--predict"}
 
 _NEW_ROWS = {"predictions": "--predict"}
-_HANDLES_AND_LINKS = ("mentions", "urls", "emails")
 _LABEL = Option(
     "The column to predict; folder for a folder of texts, or a period like year.", "COL"
 )
@@ -121,7 +121,7 @@ def cluster(
     from textbasket.learning.settings import Features, Needs
 
     features = Features.of(options)
-    rows = load_rows(source, options, Needs(drop=_HANDLES_AND_LINKS, vectors=features.has_vectors))
+    rows = load_rows(source, options, Needs(drop=NO_SUBJECTS, vectors=features.has_vectors))
     from textbasket.learning.clusters.clustering import cluster_rows
 
     return Result(cluster_rows(rows, k, method, features), personal=rows.personal)

@@ -15,14 +15,13 @@ from textbasket.stages.documents import SUBJECT, counting_from
 from textbasket.stages.stage import Stage, stage
 from textbasket.text.embeddings.options import EmbeddingOptions
 from textbasket.text.optional import require_gensim
-from textbasket.text.options import LONGEST_NGRAM, WordOptions
+from textbasket.text.options import LONGEST_NGRAM, NO_SUBJECTS, WordOptions
 
 MOST_TOPICS = 2000
 _TOPIC_TABLES = (
     "topics", "terms", "documents", "groups", "distinctive", "typical", "skipped", "scores",
     "main",
 )  # fmt: skip
-NO_SUBJECTS = ("mentions", "urls", "emails")
 
 
 class TopicOptions(WordOptions, EmbeddingOptions, total=False):

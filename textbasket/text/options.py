@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from textbasket.core.options import Option
+from textbasket.core.options import Option, declare_group
 from textbasket.core.values import share
 from textbasket.reading.options import TableOptions, column_option, reading_option
 from textbasket.text.languages import language_code
 
 LONGEST_NGRAM = 10
+NO_SUBJECTS = ("mentions", "urls", "emails")
 COPY_SCORE = 0.8
 DROPPABLE = ("mentions", "urls", "emails", "hashtags")
 BUILT_IN = "built-in"
@@ -127,3 +128,8 @@ class WordOptions(TokenOptions, total=False):
         int | float | str | None,
         word_option("Drop terms in more documents.", "N|SHARE", parse=_documents_or_share),
     ]
+
+
+def word_option_names() -> set[str]:
+    """Those that say what a word is, and not what a document is."""
+    return declare_group(WordOptions).keys() - declare_group(CorpusOptions).keys()

@@ -28,3 +28,7 @@ def largest_first(groups: np.ndarray, values: np.ndarray, most: int | None = Non
     if most is None:
         return order
     return order[np.arange(len(order)) - np.searchsorted(groups, groups) < most]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + " …"

@@ -8,9 +8,9 @@ from scipy.sparse import random_array
 from sklearn.metrics import adjusted_rand_score
 
 from textbasket import DataError, UsageError, topics
+from textbasket.algebra import unit_rows
 from textbasket.text.embeddings.files import DEFAULT, locate_encoder
 from textbasket.text.topics.by_meaning import fitting
-from textbasket.text.topics.by_meaning.algebra import unit_rows
 from textbasket.text.topics.by_meaning.clusters import Tree
 from textbasket.text.topics.by_meaning.neighbours import neighbour_graph
 

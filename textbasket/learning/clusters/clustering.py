@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
+from textbasket.algebra import unit_rows
 from textbasket.core.errors import DataError, LimitError
 from textbasket.core.notes import counted, note
 from textbasket.learning.clusters.partitions import (
@@ -23,7 +24,6 @@ from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
 from textbasket.text.tables import labels, largest_first
-from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 MOST_HIERARCHICAL_ROWS = 10_000
 TRIED = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20)

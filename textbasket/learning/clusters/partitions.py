@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from textbasket.algebra import in_blocks, nearest_centres
 from textbasket.core.run import current_run
 from textbasket.learning.fitting import map_alone
 from textbasket.learning.rows import group_sums
-from textbasket.text.topics.by_meaning.algebra import in_blocks, nearest_centres
 
 _MOST_ROUNDS = 300
 # k-means stops once no more than this share of the points move.

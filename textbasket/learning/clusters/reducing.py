@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import in_blocks
 from textbasket.core.run import current_run
 from textbasket.learning.fitting import map_alone, map_quietly
-from textbasket.text.topics.by_meaning.algebra import in_blocks
 
 _SPARE_DIMENSIONS, _ROUNDS = 12, 4
 _BLOCKS = 4

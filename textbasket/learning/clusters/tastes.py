@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import unit_rows
 from textbasket.baskets.itemsets.chance import fitted_chances, size_bins
 from textbasket.learning.clusters.reducing import reduced
 from textbasket.learning.rows import membership
-from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 _DIMENSIONS = 30
 

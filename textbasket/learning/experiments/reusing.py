@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import listed, muted, note, warn
-from textbasket.core.options import declare_group, flag_of
+from textbasket.core.options import flag_of
 from textbasket.core.result import Result
 from textbasket.core.run import Source
 from textbasket.learning.experiments.class_metrics import ClassMetrics
@@ -26,7 +26,7 @@ from textbasket.learning.rows import Rows
 from textbasket.reading.names import first_present
 from textbasket.reading.values.column import BLANK, places_in
 from textbasket.reading.values.spelling import spelling_keys
-from textbasket.text.options import CorpusOptions, WordOptions
+from textbasket.text.options import word_option_names
 from textbasket.text.words.settings import Words
 
 _FOR_FITTING = ("save", "predict", "tune", "folds", "fold_by", "holdout", "learning_curve")
@@ -78,7 +78,7 @@ def apply_saved(
 def _settled(saved: Saved, options: ModelOptions) -> dict[str, object]:
     """The one value that each option may have. None allows none."""
     reading, encoding = saved.reading, saved.model.encoding
-    for_words = declare_group(WordOptions).keys() - declare_group(CorpusOptions).keys()
+    for_words = word_option_names()
     settled: dict[str, object] = dict.fromkeys([*sorted(for_words), "ngrams", "per"])
     kind = "words" if encoding.origin is None else "both" if len(saved.shown) else "embedding"
     settled |= {"method": saved.model.method.name, "features": kind, "tf": encoding.weighting.tf}

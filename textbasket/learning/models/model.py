@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from textbasket.algebra import unit_rows
 from textbasket.learning.models.methods import Method, Problem, constant
 from textbasket.learning.models.predictors import Predictor
 from textbasket.learning.settings import Features
 from textbasket.learning.splits import folds_of
 from textbasket.learning.weighting import Weighting
-from textbasket.text.topics.by_meaning.algebra import unit_rows
 
 _INNER_FOLDS = 3
 # A text has as many pairs as words, and each is rarer, so at full weight they would drown them.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from textbasket.text.topics.by_meaning.algebra import softmax
+from textbasket.algebra import softmax
 
 LEAF = -1
 

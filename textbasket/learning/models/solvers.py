@@ -4,9 +4,9 @@ be fitted side by side."""
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import kernel_arrays
 from textbasket.execution.instructions import prefetch
 from textbasket.execution.kernels import lean_helper, lean_kernel
-from textbasket.text.topics.by_meaning.algebra import kernel_arrays
 
 _MOST_PASSES = 1000
 # How far a margin may be off. Where a pass is cheap, the fit goes on for longer.

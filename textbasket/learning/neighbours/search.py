@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import kernel_arrays
 from textbasket.execution.kernels import helper, kernel
 from textbasket.execution.threads import map_threads
-from textbasket.text.topics.by_meaning.algebra import kernel_arrays
 
 METRICS = ("cosine", "jaccard", "euclidean", "manhattan")
 COSINE, JACCARD, EUCLIDEAN, MANHATTAN = range(4)

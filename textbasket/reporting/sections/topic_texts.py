@@ -14,9 +14,10 @@ from textbasket.reporting.excerpts import Excerpts, Hits, Wanted
 from textbasket.reporting.sections.quoting import FOR_EACH, excerpts, excerpts_of, sources
 from textbasket.reporting.study import Study
 from textbasket.reporting.views import real_words, topic_label
-from textbasket.stages.topics import NO_SUBJECTS
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.embeddings.embedding import Embedder
+from textbasket.text.options import NO_SUBJECTS
+from textbasket.text.tables import shortened
 from textbasket.text.words.markup import without_markup
 
 _TYPICAL, _ROOM = 3, 350_000
@@ -134,10 +135,9 @@ def text_map(study: Study[Corpus], texts: TopicTexts) -> TextMap:
     quotes = []
     if not study.options["no_excerpts"]:
         whole = without_markup(pa.array(corpus.texts(), pa.string()).take(rows)).to_pylist()
-        quotes = [Quote(_opening(text), name) for text, name in zip(whole, names, strict=True)]
+        quotes = [
+            Quote(shortened(text, _DOT_CHARACTERS), name)
+            for text, name in zip(whole, names, strict=True)
+        ]
     groups = [texts.labels[topic] for topic in texts.main[rows]]
     return TextMap("A map of the texts", caption, x, y, groups, quotes, names)
-
-
-def _opening(text: str) -> str:
-    return text if len(text) <= _DOT_CHARACTERS else text[:_DOT_CHARACTERS].rsplit(" ", 1)[0] + " …"

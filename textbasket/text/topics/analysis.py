@@ -9,14 +9,14 @@ import numpy as np
 
 from textbasket.core.errors import DataError, UsageError
 from textbasket.core.notes import counted, listed, muted, note, warn
-from textbasket.core.options import declare_group, flag_of
+from textbasket.core.options import flag_of
 from textbasket.core.result import Result
 from textbasket.reading.values.column import Column
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.matrix import TermMatrix, count_matrix
 from textbasket.text.counting.pruning import Pruning
 from textbasket.text.embeddings.embedding import Embedder
-from textbasket.text.options import CorpusOptions, WordOptions
+from textbasket.text.options import WordOptions, word_option_names
 from textbasket.text.topics import methods
 from textbasket.text.topics.choosing import choose_size
 from textbasket.text.topics.coherence import coherence, leading_terms
@@ -165,7 +165,7 @@ def check_against(model: TopicModel, path: Path, settings: Settings, options: Wo
     saved = vars(model.words) | {"k": len(model.order), "method": model.fit.method}
     saved |= {"lemma": bool(model.words.lemma), "lemma_model": model.words.lemma}
     saved |= {"ngrams": model.ngrams}
-    for_words = declare_group(WordOptions).keys() - declare_group(CorpusOptions).keys()
+    for_words = word_option_names()
     given = vars(settings) | {name: options.get(name) for name in sorted(for_words)}
     given["extra_stopwords"] = given["extra_stopwords"] or None
     if given["stopwords"] is not None or given["extra_stopwords"]:

@@ -12,7 +12,7 @@ from textbasket.reading.values.column import Column
 from textbasket.text.analyses.shares import mean_shares
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.corpus.parts import Batch
-from textbasket.text.tables import labels, with_groups
+from textbasket.text.tables import labels, shortened, with_groups
 from textbasket.text.topics.coherence import TOP_TERMS
 from textbasket.text.topics.model import TopicModel
 from textbasket.text.topics.naming import names_from_texts, topic_names
@@ -153,8 +153,4 @@ class TopicTables:
 
 def _excerpts(batch: Batch, wanted: np.ndarray) -> list[str]:
     starts = pc.utf8_slice_codeunits(batch.texts.filter(wanted), 0, 20 * _EXCERPT)
-    texts = [" ".join(text.split()) for text in starts.to_pylist()]
-    return [
-        text if len(text) <= _EXCERPT else text[:_EXCERPT].rsplit(" ", 1)[0] + " …"
-        for text in texts
-    ]
+    return [shortened(" ".join(text.split()), _EXCERPT) for text in starts.to_pylist()]

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import in_blocks, softmax, unit_rows
 from textbasket.core.errors import DataError
 from textbasket.execution.threads import map_threads
-from textbasket.text.topics.by_meaning.algebra import in_blocks, softmax, unit_rows
 from textbasket.text.topics.by_meaning.clusters import membership
 
 _SHRINKAGE, _WEIGHT_OF_WORDS, _TERM_PRIOR = 0.1, 4, 0.1

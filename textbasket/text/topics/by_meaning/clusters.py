@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
+from textbasket.algebra import in_blocks, nearest_centres
 from textbasket.execution.threads import map_threads
-from textbasket.text.topics.by_meaning.algebra import in_blocks, nearest_centres
 
 _ROUNDS = 15
 

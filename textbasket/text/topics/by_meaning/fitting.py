@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from textbasket.algebra import in_blocks, unit_rows
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
 from textbasket.core.run import current_run
 from textbasket.execution.progress import progress
 from textbasket.text.counting.matrix import TermMatrix
 from textbasket.text.counting.weights import inverse_frequencies, weighted
-from textbasket.text.topics.by_meaning.algebra import in_blocks, unit_rows
 from textbasket.text.topics.by_meaning.boundaries import learn_boundaries
 from textbasket.text.topics.by_meaning.clusters import Tree, membership
 from textbasket.text.topics.by_meaning.neighbours import neighbour_graph, smoothed

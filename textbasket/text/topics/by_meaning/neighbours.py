@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from textbasket.algebra import kernel_arrays, unit_rows
 from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
-from textbasket.text.topics.by_meaning.algebra import kernel_arrays, unit_rows
 
 _WEIGHT_OF_WORDS = 0.3
 _ROWS_PER_TASK = 128

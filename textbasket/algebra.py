@@ -1,4 +1,4 @@
-"""Arithmetic on rows of numbers, which the learning stages use too."""
+"""Arithmetic on rows of numbers, for topics by meaning and the learning stages."""
 
 import numpy as np
 from scipy.sparse import csr_array
