@@ -205,6 +205,15 @@ def test_a_topics_heading_reads_in_its_own_direction(visit, save, shell):
     assert heading.evaluate("(one) => getComputedStyle(one).direction") == "rtl"
 
 
+def test_the_smallest_groups_are_the_ones_left_out_and_are_named(visit, tmp_path):
+    # The last in the alphabet are the largest.
+    rows = [{"who": f"g{n:02}", "text": "plain" + f" own{n}x" * (9 + n)} for n in range(33)]
+    tb.report(rows, tmp_path / "who.html", by="who", skip=["topics", "entities"])
+    page = visit(tmp_path / "who.html")
+    expect(page.get_by_text("The others are g02, g01, g00.")).to_be_visible()
+    expect(page.get_by_text("own32x", exact=True).first).to_be_visible()
+
+
 def test_a_cut_table_shows_both_ends_and_every_group(visit, save, shell, monkeypatch):
     monkeypatch.setattr(stage_views, "MOST_ROWS", 20)
     assert shell("keyness", NEWS, "--target", "label=food", "-o", "ends.html").exit_code == 0

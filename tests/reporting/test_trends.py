@@ -72,15 +72,17 @@ def test_skewed_weights_with_no_trend_seldom_show_one(sizes):
 
 def test_a_subject_that_fills_several_topics_is_not_ranked_below_a_smaller_one(tmp_path):
     # The sample was made with five subjects, of which late delivery is the largest.
-    def page(**options):
-        tb.report(tb.sample_path("feedback.csv"), tmp_path / "page.html", **QUICK | options)
-        return (tmp_path / "page.html").read_text()
+    def findings(k):
+        found = tb.report(
+            tb.sample_path("feedback.csv"), tmp_path / "page.html", **QUICK | {"k": k}
+        )
+        return found[found.iloc[:, 1] == "Largest topics"].iloc[:, -1].tolist()
 
-    split = page(k=9)
-    shares = re.findall(r"close in meaning. Together they are (\d+)% of the text", split)
-    assert 25 <= max(map(int, shares)) <= 33
-    assert "a figure for one is not the whole" in split
-    assert "close in meaning" not in page(k=5)
+    first = findings(9)[0]
+    assert "delivery" in first and "close in meaning" in first
+    assert 25 <= int(re.match(r"(\d+)% of the text", first)[1]) <= 33
+    assert "a figure for one is not the subject" in (tmp_path / "page.html").read_text()
+    assert "close in meaning" not in " ".join(findings(5))
 
 
 def test_short_texts_go_by_meaning_unless_the_encoder_cannot_be_had(monkeypatch):

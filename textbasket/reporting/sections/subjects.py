@@ -15,7 +15,7 @@ from textbasket.reporting.sections.vocabulary import lengths, terms
 from textbasket.reporting.study import NothingToShow, Study
 from textbasket.reporting.trends import Ends, changes
 from textbasket.reporting.views import topic_browser
-from textbasket.reporting.wording import percent
+from textbasket.reporting.wording import names, percent
 from textbasket.stages.documents import read_corpus
 from textbasket.stages.topics import topics as topics_stage
 from textbasket.text.analyses.shares import by_whole
@@ -63,15 +63,7 @@ def topics(study: Study[Corpus]) -> Layout:
         f"sets their number.{pruned * (not by_meaning)}",
         public=True,
     )
-    largest = overview.sort_by([("word_share", "descending")])[:3].to_pylist()
-    sentences: list[Sentence] = [
-        (
-            f"{percent(row['word_share'])} of the text is about ",
-            row["name"],
-            f" (topic {row['topic']}).",
-        )
-        for row in largest
-    ]
+    families = texts.families() if by_meaning else []
     what = f"a set of words that keep turning up in the same {unit}s"
     what = f"a group of {unit}s that mean much the same" if by_meaning else what
     lead = (
@@ -92,27 +84,39 @@ def topics(study: Study[Corpus]) -> Layout:
     ]
     return Layout(
         blocks=blocks,
-        headlines={"Largest topics": sentences, "Over time": trends},
-        caveats=_split_subjects(texts, trends) if by_meaning else {},
+        headlines={"Largest topics": _largest(texts, families), "Over time": trends},
+        caveats={"Over time": _partial_trends(texts, families, trends)},
         passages=texts.passages() if quoting else [],
     )
 
 
-def _split_subjects(texts: TopicTexts, trends: list[Sentence]) -> dict[str, list[str]]:
-    """A subject that fills several topics is larger than any of them, and changes by more."""
+def _largest(texts: TopicTexts, families: list[list[int]]) -> list[Sentence]:
+    """Topics that are close in meaning rank as one, or a subject would lose by being split."""
     shares = {row["topic"]: row["word_share"] for row in texts.overview.to_pylist()}
+    alone = [[topic] for topic in shares if not any(topic in family for family in families)]
+    subjects = [(sum(map(shares.__getitem__, some)), some) for some in [*families, *alone]]
+    sentences: list[Sentence] = []
+    for share, some in sorted(subjects, key=lambda subject: -subject[0])[:3]:
+        # A name has commas of its own.
+        named = [piece for topic in some for piece in ("; ", texts.names[topic])][1:]
+        which = f"{_numbers(some)}, which are close in meaning" if some[1:] else _numbers(some)
+        sentences.append((f"{percent(share)} of the text is about ", *named, f" ({which})."))
+    return sentences
+
+
+def _partial_trends(
+    texts: TopicTexts, families: list[list[int]], trends: list[Sentence]
+) -> list[str]:
     moving = {name for _, name, _ in trends}
-    caveats: dict[str, list[str]] = {"Largest topics": [], "Over time": []}
-    for family in texts.families():
-        said = f"Topics {', '.join(map(str, family[:-1]))} and {family[-1]} are close in meaning"
-        if (share := sum(map(shares.__getitem__, family))) > max(shares.values()):
-            caveats["Largest topics"].append(
-                f"{said}. Together they are {percent(share)} of the text, which is more than any "
-                "one topic."
-            )
-        if moving & {texts.names[topic] for topic in family}:
-            caveats["Over time"].append(f"{said}, so a figure for one is not the whole subject's.")
-    return caveats
+    return [
+        f"Since {_numbers(family)} are close in meaning, a figure for one is not the subject's."
+        for family in families
+        if moving & {texts.names[topic] for topic in family}
+    ]
+
+
+def _numbers(topics: list[int]) -> str:
+    return f"topic{'s' * (len(topics) > 1)} {''.join(names(list(map(str, topics))))}"
 
 
 def _fitted(study: Study[Corpus], corpus: Corpus, **options: object) -> tuple[Result, bool]:
