@@ -101,9 +101,11 @@ class File:
             raise _damaged(self.name, error) from error
 
     def chunks(self, size: int = 1 << 22) -> Iterator[bytes]:
+        """Of about that size. Where it is cheap they end with a line, which spares copying them."""
         expanded = 0
         with self.open() as stream:
-            while chunk := stream.read(size):
+            can_look = not self.is_packed
+            while chunk := stream.read(_to_line_end(stream, size) if can_look else size):
                 expanded += len(chunk)
                 if expanded > FREE_EXPANSION_BYTES:
                     check_expansion(self.name, self.stored_size, expanded)
@@ -115,6 +117,14 @@ class File:
     def start(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)
+
+
+def _to_line_end(stream: IO[bytes], size: int) -> int:
+    start = stream.tell()
+    stream.seek(start + size)
+    rest = stream.readline(size // 8)
+    stream.seek(start)
+    return size + len(rest)
 
 
 def _open_stored(content: Path | bytes) -> IO[bytes]:

@@ -14,6 +14,7 @@ import textbasket
 from textbasket.core.registry import provided
 from textbasket.text.languages import NAMES
 from textbasket.text.words.characters import Utf8
+from textbasket.text.words.scanning import find_spans
 from textbasket.text.words.settings import Words
 from textbasket.text.words.tokens import tokens_of
 
@@ -219,3 +220,15 @@ def test_the_stop_list_is_printed(shell, save):
 def test_faulty_options(shell, save, options, status, says):
     done = shell("terms", save("a.txt", "cats"), *options)
     assert (done.exit_code, says in done.stderr) == (status, True)
+
+
+_PIECES = ["a", "U", "www", "word" * 6, "://", "é", "1", *".,:/@#'-+(\""]
+
+
+@given(st.lists(st.lists(st.sampled_from(_PIECES), max_size=5).map("".join), max_size=40))
+def test_chunks_are_cut_in_a_row_as_each_is_alone(chunks):
+    def spelt(texts):
+        text = Utf8.of(pa.array(texts, pa.string()))
+        return text.stretches(*find_spans(text)[:2]).to_pylist()
+
+    assert spelt([" ".join(chunks)]) == spelt(chunks)

@@ -98,7 +98,7 @@ def read_blocks(
         last = following is None
         if size <= enough and not last:
             continue
-        text = b"".join(pending)
+        text = b"".join(filter(None, pending))
         pending.clear()
         end, untidy = _records_end(file, encoding, offset, text, delimiter, last)
         if end:

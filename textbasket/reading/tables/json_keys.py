@@ -14,7 +14,7 @@ _NULL, _TRUE, _FALSE, _POINT, _ZERO = b"ntf.0"
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 _SLOTS = 1 << 16
 _DEEPEST = 64
-_RUN = 32
+_RUN = 128  # A shorter loop would be unrolled, and not made of vector instructions.
 
 
 def telling_lines(text: bytes) -> np.ndarray:

@@ -11,7 +11,7 @@ from textbasket.reading.values.column import Column
 from textbasket.text.corpus.corpus import Corpus
 from textbasket.text.counting.phrases import Phrases
 from textbasket.text.counting.sparse_counts import count_cells
-from textbasket.text.counting.tally import Tally, merge_tallies, summed, word_counts
+from textbasket.text.counting.tally import Tally, merge_tallies, summed
 from textbasket.text.tables import with_groups
 from textbasket.text.words.ranks import distinct_rows
 from textbasket.text.words.settings import Words
@@ -78,7 +78,7 @@ def _measure_groups(window: int, tokens: Tokens, groups: np.ndarray) -> tuple[np
     cells = count_cells(tokens.term_of.take(tokens.ids), tokens.firsts, len(tokens.terms))
     keys, _ = distinct_rows(np.stack([cells.spread(groups), cells.columns], axis=1))
     every_term = Phrases(tokens.terms, np.arange(len(tokens.terms), dtype=np.int32)[:, None])
-    return _measure(window, tokens), Tally(every_term, keys, {}, word_counts(tokens), np.zeros(1))
+    return _measure(window, tokens), Tally(every_term, keys, {}, tokens.term_counts(), np.zeros(1))
 
 
 @lean_kernel

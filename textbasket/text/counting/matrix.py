@@ -126,7 +126,7 @@ def count_matrix(
         cells.append(part_cells)
         commonest.add(forms)
     release_unused()
-    merged, places, _ = merger.finish()
+    merged, places = merger.finish()
     release_unused()
     if not len(merged):
         note_no_words(words, len(corpus))

@@ -39,14 +39,14 @@ class Phrases:
 
 def count_phrases(tokens: Tokens, shortest: int, longest: int) -> tuple[Phrases, Cells]:
     """The n-grams of these lengths, and how often each document has each."""
-    ends = tokens.counted_term_of.take(tokens.ids)
+    counted = tokens.counted_term_of
     if longest == 1:
-        used = np.zeros(len(tokens.terms), bool)
-        used[tokens.term_of[~tokens.is_stop & (tokens.term_of != NONE)]] = True
-        cells = count_cells(ends, tokens.firsts, len(used))
-        phrases, places = _single_words(tokens.terms, used)
-        return phrases, cells._replace(columns=places.take(cells.columns))
-    terms = tokens.term_of.take(tokens.ids)
+        used = np.zeros(len(tokens.terms) + 1, bool)
+        used[counted] = True
+        phrases, places = _single_words(tokens.terms, used[:NONE])
+        words = renamed(counted, places).take(tokens.ids)
+        return phrases, count_cells(words, tokens.firsts, len(phrases))
+    terms, ends = tokens.term_of.take(tokens.ids), counted.take(tokens.ids)
     goes_on = np.append((tokens.gaps == ADJACENT) & (terms != NONE), False)
     features = np.full((len(terms), longest - shortest + 1), NONE, np.int32)
     starts = np.flatnonzero(ends != NONE)
@@ -71,19 +71,16 @@ class PhraseMerger:
         self._vocabulary = Vocabulary()
         self._rows: list[np.ndarray] = []
 
-    def add(self, part: Phrases) -> np.ndarray:
-        """Gives a number for each of the part's words."""
-        numbers = self._vocabulary.add(part.words)
-        self._rows.append(_renamed(part.rows, numbers))
-        return numbers
+    def add(self, part: Phrases) -> None:
+        self._rows.append(renamed(part.rows, self._vocabulary.add(part.words)))
 
-    def finish(self) -> tuple[Phrases, list[np.ndarray], np.ndarray]:
-        """In alphabetical order; with the places of each part's phrases, and of each number."""
+    def finish(self) -> tuple[Phrases, list[np.ndarray]]:
+        """In alphabetical order, with the places of each part's phrases."""
         words, parts = self._vocabulary.words(), self._rows
         del self._vocabulary, self._rows
         words, word_places = alphabetical(words)
         for rows in parts:
-            rows[:] = _renamed(rows, word_places)
+            rows[:] = renamed(rows, word_places)
         if parts[0].shape[1] == 1:
             used = np.zeros(len(words), bool)
             for rows in parts:
@@ -91,14 +88,15 @@ class PhraseMerger:
             phrases, places = _single_words(words, used)
             for rows in parts:
                 rows[:] = places[rows]
-            return phrases, [rows[:, 0] for rows in parts], word_places
+            return phrases, [rows[:, 0] for rows in parts]
         ends = np.cumsum([len(rows) for rows in parts[:-1]], dtype=int)
         rows, places = distinct_rows(np.concatenate(parts))
-        return Phrases(words, rows), np.split(places, ends), word_places
+        return Phrases(words, rows), np.split(places, ends)
 
 
-def _renamed(rows: np.ndarray, names: np.ndarray) -> np.ndarray:
-    return np.where(rows == NONE, np.int32(NONE), names.take(rows))
+def renamed(rows: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """NONE stays NONE."""
+    return np.append(names, np.int32(NONE)).take(rows)
 
 
 def _single_words(words: pa.Array, used: np.ndarray) -> tuple[Phrases, np.ndarray]:

@@ -3,22 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from textbasket.execution.kernels import lean_kernel
 from textbasket.text.corpus.corpus import Corpus
-from textbasket.text.counting.phrases import PhraseMerger, Phrases, count_phrases
+from textbasket.text.counting.phrases import Phrases, count_phrases, renamed
 from textbasket.text.counting.pruning import Pruning, note_no_words
 from textbasket.text.counting.real_words import CommonestForms, stemmed_forms
-from textbasket.text.words.ranks import distinct_rows
+from textbasket.text.words.interning import Vocabulary
+from textbasket.text.words.ranks import alphabetical, distinct_rows
 from textbasket.text.words.settings import Words
-from textbasket.text.words.tokens import NONE, Tokens
+from textbasket.text.words.tokens import Tokens
 
 # Logarithms are summed as whole numbers, so that the order of the parts can't show in them.
 _UNIT = 1 << 26
-_ENTRIES_BETWEEN_MERGES = 1 << 21
+_ENTRIES_BETWEEN_MERGES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -116,54 +118,81 @@ def tally_part(
     phrases, cells = count_phrases(tokens, *lengths)
     document_lengths = tokens.lengths()
     if groups is None:
-        groups, entries = np.zeros(len(document_lengths), np.int32), cells.columns.astype(np.intp)
+        groups, entries = np.zeros(len(document_lengths), np.int32), cells.columns
         keys = np.arange(len(phrases), dtype=np.int32)[:, None] * np.array([0, 1], np.int32)
     else:
         keys, entries = distinct_rows(np.stack([cells.spread(groups), cells.columns], axis=1))
-    sums = {
-        "count": summed(entries, cells.counts, len(keys)),
-        "documents": np.bincount(entries, minlength=len(keys)),
-    }
-    if dispersion:
-        room = np.log(cells.spread(document_lengths) / cells.counts) * cells.counts
-        sums["log_room"] = summed(entries, np.rint(room * _UNIT), len(keys))
+    totals = np.zeros((len(keys), 3), np.int64)
+    logs = _logarithms(np.arange(cells.counts.max(initial=0) + 1))
+    _sum_cells(cells.starts, entries, cells.counts, _logarithms(document_lengths), logs, totals)
+    sums = dict(zip(("count", "documents", "log_room")[: 2 + dispersion], totals.T, strict=False))
     sizes = summed(groups, document_lengths, width)
     forms = stemmed_forms(tokens) if tokens.words.stem else None
-    return Tally(phrases, keys, sums, word_counts(tokens), sizes), forms
+    return Tally(phrases, keys, sums, tokens.term_counts(), sizes), forms
 
 
-def word_counts(tokens: Tokens) -> np.ndarray:
-    by_spelling = np.bincount(tokens.ids, minlength=len(tokens.term_of))
-    is_word = tokens.term_of != NONE
-    return summed(tokens.term_of[is_word], by_spelling[is_word], len(tokens.terms))
+def _logarithms(counts: np.ndarray) -> np.ndarray:
+    return np.rint(np.log(np.maximum(counts, 1)) * _UNIT).astype(np.int64)
+
+
+@lean_kernel
+def _sum_cells(
+    starts: np.ndarray,
+    entries: np.ndarray,
+    counts: np.ndarray,
+    log_lengths: np.ndarray,
+    logs: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    for document in range(len(log_lengths)):
+        for cell in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            entry, count = np.uint64(entries[cell]), counts[cell]
+            totals[entry, 0] += count
+            totals[entry, 1] += 1
+            totals[entry, 2] += count * (log_lengths[document] - logs[np.uint64(count)])
+
+
+class _Entries(NamedTuple):
+    rows: np.ndarray
+    """An entry's group, and then the numbers of its words."""
+    sums: dict[str, np.ndarray]
 
 
 def merge_tallies(parts: Iterable[tuple[Tally, pa.Table | None]]) -> Tally:
-    pending: list[Tally] = []
-    commonest = CommonestForms()
+    """Words are numbered as they come, and only put in order at the end."""
+    vocabulary, commonest = Vocabulary(), CommonestForms()
+    word_counts, sizes = np.zeros(0, np.int64), np.zeros(1, np.int64)
+    pending: list[_Entries] = []
     waiting = 0
     for part, forms in parts:
         commonest.add(forms)
-        pending.append(part)
-        waiting += len(part.keys) + len(part.word_counts)
+        numbers = vocabulary.add(part.phrases.words)
+        if len(vocabulary) > len(word_counts):
+            word_counts = np.pad(word_counts, (0, len(vocabulary)))
+        np.add.at(word_counts, numbers, part.word_counts)
+        sizes = sizes + part.sizes
+        phrases = renamed(part.phrases.rows.take(part.places, axis=0), numbers)
+        pending.append(_Entries(np.column_stack([part.groups, phrases]), part.sums))
+        waiting += len(part.keys)
         # Waiting for as much again as has been merged keeps the work linear.
-        if waiting > max(_ENTRIES_BETWEEN_MERGES, len(pending[0].keys)):
+        if waiting > max(_ENTRIES_BETWEEN_MERGES, len(pending[0].rows)):
             pending, waiting = [_merged(pending)], 0
-    tally = _merged(pending)
-    return replace(tally, real_words=commonest.of(tally.phrases.words))
+    words, places = alphabetical(vocabulary.words())
+    for entries in pending:
+        entries.rows[:, 1:] = renamed(entries.rows[:, 1:], places)
+    rows, sums = _merged(pending)
+    phrases, numbers = rows[:, 1:], np.arange(len(rows), dtype=np.int32)
+    if rows[:, 0].any():
+        phrases, numbers = distinct_rows(phrases)
+    keys = np.column_stack([rows[:, 0], numbers])
+    word_counts = summed(places, word_counts[: len(words)], len(words))
+    return Tally(Phrases(words, phrases), keys, sums, word_counts, sizes, commonest.of(words))
 
 
-def _merged(parts: Sequence[Tally]) -> Tally:
-    merger = PhraseMerger()
-    numbers = np.concatenate([merger.add(part.phrases) for part in parts])
-    phrases, places, word_places = merger.finish()
-    all_keys = np.concatenate([part.keys for part in parts])
-    all_keys[:, 1] = np.concatenate([new[p.places] for p, new in zip(parts, places, strict=True)])
-    keys, entries = distinct_rows(all_keys)
+def _merged(parts: Sequence[_Entries]) -> _Entries:
+    rows, places = distinct_rows(np.concatenate([part.rows for part in parts]))
     sums = {
-        name: summed(entries, np.concatenate([part.sums[name] for part in parts]), len(keys))
+        name: summed(places, np.concatenate([part.sums[name] for part in parts]), len(rows))
         for name in parts[0].sums
     }
-    counts = np.concatenate([part.word_counts for part in parts])
-    totals = summed(word_places[numbers], counts, len(phrases.words))
-    return Tally(phrases, keys, sums, totals, np.sum([part.sizes for part in parts], axis=0))
+    return _Entries(rows, sums)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from textbasket.execution.kernels import lean_kernel
 from textbasket.text.recognition.evidence import UNKNOWN, known_languages
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.interning import Vocabulary
@@ -45,11 +46,13 @@ def _merged(parts: Sequence[Tokens], documents: Sequence[np.ndarray]) -> Tokens:
     starts, ends, ids = np.empty((3, firsts[-1]), np.int32)
     terms, term_of, spellings = Vocabulary(len(parts[0].terms)), [], 0
     for part, own in zip(parts, documents, strict=True):
-        sizes = np.diff(part.firsts)
-        places = np.repeat(firsts[own] - part.firsts[:-1], sizes) + np.arange(len(part.ids))
-        shifts = np.repeat(text.bounds[own] - part.text.bounds[:-1], sizes)
-        starts[places], ends[places] = part.spans.starts + shifts, part.spans.ends + shifts
-        ids[places] = part.ids + spellings
+        shifts = text.bounds[own] - part.text.bounds[:-1]
+        for values, added, merged in [
+            (part.spans.starts, shifts, starts),
+            (part.spans.ends, shifts, ends),
+            (part.ids, np.full_like(shifts, spellings), ids),
+        ]:
+            _place(values, part.firsts, added, firsts[own], merged)
         spellings += len(part.spellings)
         term_of.append(np.append(terms.add(part.terms), np.int32(NONE))[part.term_of])
     return replace(
@@ -63,3 +66,22 @@ def _merged(parts: Sequence[Tokens], documents: Sequence[np.ndarray]) -> Tokens:
         term_of=np.concatenate(term_of),
         is_stop=np.concatenate([part.is_stop for part in parts]),
     )
+
+
+@lean_kernel
+def _place(
+    values: np.ndarray,
+    firsts: np.ndarray,
+    added: np.ndarray,
+    places: np.ndarray,
+    merged: np.ndarray,
+) -> None:
+    """Copy each document's values to its place, with something added."""
+    for document in range(len(places)):
+        first, place, more = (
+            np.uint64(firsts[document]),
+            np.uint64(places[document]),
+            added[document],
+        )
+        for step in range(np.uint64(firsts[document + 1] - firsts[document])):
+            merged[place + step] = values[first + step] + more

@@ -58,7 +58,7 @@ class Utf8:
         """Ready for scanning: KINDS knows every character in them."""
         text = cls.unscanned(texts)
         if text.bytes.max() >= 128:
-            _learn(text.bytes[text.bytes >= 128].tobytes().decode())
+            _learn(text.bytes)
         return text
 
     @classmethod
@@ -73,6 +73,13 @@ class Utf8:
     def eights(self) -> np.ndarray:
         """The eight bytes from each offset, as one number."""
         return np.ndarray(len(self.bytes) - 7, "<u8", self.bytes, strides=1)
+
+    def offsets_of(self, first: int, *others: int) -> np.ndarray:
+        """Where any of these bytes stands."""
+        found = self.bytes == first
+        for byte in others:
+            found |= self.bytes == byte
+        return np.flatnonzero(found)
 
     def cut_at(self, bounds: np.ndarray) -> pa.Array:
         """The stretches between these offsets, with no copy."""
@@ -103,7 +110,21 @@ def _gather(text: np.ndarray, starts: np.ndarray, bounds: np.ndarray, content: n
             content[np.uint64(at)] = text[np.uint64(at + shift)]
 
 
-def _learn(characters: str) -> None:
-    codes = np.frombuffer(characters.encode("utf-32-le"), np.uint32)
+def _learn(text: np.ndarray) -> None:
+    codes = np.flatnonzero(text >= 0xC0)
+    _decode(text, codes)
     unseen = np.unique(codes[KINDS[codes] == _UNSEEN])
     KINDS[unseen] = [_kind(chr(code)) for code in unseen.tolist()]
+
+
+@lean_kernel
+def _decode(text: np.ndarray, places: np.ndarray) -> None:
+    """Replace the offsets of characters beyond ASCII by their code points."""
+    for number in range(len(places)):
+        at = places[number]
+        code = np.int64(text[at])
+        width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+        code &= 0xFF >> (width + 1)
+        for following in range(at + 1, at + width):
+            code = code << 6 | text[np.uint64(following)] & 0x3F
+        places[number] = code

@@ -55,7 +55,7 @@ def plain_forms(spellings: pa.Array, language: str, keep_case: bool = False) -> 
 
     return changed_where(
         spellings if keep_case else pc.ascii_lower(spellings),
-        pc.invert(pc.string_is_ascii(spellings)),
+        pa.array(are_beyond_ascii(spellings)),
         beyond_ascii,
     )
 
@@ -72,10 +72,22 @@ def changed_where(
 
 def have_letters(spellings: pa.Array) -> np.ndarray:
     found = flags(pc.not_equal(pc.ascii_lower(spellings), pc.ascii_upper(spellings)))
-    unsure = np.flatnonzero(~found & ~flags(pc.string_is_ascii(spellings)))
+    unsure = np.flatnonzero(~found & are_beyond_ascii(spellings))
     found[unsure] = flags(pc.utf8_is_alpha(spellings.take(unsure)))
     unsure = unsure[~found[unsure]]
     found[unsure] = [any(map(str.isalpha, one)) for one in spellings.take(unsure).to_pylist()]
+    return found
+
+
+def are_beyond_ascii(spellings: pa.Array) -> np.ndarray:
+    """Arrow's own test goes byte by byte, which is slower where few are."""
+    _, offsets, data = spellings.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[spellings.offset :][: len(spellings) + 1]
+    high = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]] >= 0xC0
+    if np.count_nonzero(high) > len(spellings) // 4:
+        return ~flags(pc.string_is_ascii(spellings))
+    found = np.zeros(len(spellings), bool)
+    found[np.searchsorted(bounds, np.flatnonzero(high) + bounds[0], "right") - 1] = True
     return found
 
 

@@ -15,7 +15,7 @@ _USUAL_WORD_BYTES = 10
 
 def intern(text: Utf8, spans: Spans) -> tuple[np.ndarray, pa.Array]:
     """Each token's place among the distinct spellings, and those, by first appearance."""
-    spellings = Vocabulary(len(spans.starts) // 4)
+    spellings = Vocabulary(len(spans.starts) // 8)
     return spellings.add_spans(text, spans.starts, spans.ends), spellings.words()
 
 
@@ -76,10 +76,10 @@ def _key(eights: np.ndarray, start: int, length: int) -> np.uint64:
     """Up to seven bytes and their length are their own key. Longer spellings get a hash."""
     if length < 8:
         mask = (np.uint64(1) << np.uint64(8 * length)) - np.uint64(1)
-        return eights[start] & mask | np.uint64(length + 1) << np.uint64(56)
+        return eights[np.uint64(start)] & mask | np.uint64(length + 1) << np.uint64(56)
     key = np.uint64(length)
     for at in range(0, length, 8):
-        key = (key ^ eights[start + min(at, length - 8)]) * _GOLDEN
+        key = (key ^ eights[np.uint64(start + min(at, length - 8))]) * _GOLDEN
         key ^= key >> np.uint64(29)
     return key | _LONG
 
@@ -88,7 +88,8 @@ def _key(eights: np.ndarray, start: int, length: int) -> np.uint64:
 def _same(eights: np.ndarray, start: int, kept: np.ndarray, other: int, length: int) -> bool:
     same = True
     for at in range(0, length, 8):
-        same &= eights[start + min(at, length - 8)] == kept[other + min(at, length - 8)]
+        step = min(at, length - 8)
+        same &= eights[np.uint64(start + step)] == kept[np.uint64(other + step)]
     return same
 
 

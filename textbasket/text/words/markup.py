@@ -11,8 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.execution.kernels import lean_kernel
-from textbasket.text.words.characters import PADDING, Utf8
+from textbasket.text.words.characters import Utf8
 from textbasket.text.words.forms import changed_where, flags
 
 # What a tag stands for. Any other name is no tag, as in vector<int> and <jane@example.org>.
@@ -53,8 +52,8 @@ def without_markup(texts: pa.Array) -> pa.Array:
     """The texts as a browser or a terminal would show them. Most have nothing to change."""
     texts = texts.cast(pa.string())
     text = Utf8.unscanned(texts)
-    starts = np.empty(len(text.bytes), np.int32)  # Pages that are never written cost nothing.
-    starts = starts[: _find_signs(text.bytes, _SIGNS, starts)]
+    starts = text.offsets_of(_LESS, _AMPERSAND, _ESCAPE)
+    starts = starts[_SIGNS[text.bytes[starts], text.bytes[starts + 1]]]
     if not len(starts):
         return texts
     # As bytes, since a stretch may end inside a character.
@@ -77,22 +76,6 @@ def offsets_as_written(
     before_start = np.searchsorted(new_ends, starts, "right") - 1
     before_end = np.maximum(np.searchsorted(new_ends - lengths, ends, "left") - 1, 0)
     return starts + shifts[before_start], ends + shifts[before_end]
-
-
-@lean_kernel
-def _find_signs(text: np.ndarray, signs: np.ndarray, found: np.ndarray) -> int:
-    count = 0
-    for start in range(0, len(text) - PADDING, PADDING):
-        # This loop becomes a few vector instructions, and most stretches end with it.
-        some = False
-        for step in range(PADDING):
-            byte = text[np.uint64(start + step)]
-            some |= (byte == _LESS) | (byte == _AMPERSAND) | (byte == _ESCAPE)
-        for at in range(start, start + PADDING * some):
-            if signs[text[at], text[at + 1]]:
-                found[count] = at
-                count += 1
-    return count
 
 
 def _shown(written: str) -> str:

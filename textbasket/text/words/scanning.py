@@ -9,7 +9,7 @@ The rules follow Unicode's word boundaries (UAX #29) in spirit; docs/words.md li
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from textbasket.execution.kernels import lean_helper, lean_kernel
 from textbasket.text.words.characters import (
@@ -33,7 +33,9 @@ _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH, _PLUS, _QUOTE, _LESS, _MORE = b'.,:/@#
 _BLANK, _LINE_FEED, _RETURN, _W, _SMALL_A, _SMALL_Z = b" \n\rwaz"
 _LOWER_CASE_BIT = 32
 _ELLIPSIS_START = "…".encode()[0]
-_EACH, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_NINE = ord("9")
+# Eight bytes of a row of bits hold this many from any offset.
+_WINDOW = 56
 
 
 class Spans(NamedTuple):
@@ -52,7 +54,7 @@ def find_spans(text: Utf8, *, chunks: bool = False) -> Spans:
     if chunks:
         _scan_chunks(text.bytes, text.bounds, KINDS, starts, ends, firsts)
     else:
-        _scan_words(text.bytes, text.eights, text.bounds, KINDS, starts, ends, firsts)
+        _scan_words(text.bytes, _classes(text), text.bounds, KINDS, starts, ends, firsts)
     return Spans(starts[: firsts[-1]], ends[: firsts[-1]], firsts)
 
 
@@ -66,6 +68,27 @@ def find_gaps(text: Utf8, spans: Spans, *, chunks: bool = False) -> tuple[np.nda
     return gaps, cuts
 
 
+def _classes(text: Utf8) -> np.ndarray:
+    """A row of bits, one a byte, for each of: ASCII letters, blanks, and what always needs the
+    rules. `[row, i]` is the 64 bits from that of byte `8 * i`."""
+    marks = np.empty((3, len(text.bytes) + 64), np.bool_)
+    _classify(text.bytes, *marks)
+    bits = np.packbits(marks, axis=1, bitorder="little")
+    return np.ndarray((3, bits.shape[1] - 7), "<i8", bits, strides=(bits.shape[1], 1))
+
+
+@lean_kernel
+def _classify(text: np.ndarray, letters: np.ndarray, blanks: np.ndarray, odd: np.ndarray) -> None:
+    for at in range(len(text)):
+        byte = text[at]
+        small = np.uint8(byte | _LOWER_CASE_BIT)
+        letters[at] = (small >= _SMALL_A) & (small <= _SMALL_Z)
+        blanks[at] = byte <= _BLANK
+        odd[at] = (
+            (byte >= 0x80) | (byte >= _SLASH) & (byte <= _NINE) | (byte == _HASH) | (byte == _AT)
+        )
+
+
 @lean_helper
 def _at(array: np.ndarray, at: int) -> int:
     # An unsigned index spares the test for a negative one.
@@ -73,13 +96,15 @@ def _at(array: np.ndarray, at: int) -> int:
 
 
 @lean_helper
-def _leading_letters(eight: np.uint64) -> int:
-    """How many of these eight bytes, from the first, are ASCII letters. All are tested at once."""
-    small = (eight | _EACH * np.uint64(_LOWER_CASE_BIT)) & ~_TOP_BITS
-    from_a = small + _EACH * np.uint64(0x80 - _SMALL_A)
-    past_z = small + _EACH * np.uint64(0x7F - _SMALL_Z)
-    others = (~from_a | past_z | eight) & _TOP_BITS
-    return np.int64(trailing_zeros(others)) >> 3  # type: ignore[return-value]
+def _plain_chunks(classes: np.ndarray, at: int, end: int) -> tuple[int, int]:
+    """Most chunks between blanks are ASCII letters, perhaps with punctuation around them, and need
+    no rule. Gives the length of those ahead, and a bit for each start and end of a word in them."""
+    letters, blanks = classes[0, at >> 3] >> (at & 7), classes[1, at >> 3] >> (at & 7)
+    inner_signs = letters << 1 & ~letters & ~blanks & ~(blanks >> 1 | blanks >> 2 & ~letters >> 1)
+    odd = classes[2, at >> 3] >> (at & 7) | inner_signs
+    blanks &= (1 << trailing_zeros(odd | 1 << min(end - at, _WINDOW))) - 1
+    length = 64 - leading_zeros(blanks)
+    return length, (letters ^ letters << 1) & (1 << length) - 1
 
 
 @lean_helper
@@ -167,7 +192,7 @@ def _is_www(text: np.ndarray, start: int, end: int) -> bool:
 @lean_kernel
 def _scan_words(
     text: np.ndarray,
-    eights: np.ndarray,
+    classes: np.ndarray,
     bounds: np.ndarray,
     kinds: np.ndarray,
     starts: np.ndarray,
@@ -177,32 +202,30 @@ def _scan_words(
     count = 0
     for document in range(len(bounds) - 1):
         at, end = _at(bounds, document), _at(bounds, document + 1)
-        opening, last_end = at, at - 1
+        last_end, may_be_plain = at - 1, True
         while at < end:
+            if may_be_plain and _at(text, at) < 0x80:
+                length, edges = _plain_chunks(classes, at, end)
+                while edges:
+                    starts[np.uint64(count)] = at + trailing_zeros(edges)
+                    edges &= edges - 1
+                    ends[np.uint64(count)] = at + trailing_zeros(edges)
+                    edges &= edges - 1
+                    count += 1
+                at += length
+                may_be_plain = length > _WINDOW - 16
+                continue
             start = at
-            # Most words are ASCII letters before a space, and need none of the rules below.
-            letters = 8
-            while letters == 8 and at < end:
-                letters = _leading_letters(eights[np.uint64(at)])
-                at += letters
-            at = min(at, end)
-            if at == start and _at(text, at) <= _BLANK:
-                at += 1
-                continue
-            plain = at < end and _at(text, at) <= _BLANK
-            if plain and (start == opening or _at(text, start - 1) <= _BLANK):
-                starts[count], ends[count] = start, at
-                count += 1
-                last_end = at
-                at += 1
-                continue
             kind, second = _character(text, kinds, start)
             if kind > DIGIT:
-                at = second
+                at, may_be_plain = second, kind == SPACE or kind == NEWLINE
                 continue
             if kind == LETTER and start - 1 > last_end:
                 sign = _at(text, start - 1)
                 start -= (sign == _HASH) | (sign == _AT)
+            if second == at + 1:
+                others = ~(classes[0, at >> 3] >> (at & 7))
+                at += trailing_zeros(others | 1 << min(end - at, _WINDOW))
             at = _word_end(text, kinds, at, end)
             following = _at(text, at) if at < end else _BLANK
             if following == _DOT:
@@ -229,7 +252,8 @@ def _scan_words(
             starts[count], ends[count] = start, at
             count += 1
             last_end = at
-            at += _at(text, at) == _BLANK
+            may_be_plain = _at(text, at) <= _BLANK
+            at += may_be_plain
         firsts[document + 1] = count
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textbasket.text.words.forms import APOSTROPHES, flags, plain_form
+from textbasket.text.words.forms import APOSTROPHES, are_beyond_ascii, flags, plain_form
 from textbasket.text.words.stop_lists import function_words
 
 # Thai and Lao, Myanmar, Khmer, kana, and the blocks of Han.
@@ -31,7 +31,7 @@ def hold_several(spellings: pa.Array, language: str) -> np.ndarray:
     """Which spellings `segment` may cut."""
     if language in _ELIDED or language in _PRONOUNS:
         return flags(pc.match_substring_regex(spellings, f"[{APOSTROPHES}\\-{_UNSPACED}]"))
-    found = ~flags(pc.string_is_ascii(spellings))
+    found = are_beyond_ascii(spellings)
     if found.any():
         found[found] = flags(pc.match_substring_regex(spellings.filter(found), f"[{_UNSPACED}]"))
     return found

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textbasket.core.registry import provided
+from textbasket.execution.kernels import lean_kernel
 from textbasket.text.words.characters import Utf8
 from textbasket.text.words.forms import flags, have_letters, plain_forms
 from textbasket.text.words.markup import without_markup
@@ -71,7 +72,17 @@ class Tokens:
 
     def lengths(self) -> np.ndarray:
         """The words in each document, before stop words go."""
-        return np.diff(self.firsts) - self.per_document((self.term_of == NONE).take(self.ids))
+        return self._census[0]
+
+    def term_counts(self) -> np.ndarray:
+        """How often each of `terms` occurs, stop words too."""
+        return self._census[1]
+
+    @cached_property
+    def _census(self) -> tuple[np.ndarray, np.ndarray]:
+        lengths, counts = np.diff(self.firsts), np.zeros(len(self.terms) + 1, np.int64)
+        _count_words(self.ids, self.firsts, self.term_of, lengths, counts)
+        return lengths, counts[1:]
 
     def as_lists(self) -> list[list[str]]:
         """Each document's terms in order, without stop words."""
@@ -79,6 +90,22 @@ class Tokens:
         ends = np.cumsum(self.per_document(terms != NONE)).tolist()
         flat = np.array(self.terms.to_pylist(), object)[terms[terms != NONE]].tolist()
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+@lean_kernel
+def _count_words(
+    ids: np.ndarray,
+    firsts: np.ndarray,
+    term_of: np.ndarray,
+    lengths: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """`counts[0]` takes what is no word."""
+    for document in range(len(lengths)):
+        before = counts[0]
+        for token in range(np.uint64(firsts[document]), np.uint64(firsts[document + 1])):
+            counts[np.uint64(term_of[np.uint64(ids[token])] - NONE)] += 1
+        lengths[document] -= counts[0] - before
 
 
 def tokens_of(texts: pa.Array, words: Words) -> Tokens:
