@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import itemgetter
 from typing import TypeVar, cast
 
 import numpy as np
@@ -11,9 +12,11 @@ import pyarrow as pa
 from textbasket.baskets.attributes.attribute import Attribute, settled_options
 from textbasket.baskets.options import BasketOptions
 from textbasket.core.errors import DataError
+from textbasket.execution.threads import map_threads
 from textbasket.reading.values.column import Column
 from textbasket.reading.values.times import Times, parse_times
 
+_ROWS_WORTH_THREADS = 1 << 20
 T = TypeVar("T")
 Key = str | tuple[str]
 """A role, or a tuple of the name of another column."""
@@ -87,8 +90,15 @@ class Lines:
         return cast(T, self.shared[name][1])
 
     def take(self, rows: np.ndarray) -> "Lines":
-        figures = {name: values[rows] for name, values in self.figures.items()}
-        return replace(self.changed(lambda _, column: column.take(rows)), figures=figures)
+        arrays = [one.codes for one in (*self.roles.values(), *self.columns.values())]
+        each = map if len(rows) < _ROWS_WORTH_THREADS else partial(map_threads, label="Choosing")
+        taken = iter(list(each(itemgetter(rows), [*arrays, *self.figures.values()])))
+        roles, columns = (
+            {key: replace(one, codes=next(taken)) for key, one in some.items()}
+            for some in (self.roles, self.columns)
+        )
+        figures = dict(zip(self.figures, taken, strict=True))
+        return Lines(self.about, roles, columns, figures, self.shared)
 
     def outline(self) -> "Lines":
         """No rows, and no basket ids; but all the distinct values of the other columns."""

@@ -1,6 +1,7 @@
 """The tables of `items`: what sold, how much of it came back, and the size of a basket."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +10,11 @@ import pyarrow.compute as pc
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.lines import Lines
 from textbasket.core.notes import counted, note
+from textbasket.execution.threads import map_threads
 from textbasket.uncertainty.intervals import wilson
 
 _PARTS = 1e6
+_LINES_A_TASK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def sales_tables(baskets: Baskets, intervals: bool = False) -> dict[str, pa.Tabl
 
 def exact_parts(values: np.ndarray) -> list[np.ndarray]:
     """Whole units and millionths, with a blank as 0. Both add up exactly, in any order."""
-    fractions, wholes = np.modf(np.nan_to_num(values))
+    fractions, wholes = np.modf(values if np.isfinite(values).all() else np.nan_to_num(values))
     return [wholes, np.rint(fractions * _PARTS)]
 
 
@@ -87,8 +90,13 @@ def _sales(baskets: Baskets) -> _Sales:
     size = len(others.roles["item"].values)
 
     def per_item(lines: Lines, values: np.ndarray) -> np.ndarray:
-        codes = lines.roles["item"].codes
-        return np.array([np.bincount(codes, piece, size) for piece in exact_parts(values)], float)
+        codes, step = lines.roles["item"].codes, max(_LINES_A_TASK, size)
+
+        def summed(first: int) -> np.ndarray:
+            own, pieces = codes[first : first + step], exact_parts(values[first : first + step])
+            return np.array([np.bincount(own, piece, size) for piece in pieces], float)
+
+        return reduce(np.add, map_threads(summed, range(0, len(codes) or 1, step), "Adding up"))
 
     def net(figure: str) -> np.ndarray:
         return np.add(*(per_item(lines, lines.figures[figure]) for lines in (bought, others)))
@@ -110,7 +118,8 @@ def _sales(baskets: Baskets) -> _Sales:
         sums["returned"] += net("units_back")
     if "amount" in bought.figures:
         sums["revenue"], unpriced, priced = net("amount"), lines_with(True), lines_with(False)
-        amounts = np.nan_to_num(bought.figures["amount"])
+        amounts = bought.figures["amount"]
+        amounts = np.nan_to_num(amounts) if unpriced.any() else amounts
         per_basket = np.bincount(bought.roles["basket"].codes, amounts)
         values = np.unique(np.round(per_basket, 6), return_counts=True)
     if "margin" in bought.figures:

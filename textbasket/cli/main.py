@@ -17,11 +17,11 @@ from textbasket.cli.plugins import plugins
 from textbasket.cli.run import run
 from textbasket.cli.sample import sample
 from textbasket.cli.stages import plugin_option, stage_command
-from textbasket.cli.startup import tune_process
 from textbasket.cli.stopwords import stopwords
 from textbasket.core.errors import PluginError, UsageError, did_you_mean
 from textbasket.core.registry import load_plugin, provided
 from textbasket.execution.cleanup import abandon
+from textbasket.execution.startup import tune_process
 from textbasket.stages.stage import find_stage
 
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")

@@ -12,13 +12,13 @@ import click
 
 from textbasket.cli.completion import completion_of
 from textbasket.cli.console import TerminalSink, show_notes
-from textbasket.cli.startup import start_arrow_without_pandas
 from textbasket.core.errors import UsageError
 from textbasket.core.help import under_headings
 from textbasket.core.options import REQUIRED, Parameter
 from textbasket.core.registry import registry
 from textbasket.core.result import Call, Result
 from textbasket.core.run import running
+from textbasket.execution.startup import start_arrow_without_pandas
 from textbasket.reporting.stage import PageStage, default_page
 from textbasket.stages.stage import Stage
 from textbasket.writing.formats import (

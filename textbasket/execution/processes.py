@@ -17,6 +17,7 @@ from typing import Any
 
 from textbasket.core.run import current_run
 from textbasket.execution.cleanup import cleaning_up
+from textbasket.execution.startup import start_arrow_without_pandas, tune_process
 
 _GONE = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
@@ -104,6 +105,8 @@ def _serve() -> None:
     """Answer tasks until the pipe closes, as it does if the parent dies."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not get into the answers.
+    tune_process()
+    start_arrow_without_pandas()
     function, task = pickle.load(sys.stdin.buffer)
     while True:
         pickle.dump(function(task), answers)

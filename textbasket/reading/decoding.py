@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+
 from textbasket.core.errors import DataError
 from textbasket.reading.files import File
 
@@ -54,7 +56,7 @@ def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterat
         for number, chunk in enumerate(file.chunks(size)):
             if encoding != "utf-8":
                 chunk = decoder.decode(chunk).encode()
-            elif (begun := decoder.getstate()[0]) or not chunk.isascii():
+            elif (begun := decoder.getstate()[0]) or not _is_utf8(chunk):
                 decoder.decode(chunk)
                 chunk = (begun + chunk).removesuffix(decoder.getstate()[0])
             if number == 0:
@@ -70,6 +72,16 @@ def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterat
         raise DataError(
             f"{file.name}, line {line:,}: this is not {encoding.upper()} text. {_WHICH_ENCODING}"
         ) from error
+
+
+def _is_utf8(chunk: bytes) -> bool:
+    """Unlike Python's decoder, Arrow makes no copy and lets other threads run."""
+    bounds = pa.array([0, len(chunk)], pa.int32()).buffers()[1]
+    try:
+        pa.StringArray.from_buffers(1, bounds, pa.py_buffer(chunk)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _refuse_binary(file: File, start: bytes) -> None:

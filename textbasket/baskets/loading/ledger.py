@@ -119,19 +119,22 @@ def _note_revenue(found: Meanings) -> None:
 def _with_values(found: Meanings, stands: Choice, lines: Lines) -> Lines:
     lines = replace(lines, about=replace(lines.about, valued=True))
     returned = lines.figures["returned"]
-    units = np.abs(found["quantity"](lines)) if "quantity" in found else np.ones(len(lines))
+    units = found["quantity"](lines) if "quantity" in found else np.ones(len(lines))
+    np.abs(units, out=units)
     back = (
         np.nan_to_num(np.abs(found["units_back"](lines))) * ~returned
         if "units_back" in found
         else None
     )
     if "quantity" in found:
-        lines = lines.with_figures(quantity=np.where(returned, 0 - units, units))
+        lines = lines.with_figures(quantity=np.subtract(0, units, out=units.copy(), where=returned))
     if "quantity" in found and back is not None:
         lines = lines.with_figures(quantity=lines.figures["quantity"] - back, units_back=back)
     if not (money := found.get("amount") or found.get("price")):
         return lines
-    values = money(lines) if "amount" in found else money(lines) * units
+    values = money(lines)
+    if "amount" not in found:
+        values *= units
     for role in ("price", "list_price"):
         if role in found and found[role] is not money and (blank := np.isnan(values)).any():
             values[blank] = (found[role](lines) * units)[blank]
@@ -171,7 +174,8 @@ def _clear_subtotals(lines: Lines, values: np.ndarray) -> None:
     nameless = nameless[(values[nameless] != 0) & (lines["basket"].codes[nameless] != BLANK)]
     if len(nameless):
         ids = lines["basket"].codes + 1
-        sums = np.bincount(ids, np.nan_to_num(values) * (lines["item"].codes != BLANK))
+        own = np.flatnonzero(np.isin(ids, ids[nameless]) & (lines["item"].codes != BLANK))
+        sums = np.bincount(ids[own], np.nan_to_num(values[own]), ids.max() + 1)
         values[nameless[np.isclose(values[nameless], sums[ids[nameless]])]] = 0
 
 

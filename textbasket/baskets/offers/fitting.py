@@ -1,7 +1,9 @@
 """Learning: the ranker from how earlier baskets foretold later ones, and then the shop from all."""
 
+from functools import cache
+
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from textbasket.baskets.offers.ranker import Ranker, train_ranker
 from textbasket.baskets.offers.shop import Shop
@@ -21,12 +23,18 @@ _NAMELESS_SHARE = 0.1
 
 def fit(sales: Timeline, products: np.ndarray) -> tuple[Shop, Ranker]:
     """`products` marks the items that may be offered."""
-    import scipy.linalg  # noqa: F401 - its threads can be limited only once it is loaded.
-
     # Sums that are split among threads would round differently from one machine to the next.
-    with threadpool_limits(1):
+    with _thread_pools().limit(limits=1):
         ranker = _learn_ranker(sales, products)
         return Shop.of(sales, len(products), len(sales)), ranker
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes longer than fitting a small group."""
+    import scipy.linalg  # noqa: F401 - its threads can be limited only once it is loaded.
+
+    return ThreadpoolController()
 
 
 def _learn_ranker(sales: Timeline, products: np.ndarray) -> Ranker:

@@ -1,5 +1,6 @@
 """Baskets in the order of their sale, and what each customer has bought."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,7 +52,10 @@ class Timeline:
 
     def period(self) -> float:
         """About the time from the first basket to the last, whatever a few stray dates say."""
-        early, late = np.quantile(self.times, [0.05, 0.95]) if len(self) else (0, 0)
+        if not len(self):
+            return _TIMELESS
+        places = np.arange(len(self))
+        early, late = np.interp([0.05 * places[-1], 0.95 * places[-1]], places, self.times)
         return float(late - early) / 0.9 or _TIMELESS
 
 
@@ -72,7 +76,7 @@ class Histories(NamedTuple):
         owners = sales.customers[rows]
         from_end = np.searchsorted(owners, owners, "right") - np.arange(len(rows))
         rows = rows[from_end <= REMEMBERED_BASKETS]
-        now = np.quantile(sales.times, 0.999, method="higher") if len(sales) else 0
+        now = sales.times[math.ceil(0.999 * (len(sales) - 1))] if len(sales) else 0
         ages = np.maximum(now - sales.times[rows], 0) / period
         kept = sales.contents.take(rows)
         starts = offsets_of(np.bincount(sales.customers[rows], minlength=customers))

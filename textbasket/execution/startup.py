@@ -1,4 +1,4 @@
-"""A command on a small file spends most of its time starting. These take a third off that."""
+"""For processes of our own: a command, or a worker. These take a third off their start."""
 
 import gc
 import os
@@ -10,6 +10,8 @@ def tune_process() -> None:
     gc.set_threshold(200_000, 20, 100)
     # Arrow's own allocator keeps what it frees, where NumPy can't use it.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Idle BLAS threads otherwise spin for a tenth of a second, on cores that have other work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 
 def start_arrow_without_pandas() -> None:
