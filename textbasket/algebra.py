@@ -32,4 +32,4 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 def kernel_arrays(matrix: csr_array, kind: type) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Starts, places and values, always of the same types, so that a kernel is compiled once."""
     starts, places = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    return starts, places, matrix.data.astype(kind)
+    return starts, places, np.require(matrix.data, kind, ["C", "W"])

@@ -50,7 +50,7 @@ class DocumentReading:
         corpus = self._open(source)
         label = label and first_present(corpus.columns, [label])
         label = None if label in corpus.text_columns else label
-        corpus = corpus.held() if label or self.embedder else corpus
+        corpus = corpus.held(tokens=False) if label or self.embedder else corpus
         counts = count_matrix(corpus, self.words, self.ngrams).over(self.terms).sparse()
         rows = self.rows(corpus, counts)
         if not label:
@@ -117,7 +117,7 @@ def document_rows(source: Source, options: MatrixOptions, needs: Needs, label: s
     if needs.vectors:
         embedder = Embedder.of(cast(WeightOptions, options), words.drop, language)
     corpus = open_corpus(source, options, language)
-    corpus = corpus.held() if label or embedder else corpus
+    corpus = corpus.held(tokens=False) if label or embedder else corpus
     column = _document_labels(corpus, label) if label else None
     ties = _ties(corpus, needs.fold_by) if needs.ties else None
     pairs = needs.pairs and sum(corpus.map(_bytes, "Reading")) <= _SHORT_BYTES * len(corpus)

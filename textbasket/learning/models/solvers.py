@@ -137,26 +137,62 @@ def _add(
 
 def ridge_weights(matrix: csr_array, truth: np.ndarray, alpha: float) -> tuple[np.ndarray, float]:
     """The weights, and a bias that bears no penalty, by conjugate gradients."""
-    weights, across = np.zeros(matrix.shape[1]), matrix.T
+    cells = starts, columns, values = kernel_arrays(matrix, np.float64)
+    weights, residual, sums, squares, bent = np.zeros((5, matrix.shape[1]))
+    _column_sums(starts, columns, values, truth - truth.mean(), residual, sums, squares)
     # Common terms would slow it down. Half the usual correction for them takes the fewest rounds.
-    squares = csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
-    scales = (squares.T @ np.ones(len(truth)) + alpha) ** -0.5
-    del squares
-    residual = across @ (truth - truth.mean())
+    scales = (squares + alpha) ** -0.5
     direction = scales * residual
     size, enough = _dot(residual, direction), _dot(residual, residual) * _RESIDUAL_TOLERANCE**2
     for _ in range(_MOST_PASSES):
         if _dot(residual, residual) <= enough:
             break
-        fitted = matrix @ direction
-        bent = across @ (fitted - fitted.mean()) + alpha * direction
+        np.multiply(direction, alpha, out=bent)
+        _add_both_ways(*cells, direction, _dot(sums, direction) / len(truth), bent)
         step = size / _dot(direction, bent)
         weights += step * direction
         residual -= step * bent
         scaled = scales * residual
         before, size = size, _dot(residual, scaled)
-        direction = scaled + size / before * direction
-    return weights, float(np.mean(truth - matrix @ weights))
+        direction *= size / before
+        direction += scaled
+    return weights, float(truth.mean() - _dot(sums, weights) / len(truth))
+
+
+@lean_kernel
+def _column_sums(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    truth: np.ndarray,
+    products: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    for row in range(len(truth)):
+        for cell in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column, value = columns[cell], values[cell]
+            products[column] += value * truth[row]
+            sums[column] += value
+            squares[column] += value * value
+
+
+@lean_kernel
+def _add_both_ways(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    direction: np.ndarray,
+    mean: float,
+    sums: np.ndarray,
+) -> None:
+    """Add X' (X direction - mean), reading each row once."""
+    for row in range(len(starts) - 1):
+        first, end, fitted = np.uint64(starts[row]), np.uint64(starts[row + 1]), -mean
+        for cell in range(first, end):
+            fitted += values[cell] * direction[columns[cell]]
+        for cell in range(first, end):
+            sums[columns[cell]] += values[cell] * fitted
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> float:

@@ -51,17 +51,17 @@ class Passes(ABC):
     def __len__(self) -> int:
         return sum(outline.size for outline in self._outlined())
 
-    def held(self) -> Self:
-        """The same documents in memory, with their tokens kept from one stage to the next."""
+    def held(self, *, tokens: bool = True) -> Self:
+        """The same documents in memory. Their `tokens` are kept from one stage to the next."""
         if self._batches is None:
             read = methodcaller("__call__", self.columns)
             held = list(map_parts(read, self._records.parts(), "Reading"))
             self._records = self._records.holding(held)
-            self._finish(self._hold(map_parts(read, self._parts(), "Reading")))
+            self._finish(self._hold(map_parts(read, self._parts(), "Reading"), tokens))
         return self
 
-    def _hold(self, batches: Iterable[Batch]) -> list[Outline]:
-        self._batches = [replace(batch, keeps_tokens=True) for batch in batches]
+    def _hold(self, batches: Iterable[Batch], tokens: bool = True) -> list[Outline]:
+        self._batches = [replace(batch, keeps_tokens=tokens) for batch in batches]
         return [batch.outline for batch in self._batches]
 
     def map(
