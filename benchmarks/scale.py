@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from functools import partial
 
@@ -82,7 +83,7 @@ def _on_two_workers(stage, path, options):
         process = stack.enter_context(subprocess.Popen(line, stderr=subprocess.DEVNULL))
         stack.callback(process.terminate)
 
-    record = SCRATCH / "scheduler.json"
+    record, begun = SCRATCH / "scheduler.json", time.perf_counter()
     record.unlink(missing_ok=True)
     with ExitStack() as stack:
         dask("scheduler", "--port", 0, "--scheduler-file", record)
@@ -90,12 +91,14 @@ def _on_two_workers(stage, path, options):
         dask("worker", "--scheduler-file", record, *limits)
         client = stack.enter_context(distributed.Client(scheduler_file=str(record)))
         client.wait_for_workers(2)
+        starting = time.perf_counter() - begun
         with distributed.get_task_stream(client) as stream:
             table = getattr(textbasket, stage).run(path, scheduler=client, **options).table()
         sent = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
         spans = [span for task in stream.data for span in task["startstops"]]
     tasks = [span["stop"] - span["start"] for span in spans if span["action"] == "compute"]
-    figures = f"{sum(sent.values()) / 1e6:,.0f} MB between workers; {len(tasks):,} tasks of "
+    figures = f"{starting:.1f} s to start; {sum(sent.values()) / 1e6:,.0f} MB between workers; "
+    figures += f"{len(tasks):,} tasks of "
     return _digest(table), figures + f"{sum(tasks):.0f} s in all, the longest {max(tasks):.1f} s"
 
 

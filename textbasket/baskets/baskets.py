@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -66,11 +67,7 @@ class Baskets:
     @cached_property
     def sizes(self) -> np.ndarray:
         """How many baskets there are of each size."""
-        found = self.shards.gather(lambda shard: np.bincount(shard.contents.lengths, minlength=1))
-        sizes = np.zeros(max(map(len, found)), np.int64)
-        for some in found:
-            sizes[: len(some)] += some
-        return sizes
+        return np.bincount(self.contents.lengths, minlength=1)
 
     def __repr__(self) -> str:
         return f"<Baskets: {len(self):,} baskets, {np.count_nonzero(self.counts):,} items>"
@@ -87,8 +84,7 @@ class Baskets:
     @cached_property
     def counts(self) -> np.ndarray:
         """How many baskets hold each item."""
-        found = self.shards.gather(lambda shard: shard.contents.occurrences(len(shard.items)))
-        return reduce(np.add, found)
+        return self.contents.occurrences(len(self.items))
 
     @cached_property
     def alphabetical(self) -> np.ndarray:
@@ -197,6 +193,21 @@ class _SpreadBaskets(Baskets):
     @property
     def shards(self) -> Shards[Baskets]:
         return cast(Shards[Baskets], self.held)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        sizes = np.zeros(max(len(some) for some, _ in self._figures), np.int64)
+        for some, _ in self._figures:
+            sizes[: len(some)] += some
+        return sizes
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return reduce(np.add, (counts for _, counts in self._figures))
+
+    @cached_property
+    def _figures(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return self.shards.gather(attrgetter("sizes", "counts"))
 
 
 def united(shards: Shards[Baskets]) -> Baskets:

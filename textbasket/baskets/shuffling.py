@@ -102,12 +102,13 @@ def _split(
         text_hashes(key.values.take(numbers)) if role == "basket" else numbers
     ) % count
     shard = key.spread(places, home)
-    sizes = np.bincount(shard, minlength=count)
-    rows = np.split(np.argsort(shard, kind="stable"), np.cumsum(sizes)[:-1])
+    leaving = np.flatnonzero(shard != home)
+    leaving = leaving[np.argsort(shard[leaving], kind="stable")]
+    others, firsts = np.unique(shard[leaving], return_index=True)
+    rows = dict(zip(others.tolist(), np.split(leaving, firsts[1:]), strict=False))
     keys: list[Key] = [*lines.roles, *((name,) for name in lines.columns)]
-    pieces = {
-        number: lines.take(rows[number]) for number in {home, *np.flatnonzero(sizes).tolist()}
-    }
+    pieces = {number: lines.take(own) for number, own in rows.items()}
+    pieces[home] = lines.take(shard == home) if len(leaving) else lines
     return {
         number: ({one: _to_send(one, piece[one]) for one in keys}, piece.figures)
         for number, piece in pieces.items()

@@ -73,6 +73,7 @@ class Cluster:
         self._client, self.threads = client, sum(threads.values())
         turns = range(max(threads.values()))
         self._homes = [one for turn in turns for one in sorted(threads) if turn < threads[one]]
+        self._backwards = False
 
     def _job(self, work: Callable[..., Any]) -> Any:
         """As a task's result, so that it is sent once and survives the loss of a worker."""
@@ -88,12 +89,17 @@ class Cluster:
         after: Any = (),
         shard: int | None = None,
     ) -> Any:
-        """A shard has a home, or Dask would move it to any free worker for a small task."""
+        """A shard has a home, or Dask would move it to any free worker for a small task.
+
+        Workers that are short of memory keep shards on disk. So a shard goes through all the steps
+        that wait for it at once, and each pass begins with those that the last one left in memory.
+        """
         home = None if shard is None else [self._homes[shard % len(self._homes)]]
+        priority = 0 if shard is None else shard if self._backwards else -shard
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             return self._client.submit(
                 _work, job, _packed((before, after)), *held,
-                pure=False, workers=home, allow_other_workers=bool(home),
+                pure=False, workers=home, allow_other_workers=bool(home), priority=priority,
             )  # fmt: skip
 
     def submit(self, work: Callable[..., Any], held: Sequence[Any], *each: Any) -> list[Any]:
@@ -113,6 +119,7 @@ class Cluster:
         ]
 
     def results(self, futures: Sequence[Any], label: str) -> Iterator[Any]:
+        self._backwards ^= len(futures) > 1
         with progress(label, len(futures)) as step:
             for future in futures:
                 yield self._result(future)

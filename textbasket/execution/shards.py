@@ -4,8 +4,9 @@ On one machine there is a single shard, and these are plain calls. On a cluster 
 on the workers, and only what `gather` returns reaches the client.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from textbasket.core.run import current_run
@@ -15,7 +16,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 R = TypeVar("R")
 
-_PARTS_A_SHARD = 8
+_PARTS_A_SHARD, _SHARDS_A_THREAD = 16, 2
 
 
 class Shards(Generic[T]):
@@ -62,8 +63,10 @@ def shards_of(work: Callable[[Iterable[T]], U], parts: Iterable[T]) -> Shards[U]
     cluster = current_run().cluster
     if cluster is None:
         return Shards([work(parts)])
-    parts = iter(parts)
-    runs = list(iter(lambda: list(islice(parts, _PARTS_A_SHARD)), [])) or [[]]
+    parts = list(parts)
+    count = max(math.ceil(len(parts) / _PARTS_A_SHARD), _SHARDS_A_THREAD * cluster.threads)
+    cuts = sorted({len(parts) * number // count for number in range(count + 1)})
+    runs = [parts[first:end] for first, end in pairwise(cuts)] or [[]]
     return Shards(cluster.submit(work, [None] * len(runs), runs), cluster)
 
 

@@ -1,6 +1,8 @@
 """Baskets dealt to the workers of a cluster, as in Parallel FP-growth (Li et al. 2008)."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import getitem
 
 import numpy as np
 
@@ -19,17 +21,19 @@ def baskets_for_groups(
     end with the group's rarest item, since it has no use for rarer ones."""
     group_of = np.full(len(baskets.items), -1, np.int16)
     group_of[frequent] = (len(frequent) - 1 - np.arange(len(frequent))) % groups
-    contents = baskets.contents.keeping(group_of[baskets.contents.members] >= 0)
-    owners = group_of[contents.members]
-    lengths, members = np.empty(len(contents), np.int32), np.empty_like(contents.members)
-    pieces = {}
-    for group in range(groups):
-        rows, size = _deal(
-            contents.offsets, contents.members, owners, group, whole, lengths, members
-        )
-        own = lengths[:rows], members[:size]
-        pieces[group] = tuple(one.astype(np.min_scalar_type(one.max(initial=0))) for one in own)
-    return pieces
+    contents = baskets.contents.keeping(group_of.take(baskets.contents.members) >= 0)
+    given = contents.offsets, contents.members, group_of, whole
+    # The first round only counts, and the second writes from where each group starts.
+    ends, nothing = np.zeros((groups, 2), np.int64), np.empty(0, np.int32)
+    _deal(*given, np.full(groups, -1), ends, nothing, nothing)
+    bounds = np.vstack([[0, 0], ends.cumsum(axis=0)])
+    dealt = [np.empty(size, np.int32) for size in bounds[-1]]
+    _deal(*given, np.full(groups, -1), bounds[:-1].copy(), *dealt)
+    pieces = (map(getitem, dealt, map(slice, *pair)) for pair in pairwise(bounds))
+    return {
+        group: tuple(one.astype(np.min_scalar_type(one.max(initial=0))) for one in own)
+        for group, own in enumerate(pieces)
+    }
 
 
 def joined(pieces: Sequence[_Piece]) -> Ragged:
@@ -41,21 +45,25 @@ def joined(pieces: Sequence[_Piece]) -> Ragged:
 def _deal(
     offsets: np.ndarray,
     members: np.ndarray,
-    owners: np.ndarray,
-    group: int,
+    group_of: np.ndarray,
     whole: bool,
+    last_basket: np.ndarray,
+    ends: np.ndarray,
     lengths: np.ndarray,
     dealt: np.ndarray,
-) -> tuple[int, int]:
-    rows = size = 0
+) -> None:
+    """`ends` has each group's place in `lengths` and in `dealt`. Those may be empty."""
     for basket in range(len(offsets) - 1):
-        start = end = offsets[basket]
-        for place in range(start, offsets[basket + 1]):
-            end = place + 1 if owners[np.uint64(place)] == group else end
-        end = offsets[basket + 1] if whole and end > start else end
-        if end - start > 1:  # Single items are counted already.
-            for place in range(end - start):
-                dealt[np.uint64(size + place)] = members[np.uint64(start + place)]
-            lengths[rows] = end - start
-            rows, size = rows + 1, size + end - start
-    return rows, size
+        start, end = offsets[basket], offsets[basket + 1]
+        for last in range(end - 1, start - 1, -1):
+            group = np.uint64(group_of[np.uint32(members[np.uint64(last)])])
+            length = end - start if whole else last + 1 - start
+            if last_basket[group] == basket or length < 2:  # Single items are counted already.
+                continue
+            last_basket[group] = basket
+            row, size = ends[group, 0], ends[group, 1]
+            ends[group, 0], ends[group, 1] = row + 1, size + length
+            if len(lengths):
+                lengths[row] = length
+                for place in range(length):
+                    dealt[np.uint64(size + place)] = members[np.uint64(start + place)]

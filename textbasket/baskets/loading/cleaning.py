@@ -42,8 +42,10 @@ def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money:
     }
     needed = {*roles, *["time"] * any(one not in tested for one in conditions)}
     shards = read_lines(plan, needed, [*columns, *tested.values()], money)
-    _note_columns(plan, shards.first(Lines.outline), sum(shards.gather(len)))
-    if plan.layout == "rows" or not plan.list_columns:
+    sizes = shards.gather(lambda lines: (len(lines), len(lines["basket"].values)))
+    line_count, basket_count = map(sum, zip(*sizes, strict=True))
+    _note_columns(plan, shards.first(Lines.outline), line_count)
+    if line_count <= 1.02 * basket_count and (plan.layout == "rows" or not plan.list_columns):
         _check_for_lists(plan, shards)
     shards = shards.map(partial(with_fates, plan.roles))
     for number, condition in enumerate(reversed(conditions)):
@@ -80,12 +82,10 @@ def clean_baskets(plan: Plan, roles: Collection[str], columns: list[str], money:
 
 def _check_for_lists(plan: Plan, shards: Shards[Lines]) -> None:
     """Where each basket has one line, that line may hold them all."""
-    sizes = shards.gather(lambda lines: (len(lines), len(lines["basket"].values)))
-    lines, baskets = map(sum, zip(*sizes, strict=True))
     settled = plan.options.get("item_separator") or (
         plan.layout == "rows" and (plan.in_memory or plan.options.get("layout"))
     )
-    if lines <= 1.02 * baskets and not settled:
+    if not settled:
         item = shards.first(Lines.outline)["item"]
         uses = np.sum(shards.gather(lambda one: one["item"].counts()), axis=0)
         refuse_lists(plan.name, item.name if plan.layout == "long" else None, item.values, uses)

@@ -53,7 +53,9 @@ def read_lines(
         read, attributes = with_attribute_items(plan, read, wanted)
         about = replace(about, attributes=attributes)
     as_lines = partial(_as_lines, about, plan.roles.export, names, columns)
-    shards = agreed(read.map(as_lines, rows_before))
+    shards = read.map(as_lines, rows_before)
+    del read  # Or workers would keep the lines twice.
+    shards = agreed(shards)
     firsts = zip(plan.tables, first_of_shape(plan.tables), strict=True)
     if len(set((shapes := {one.name: first.name for one, first in firsts}).values())) > 1:
         shards = shards.map(partial(_with_shapes, shapes))
@@ -67,7 +69,8 @@ def read_lines(
         if plan.layout == "long" and not plan.list_columns:
             shards = with_ids_carried_down(shards)
         shards = regrouped(shards, "basket")
-        if known["basket"] != known.get("customer"):
+        may_differ = "time" in names or "store" in known or FILE in columns
+        if may_differ and known["basket"] != known.get("customer"):
             shards = as_visits(shards, known.get("store", []), chosen)
         return _with_order_fields(shards, plan.roles.export)
     if shards.first(lambda lines: "basket" in lines.roles):
@@ -172,7 +175,8 @@ def _list_roles(
 
 def _with_order_fields(shards: Shards[Lines], export: Export) -> Shards[Lines]:
     """What an export writes once, on an order's first line, holds for all its lines."""
-    of_orders = set.intersection(*shards.gather(partial(_order_fields, export.line_prefix)))
+    if of_orders := shards.first(lambda lines: set(lines.columns)):
+        of_orders = set.intersection(*shards.gather(partial(_order_fields, export.line_prefix)))
 
     def fill(lines: Lines) -> Lines:
         basket = lines.roles["basket"]

@@ -33,9 +33,9 @@ def as_visits(shards: Shards[Lines], stores: list[str], chosen: bool) -> Shards[
     """Each line gets the time of its visit's first line, and each visit is a basket unless the
     user has `chosen` what a basket is. An id's lines are all in one shard."""
     found = shards.map(partial(_visits, [] if chosen else stores, chosen))
+    shards = found.map(attrgetter("lines"))
     figures = found.gather(attrgetter("reused_ids", "their_baskets"))
     reused, baskets = map(sum, zip(*figures, strict=True))
-    shards = found.map(attrgetter("lines"))
     outline = shards.first(Lines.outline)
     key = outline["basket"].name
     if reused:
