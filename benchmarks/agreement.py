@@ -111,4 +111,17 @@ class SameMetrics:
         return np.allclose(ours, theirs, self.tolerance, 0)
 
 
-Check = SameRows | SameTopics | SameClusters | SameMetrics
+@dataclass(frozen=True)
+class SameVectors:
+    """Row by row, their mean cosine is at least this."""
+
+    cosine: float
+
+    def summary(self, table: Any) -> np.ndarray:
+        return table.select(sorted(set(table.columns) - {"doc"})).head(1000).to_numpy()
+
+    def agree(self, ours: np.ndarray, theirs: np.ndarray) -> bool:
+        return (ours * theirs).sum(axis=1).mean() >= self.cosine
+
+
+Check = SameVectors | SameRows | SameTopics | SameClusters | SameMetrics

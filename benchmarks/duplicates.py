@@ -7,13 +7,10 @@ import random
 import re
 from functools import partial
 
-from benchmarks.harness import TEXTBASKET, Case, Contender, Goal, command, generated, stage_call
+from benchmarks.harness import Case, Contender, Goal, stage_call
 from benchmarks.inputs import texts
+from benchmarks.peers.documents import MIN_SCORE, PERMUTATIONS, have_copies, shingles
 from benchmarks.text import messages
-
-MIN_SCORE = 0.8
-_PERMUTATIONS, _BANDS = 128, 8
-_WORD = re.compile(r"\w+")
 
 
 def short_texts(count):
@@ -32,27 +29,16 @@ def short_texts(count):
     return made
 
 
-def shingles(text):
-    words = _WORD.findall(text.lower())
-    return list(map(" ".join, zip(words, words[1:], words[2:], strict=False))) or [" ".join(words)]
-
-
 def by_rensa(documents):
-    """Its batch route, which is its fastest. It marks documents, and does not group them."""
-    from rensa import RMinHash, RMinHashLSH
-
-    sets = list(map(shingles, documents))
-    matrix = RMinHash.digest_matrix_from_token_sets(sets, _PERMUTATIONS, 1)
-    index = RMinHashLSH(MIN_SCORE, _PERMUTATIONS, _BANDS)
-    return sum(index.query_duplicate_flags_matrix_one_shot(matrix))
+    return sum(have_copies(documents))
 
 
 def by_datasketch(documents):
     from datasketch import MinHash, MinHashLSH
 
-    index, found = MinHashLSH(MIN_SCORE, _PERMUTATIONS), set()
+    index, found = MinHashLSH(MIN_SCORE, PERMUTATIONS), set()
     sets = ([one.encode() for one in shingles(text)] for text in documents)
-    for number, sketch in enumerate(MinHash.generator(sets, num_perm=_PERMUTATIONS)):
+    for number, sketch in enumerate(MinHash.generator(sets, num_perm=PERMUTATIONS)):
         if alike := index.query(sketch):
             found.update(alike, [number])
         else:
@@ -81,14 +67,6 @@ def calls():
     yield _case("200,000 short texts", partial(short_texts, 200_000), by_rensa)
 
 
-def million():
-    path = generated(
-        "short-texts.csv", lambda to: to.write_text("\n".join(["text", *short_texts(1_000_000)]))
-    )
-    yield Case("1,000,000 short texts", command(TEXTBASKET, "duplicates", path, "--top", 10))
-
-
 GOALS = [
     Goal("duplicates", "2x the faster of rensa and datasketch", calls),
-    Goal("duplicates-million", "the command in a minute and 2 GB", million),
 ]

@@ -11,7 +11,14 @@ from itertools import starmap
 
 from benchmarks.harness import CORES, Case, Contender, Goal, generated, in_own_process
 from benchmarks.inputs import records, texts
-from benchmarks.stages import SAME_ENTITIES, Match, _calls, _case, _commands, _pipeline_folder
+from benchmarks.stages import (
+    SAME_ENTITIES,
+    Match,
+    as_calls,
+    as_commands,
+    matched_case,
+    pipeline_folder,
+)
 
 PIPELINE = "en_core_web_sm"
 UNIVERSAL_LABELS = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
@@ -54,9 +61,9 @@ def cut_down_cases():
 
         paths = (None, generated(f"some-{name}.jsonl", write))
         match = Match(
-            "entities", "spaCy", paths, SAME_ENTITIES, {"model": in_own_process(_pipeline_folder)}
+            "entities", "spaCy", paths, SAME_ENTITIES, {"model": in_own_process(pipeline_folder)}
         )
-        yield from (_case(match, "large", form) for form in (_commands, _calls))
+        yield from (matched_case(match, "large", form) for form in (as_commands, as_calls))
 
 
 def entity_cases():

@@ -6,7 +6,7 @@ from functools import partial
 
 from benchmarks.harness import Goal, generated
 from benchmarks.inputs import ONLINE_RETAIL, records
-from benchmarks.stages import _calls, _case, _commands, matches
+from benchmarks.stages import as_calls, as_commands, matched_case, matches
 
 _YEARS, _COPIES = 11, 6
 _OF_SALES = {
@@ -38,17 +38,18 @@ def _write_posts(path):
     path.write_text("\n".join(map(json.dumps, copies)))
 
 
+def posts_file():
+    return generated("posts_x6.jsonl", _write_posts)
+
+
 def cases(contenders):
     """The peers cut the posts' addresses and links into words, so texts are not compared."""
-    sales, posts = (
-        generated("online_retail_x11.csv", _write_sales),
-        generated("posts_x6.jsonl", _write_posts),
-    )
+    sales, posts = generated("online_retail_x11.csv", _write_sales), posts_file()
     for match in matches():
         if (options := (_OF_SALES | _OF_TEXT).get(match.stage)) is not None:
             path = sales if match.stage in _OF_SALES else posts
             larger = replace(match, paths=(None, path), options=match.options | options)
-            case = _case(larger, "large", contenders)
+            case = matched_case(larger, "large", contenders)
             yield case if path is sales else replace(case, agree=None)
 
 
@@ -56,8 +57,8 @@ GOALS = [
     Goal(
         "largest-commands",
         "items level with Polars, terms 3x",
-        partial(cases, _commands),
+        partial(cases, as_commands),
         slow=True,
     ),
-    Goal("largest-calls", "reported", partial(cases, _calls), slow=True),
+    Goal("largest-calls", "reported", partial(cases, as_calls), slow=True),
 ]

@@ -11,7 +11,7 @@ from benchmarks.agreement import SameClusters, SameMetrics, SameRows
 from benchmarks.harness import TEXTBASKET, Case, Contender, Goal, command, generated, stage_call
 from benchmarks.inputs import DATA, corpus_file, labelled_texts, records
 from benchmarks.peers.tokenizing import stop_words
-from benchmarks.stages import Match, _case, _commands
+from benchmarks.stages import Match, as_commands, matched_case
 
 CORPORA = ("20newsgroups", "movie_reviews")
 _BANKING_TRAINING_ROWS = 10_003
@@ -116,7 +116,7 @@ def large_cases():
         Match("classify", "scikit-learn", paths, scores, {"label": "label"}),
         Match("regress", "scikit-learn", paths, SameMetrics("mae rmse", 0.1), {"label": "place"}),
     ):
-        yield _case(match, "large", _commands)
+        yield matched_case(match, "large", as_commands)
 
 
 def similar_cases():

@@ -5,6 +5,7 @@ and count how often it is among five offers.
 the earliest 80%. That takes far longer than the benchmark.
 """
 
+import io
 import logging
 import sys
 from functools import partial
@@ -157,6 +158,31 @@ def quality_cases():
         )
 
 
+def command_cases():
+    for shop in ("Bakery", *WITH_CUSTOMERS[:2]):
+        path = lines_file(shop)
+
+        def write(side, file, path=path):
+            split_of(path)[side].to_parquet(file, index=False)
+
+        def hit_rate(output, path=path):
+            import pandas as pd
+
+            offers = pd.read_csv(io.BytesIO(output), dtype={"item": str})
+            hidden = split_of(path)[2]
+            return (offers["item"] == hidden[offers["basket"]].to_numpy()).sum() / len(hidden)
+
+        earlier, shown = (generated(f"{n}-{path.name}", partial(write, n)) for n in (0, 1))
+        ease = (sys.executable, "-m", "benchmarks.scripts.ease_offers", earlier, shown)
+        yield Case(
+            shop,
+            command(TEXTBASKET, "recommend", earlier, "--for", shown, summary=hit_rate),
+            {"EASE": command(*ease, *CHOSEN[shop]["EASE"], summary=hit_rate)},
+            lambda ours, theirs: ours >= theirs - 0.01,
+            "{:.1%} hits".format,
+        )
+
+
 def write_wide_shop(path, items=100_000, baskets=300_000, size=10, customers=40_000):
     """Half of each basket is from one aisle of 50 items, and half from a long tail."""
     import numpy as np
@@ -233,6 +259,7 @@ GOALS = [
         "1.4x implicit's",
         quality_cases,
     ),
+    Goal("offers-commands", "reported", command_cases),
     Goal(
         "offers-size",
         "Ta Feng in 15 s and 2 GB; 100,000 products in 4 GB; a basket in 2 ms",

@@ -72,7 +72,7 @@ def _in_order(table):
     return table.with_columns(items.cast(pl.List(str)).list.join(" "))
 
 
-def _pipeline_folder():
+def pipeline_folder():
     from textbasket.text.spacy_pipelines import locate_pipeline
 
     return str(locate_pipeline("en_core_web_sm"))
@@ -114,7 +114,7 @@ def matches():
     options = {"k": (6, 20), "iterations": (1000, 200), "min_df": (2, 5), "max_df": 0.5}
     yield Match("topics", "tomotopy", SUBJECTS, (SameTopics(0.6), SameTopics(0.4)), options)
     yield Match(
-        "entities", "spaCy", ADDRESSES, SAME_ENTITIES, {"model": in_own_process(_pipeline_folder)}
+        "entities", "spaCy", ADDRESSES, SAME_ENTITIES, {"model": in_own_process(pipeline_folder)}
     )
 
     check = _words("id neighbour", "score", share=0.98)
@@ -139,7 +139,7 @@ def _as_table(result):
     return pl.read_ndjson(result) if isinstance(result, bytes) else pl.DataFrame(result)
 
 
-def _commands(stage, path, options, only_ours, summary):
+def as_commands(stage, path, options, only_ours, summary):
     words = [TEXTBASKET, stage, path, "--format=jsonl"]
     for name, value in (options | only_ours).items():
         words += [("-" if len(name) == 1 else "--") + name.replace("_", "-"), value]
@@ -147,12 +147,12 @@ def _commands(stage, path, options, only_ours, summary):
     return command(*words, summary=summary), command(*theirs, summary=summary)
 
 
-def _calls(stage, path, options, only_ours, summary):
+def as_calls(stage, path, options, only_ours, summary):
     ours = stage_call(stage, lambda: path, summary, **options, **only_ours)
     return ours, Contender(lambda: partial(peer_of(stage), path, **options), summary)
 
 
-def _case(match, size, contenders):
+def matched_case(match, size, contenders):
     def sized(value):
         return value[SIZES.index(size)] if isinstance(value, tuple) else value
 
@@ -165,12 +165,12 @@ def _case(match, size, contenders):
 
 
 def cases(size, contenders):
-    return (_case(match, size, contenders) for match in matches())
+    return (matched_case(match, size, contenders) for match in matches())
 
 
 def small_commands():
     yield Case("--help", command(TEXTBASKET, "--help"))
-    yield from cases("small", _commands)
+    yield from cases("small", as_commands)
     # No peer takes events of several items, but the bundled sample has a goal of its own.
     yield Case(f"sequences, {SHOP.name}", command(TEXTBASKET, "sequences", SHOP, "--format=jsonl"))
 
@@ -179,7 +179,7 @@ GOALS = [
     Goal(
         "small-commands", "counting and mining under 1 s, and --help under 0.15 s", small_commands
     ),
-    Goal("small-calls", "reported", partial(cases, "small", _calls)),
-    Goal("large-commands", "reported", partial(cases, "large", _commands)),
-    Goal("large-calls", "reported", partial(cases, "large", _calls)),
+    Goal("small-calls", "reported", partial(cases, "small", as_calls)),
+    Goal("large-commands", "reported", partial(cases, "large", as_commands)),
+    Goal("large-calls", "reported", partial(cases, "large", as_calls)),
 ]

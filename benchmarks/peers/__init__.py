@@ -11,9 +11,9 @@ time than importing Polars does, as the peer of `kwic` shows.
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.peers import baskets, learning, models, words
+from benchmarks.peers import baskets, documents, learning, models, words
 
 
 def peer_of(stage: str) -> Callable[..., Any]:
-    [module] = [one for one in (baskets, words, models, learning) if hasattr(one, stage)]
+    [module] = [one for one in (baskets, words, documents, models, learning) if hasattr(one, stage)]
     return getattr(module, stage)

@@ -1,8 +1,6 @@
 """Baskets dealt to the workers of a cluster, as in Parallel FP-growth (Li et al. 2008)."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from operator import getitem
 
 import numpy as np
 
@@ -29,10 +27,12 @@ def baskets_for_groups(
     bounds = np.vstack([[0, 0], ends.cumsum(axis=0)])
     dealt = [np.empty(size, np.int32) for size in bounds[-1]]
     _deal(*given, np.full(groups, -1), bounds[:-1].copy(), *dealt)
-    pieces = (map(getitem, dealt, map(slice, *pair)) for pair in pairwise(bounds))
+    lengths, members = (
+        np.split(one, cuts[1:-1]) for one, cuts in zip(dealt, bounds.T, strict=True)
+    )
     return {
         group: tuple(one.astype(np.min_scalar_type(one.max(initial=0))) for one in own)
-        for group, own in enumerate(pieces)
+        for group, own in enumerate(zip(lengths, members, strict=True))
     }
 
 

@@ -8,7 +8,7 @@ from textbasket.baskets.offers.links import Links
 from textbasket.baskets.offers.shop import TRAITS, Shop
 from textbasket.baskets.offers.timeline import NOBODY, Histories
 from textbasket.baskets.ragged import Ragged
-from textbasket.execution.kernels import helper, kernel
+from textbasket.execution.kernels import kernel, lean_helper
 
 CANDIDATES = 100
 NO_ITEM = -1
@@ -68,14 +68,14 @@ class _Tally(NamedTuple):
     sums: np.ndarray
 
 
-@helper
+@lean_helper
 def _slot(slots: np.ndarray, met: np.ndarray, sums: np.ndarray, item: int) -> int:
     if slots[item] == 0:
         met[0] += 1
         slots[item], met[met[0]] = met[0], item
         for column in range(_SUMS):
             sums[met[0], column] = 0
-    return int(slots[item])
+    return np.uint32(slots[item])  # type: ignore[return-value]
 
 
 @kernel
@@ -160,33 +160,33 @@ def _gather(
         met[0] = 0
 
 
-@helper
+@lean_helper
 def _follow_links(
     own: np.ndarray, counts: np.ndarray, totals: np.ndarray, links: Links, tally: _Tally
 ) -> None:
     slots, met, sums = tally
     for item in own:
         sums[_slot(slots, met, sums, item), _HELD] = 1
-        for link in range(links.offsets[item], links.offsets[item + 1]):
+        sold, total = counts[item] + 10, totals[item] + 10
+        for link in range(np.uint64(links.offsets[item]), np.uint64(links.offsets[item + 1])):
             target = links.targets[link]
-            slot = _slot(slots, met, sums, target)
-            confidence = links.both[link] / (counts[item] + 10)
-            sums[slot, _PULL] += links.pulls[link]
-            sums[slot, _CONFIDENCE] += confidence
-            sums[slot, _BEST] = max(sums[slot, _BEST], confidence)
-            sums[slot, _LATELY] += links.weighted[link] / (totals[item] + 10)
-            sums[slot, _REVERSE] += links.weighted[link] / (totals[target] + 10)
-            sums[slot, _LINKED] += confidence > 0
-            sums[slot, _TOP_PULL] = max(sums[slot, _TOP_PULL], links.pulls[link])
-            reverse = links.both[link] / (counts[target] + 5)
-            sums[slot, _TOP_REVERSE] = max(sums[slot, _TOP_REVERSE], reverse)
+            both, weighted, pull = links.both[link], links.weighted[link], links.pulls[link]
+            found, confidence = sums[_slot(slots, met, sums, target)], both / sold
+            found[_PULL] += pull
+            found[_CONFIDENCE] += confidence
+            found[_BEST] = max(found[_BEST], confidence)
+            found[_LATELY] += weighted / total
+            found[_REVERSE] += weighted / (totals[target] + 10)
+            found[_LINKED] += both > 0
+            found[_TOP_PULL] = max(found[_TOP_PULL], pull)
+            found[_TOP_REVERSE] = max(found[_TOP_REVERSE], both / (counts[target] + 5))
         # Items are numbered by code or name, so the next ones are often other sizes or flavours.
         for other in range(max(item - _NEIGHBOURS, 0), min(item + _NEIGHBOURS + 1, len(counts))):
             if other != item:
                 sums[_slot(slots, met, sums, other), _NEAR] += 1 / abs(other - item)
 
 
-@helper
+@lean_helper
 def _recall(
     customer: int, size: int, histories: Histories, tally: _Tally
 ) -> tuple[int, float, float, float]:
