@@ -6,6 +6,7 @@ from functools import partial
 
 from benchmarks.harness import Goal, generated
 from benchmarks.inputs import ONLINE_RETAIL, records
+from benchmarks.scale import text_file
 from benchmarks.stages import as_calls, as_commands, matched_case, matches
 
 _YEARS, _COPIES = 11, 6
@@ -42,6 +43,12 @@ def posts_file():
     return generated("posts_x6.jsonl", _write_posts)
 
 
+def _write_fresh_text(path):
+    """Unlike the posts' copies, this brings new words to its end."""
+    with text_file(200).open() as lines, path.open("w") as sink:
+        sink.writelines(f'{{"id":"d{number}",{line[1:]}' for number, line in enumerate(lines))
+
+
 def cases(contenders):
     """The peers cut the posts' addresses and links into words, so texts are not compared."""
     sales, posts = generated("online_retail_x11.csv", _write_sales), posts_file()
@@ -51,6 +58,9 @@ def cases(contenders):
             larger = replace(match, paths=(None, path), options=match.options | options)
             case = matched_case(larger, "large", contenders)
             yield case if path is sales else replace(case, agree=None)
+        if match.stage == "terms":
+            fresh = generated("fresh-text.jsonl", _write_fresh_text)
+            yield matched_case(replace(match, paths=(None, fresh)), "large", contenders)
 
 
 GOALS = [

@@ -9,6 +9,7 @@ import io
 import logging
 import sys
 from functools import partial
+from itertools import product
 from statistics import geometric_mean
 
 from benchmarks.harness import TEXTBASKET, Case, Contender, Goal, command, generated
@@ -183,6 +184,32 @@ def command_cases():
         )
 
 
+def small_shop(shop, size, runs=30, later=200):
+    """Our hit rate and the best sellers', over runs of a few baskets from all through the data."""
+
+    def prepare():
+        import numpy as np
+        import pandas as pd
+
+        import textbasket
+
+        logging.disable()
+        lines = pd.read_parquet(lines_file(shop))
+        firsts = np.linspace(0, lines["basket"].max() - size - later, runs).astype(int)
+        shops = [lines[lines["basket"].between(one, one + size + later - 1)] for one in firsts]
+        tested = partial(textbasket.recommend, holdout=later / (size + later))
+        return lambda: np.mean([tested(one)["hit_rate"] for one in shops], axis=0)
+
+    return Contender(prepare, list)
+
+
+def small_cases():
+    for shop, size in product(SHOPS, (60, 250)):
+        lines_file(shop)
+        shown = "{0[0]:.1%} hits, and {0[1]:.1%} for the best sellers".format
+        yield Case(f"{shop}, {size} baskets", small_shop(shop, size), show=shown)
+
+
 def write_wide_shop(path, items=100_000, baskets=300_000, size=10, customers=40_000):
     """Half of each basket is from one aisle of 50 items, and half from a long tail."""
     import numpy as np
@@ -259,6 +286,7 @@ GOALS = [
         "1.4x implicit's",
         quality_cases,
     ),
+    Goal("offers-small", "reported", small_cases),
     Goal("offers-commands", "reported", command_cases),
     Goal(
         "offers-size",

@@ -70,19 +70,20 @@ def test_skewed_weights_with_no_trend_seldom_show_one(sizes):
     assert np.mean(claims) <= 0.02
 
 
-def test_a_subject_that_fills_several_topics_is_not_ranked_below_a_smaller_one(tmp_path):
+def test_a_subject_that_fills_several_topics_ranks_and_rises_as_one():
     # The sample was made with five subjects, of which late delivery is the largest.
-    def findings(k):
-        found = tb.report(
-            tb.sample_path("feedback.csv"), tmp_path / "page.html", **QUICK | {"k": k}
-        )
-        return found[found.iloc[:, 1] == "Largest topics"].iloc[:, -1].tolist()
+    def subject(k):
+        found = tb.report(tb.sample_path("feedback.csv"), **QUICK | {"k": k})
+        return [
+            found[found.iloc[:, 1] == one].iloc[0, -1] for one in ("Largest topics", "Over time")
+        ]
 
-    first = findings(9)[0]
-    assert "delivery" in first and "close in meaning" in first
-    assert 25 <= int(re.match(r"(\d+)% of the text", first)[1]) <= 33
-    assert "a figure for one is not the subject" in (tmp_path / "page.html").read_text()
-    assert "close in meaning" not in " ".join(findings(5))
+    (largest, rise), (alone, its_rise) = subject(9), subject(5)
+    assert all("delivery" in one and "close in meaning" in one for one in (largest, rise))
+    assert 25 <= int(re.match(r"(\d+)% of the text", largest)[1]) <= 33
+    assert "close in meaning" not in alone + its_rise
+    split, whole = (list(map(int, re.findall(r"(\d+)%", one))) for one in (rise, its_rise))
+    assert len(whole) == 2 and split == pytest.approx(whole, abs=2)
 
 
 def test_short_texts_go_by_meaning_unless_the_encoder_cannot_be_had(monkeypatch):

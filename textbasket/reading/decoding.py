@@ -2,6 +2,7 @@
 
 import codecs
 import threading
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -76,7 +77,7 @@ def utf8_chunks(file: File, encoding: str | None, size: int = 1 << 22) -> Iterat
 
 def _is_utf8(chunk: bytes) -> bool:
     """Unlike Python's decoder, Arrow makes no copy and lets other threads run."""
-    bounds = pa.array([0, len(chunk)], pa.int32()).buffers()[1]
+    bounds = pa.py_buffer(array("i", [0, len(chunk)]))
     try:
         pa.StringArray.from_buffers(1, bounds, pa.py_buffer(chunk)).validate(full=True)
     except pa.ArrowInvalid:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from textbasket.reading.values.column import Column
-from textbasket.reading.values.keys import group_heading, keys_at
+from textbasket.reading.values.keys import group_heading, keys_at, places_in_group
 
 
 def labels(places: np.ndarray, values: pa.Array) -> pa.DictionaryArray:
@@ -27,7 +27,7 @@ def largest_first(groups: np.ndarray, values: np.ndarray, most: int | None = Non
     order = np.lexsort((-values, groups))
     if most is None:
         return order
-    return order[np.arange(len(order)) - np.searchsorted(groups, groups) < most]
+    return order[places_in_group(groups) < most]
 
 
 def shortened(text: str, most: int) -> str:

@@ -39,6 +39,7 @@ from textbasket.core.result import Result
 from textbasket.execution.kernels import kernel
 from textbasket.execution.threads import map_threads
 from textbasket.reading.values.column import places_in
+from textbasket.reading.values.keys import places_in_group
 from textbasket.reading.values.spelling import spelling_keys
 
 _BASKETS_PER_TASK = 256
@@ -192,7 +193,7 @@ def _apply(
     def match(first: int) -> np.ndarray:
         offsets = contents.offsets[first : first + _BASKETS_PER_TASK + 1]
         keys = np.sort(np.array(_match(offsets, contents.members, *rules), np.int64))
-        place_in_basket = np.arange(len(keys)) - np.searchsorted(keys, keys >> 32 << 32)
+        place_in_basket = places_in_group(keys >> 32)
         return np.asarray(keys[place_in_basket < (most or len(keys))] + (first << 32))
 
     found, size = [], 0

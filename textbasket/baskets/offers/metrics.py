@@ -13,6 +13,7 @@ from textbasket.baskets.ragged import Ragged
 from textbasket.baskets.shuffling import text_hashes
 from textbasket.core.notes import counted, note, warn
 from textbasket.core.run import current_run
+from textbasket.reading.values.keys import places_in_group
 from textbasket.uncertainty.intervals import Z
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -64,10 +65,10 @@ def popular(allowed: np.ndarray, earlier: Baskets, questions: Questions, most: i
     shown = questions.shown
     tried = np.minimum(shown.lengths + most, len(order))
     rows = np.repeat(np.arange(len(shown)), tried)
-    items = order[_places(rows)]
+    items = order[places_in_group(rows)]
     lacking = ~_holds(shown, rows, items)
     rows, items = rows[lacking], items[lacking]
-    return rows[_places(rows) < most], items[_places(rows) < most]
+    return rows[places_in_group(rows) < most], items[places_in_group(rows) < most]
 
 
 def metrics_table(
@@ -98,7 +99,7 @@ def metrics_table(
     for label, (rows, items) in answers.items():
         right = _holds(questions.wanted, rows, items)
         reciprocals = np.zeros(size)
-        np.maximum.at(reciprocals, rows[right], 1 / (_places(rows)[right] + 1))
+        np.maximum.at(reciprocals, rows[right], 1 / (places_in_group(rows)[right] + 1))
         hits.append(reciprocals > 0)
         table.append(
             {
@@ -123,11 +124,6 @@ def _note_verdict(ours: np.ndarray, theirs: np.ndarray, most: int) -> None:
         f"got a hit; with the best sellers, {theirs.mean():.1%}.{doubt}",
         public=True,
     )
-
-
-def _places(rows: np.ndarray) -> np.ndarray:
-    """Each one's place among its equals. They must be rising."""
-    return np.arange(len(rows)) - np.searchsorted(rows, rows)
 
 
 def _holds(lists: Ragged, rows: np.ndarray, items: np.ndarray) -> np.ndarray:

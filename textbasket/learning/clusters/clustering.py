@@ -23,6 +23,7 @@ from textbasket.learning.clusters.tastes import Tastes
 from textbasket.learning.rows import Rows, group_sums, presence
 from textbasket.learning.settings import WORDS_SHARE, Features
 from textbasket.learning.weighting import Weighting
+from textbasket.reading.values.keys import places_in_group
 from textbasket.text.tables import labels, largest_first
 
 MOST_HIERARCHICAL_ROWS = 10_000
@@ -182,6 +183,6 @@ def _summary_and_members(
 
 def _first_of_each(groups: np.ndarray, values: pa.Array, count: int, most: int) -> pa.Array:
     """A list for each group. The groups must be in order."""
-    early = np.arange(len(groups)) - np.searchsorted(groups, groups) < most
+    early = places_in_group(groups) < most
     starts = np.searchsorted(groups[early], np.arange(count + 1))
     return pa.ListArray.from_arrays(starts.astype(np.int32), values.filter(early))

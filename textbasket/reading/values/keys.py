@@ -84,5 +84,9 @@ def first_of_each(table: pa.Table, columns: Sequence[str], most: int) -> pa.Tabl
         values = table[name].cast(pa.string()).combine_chunks().fill_null("").dictionary_encode()
         groups = groups * len(values.dictionary) + values.indices.to_numpy()
     order = np.argsort(groups, kind="stable")
-    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return table.take(np.sort(order[ranks < most]))
+    return table.take(np.sort(order[places_in_group(groups[order]) < most]))
+
+
+def places_in_group(groups: np.ndarray) -> np.ndarray:
+    """Each one's place among its equals, from 0. They must be rising."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)

@@ -10,6 +10,7 @@ from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.thresholds import ABOVE_CHANCE, given_count, least_sensible_count
 from textbasket.core.notes import counted
 from textbasket.reading.values.column import BLANK, places_in
+from textbasket.reading.values.keys import places_in_group
 from textbasket.reporting.blocks import Layout, Products, Table, Text, Trend
 from textbasket.reporting.options import least_support
 from textbasket.reporting.sections.following import later_purchases
@@ -60,7 +61,7 @@ def _best_of_each(
     places = places_in(products, rows[0].combine_chunks().cast(pa.string()))
     order = np.lexsort((-merits, places))
     order = order[places[order] >= 0]
-    ranks = np.arange(len(order)) - np.searchsorted(places[order], places[order])
+    ranks = places_in_group(places[order])
     order = order[ranks < most][np.argsort(ranks[ranks < most], kind="stable")]
     kept = order[: len(_fitting(rows.take(order), _TABLE_BYTES))]
     table = rows.take(kept[np.argsort(places[kept], kind="stable")])

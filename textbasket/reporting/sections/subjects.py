@@ -1,5 +1,7 @@
 """The corpus report's section on topics."""
 
+from collections.abc import Collection, Sequence
+
 import numpy as np
 
 from textbasket.core.errors import DataError
@@ -70,7 +72,7 @@ def topics(study: Study[Corpus]) -> Layout:
         f"A topic is {what}. Each is named after its key phrases, and the figure beside it is its "
         "share of the words."
     )
-    trends = _trends(study, corpus, by, result, texts.names) if by else []
+    trends = _trends(study, by, result, texts, families) if by else {}
     quoting = not study.options["no_excerpts"]
     steady = "No topic rises or falls over time by more than chance would explain."
     blocks = [
@@ -84,8 +86,8 @@ def topics(study: Study[Corpus]) -> Layout:
     ]
     return Layout(
         blocks=blocks,
-        headlines={"Largest topics": _largest(texts, families), "Over time": trends},
-        caveats={"Over time": _partial_trends(texts, families, trends)},
+        headlines={"Largest topics": _largest(texts, families), "Over time": [*trends.values()]},
+        caveats={"Over time": _partial_trends(families, trends)},
         passages=texts.passages() if quoting else [],
     )
 
@@ -95,27 +97,27 @@ def _largest(texts: TopicTexts, families: list[list[int]]) -> list[Sentence]:
     shares = {row["topic"]: row["word_share"] for row in texts.overview.to_pylist()}
     alone = [[topic] for topic in shares if not any(topic in family for family in families)]
     subjects = [(sum(map(shares.__getitem__, some)), some) for some in [*families, *alone]]
-    sentences: list[Sentence] = []
-    for share, some in sorted(subjects, key=lambda subject: -subject[0])[:3]:
-        # A name has commas of its own.
-        named = [piece for topic in some for piece in ("; ", texts.names[topic])][1:]
-        which = f"{_numbers(some)}, which are close in meaning" if some[1:] else _numbers(some)
-        sentences.append((f"{percent(share)} of the text is about ", *named, f" ({which})."))
-    return sentences
-
-
-def _partial_trends(
-    texts: TopicTexts, families: list[list[int]], trends: list[Sentence]
-) -> list[str]:
-    moving = {name for _, name, _ in trends}
     return [
-        f"Since {_numbers(family)} are close in meaning, a figure for one is not the subject's."
-        for family in families
-        if moving & {texts.names[topic] for topic in family}
+        (f"{percent(share)} of the text is about ", *_named(texts, some), ".")
+        for share, some in sorted(subjects, key=lambda subject: -subject[0])[:3]
     ]
 
 
-def _numbers(topics: list[int]) -> str:
+def _named(texts: TopicTexts, topics: Sequence[int]) -> Sentence:
+    # A name has commas of its own.
+    named = [piece for topic in topics for piece in ("; ", texts.names[topic])][1:]
+    return *named, f" ({_numbers(topics)}{', which are close in meaning' * (len(topics) > 1)})"
+
+
+def _partial_trends(families: list[list[int]], moving: Collection[tuple[int, ...]]) -> list[str]:
+    return [
+        f"Since {_numbers(family)} are close in meaning, a figure for one is not the subject's."
+        for family in families
+        if any((topic,) in moving for topic in family)
+    ]
+
+
+def _numbers(topics: Sequence[int]) -> str:
     return f"topic{'s' * (len(topics) > 1)} {''.join(names(list(map(str, topics))))}"
 
 
@@ -147,9 +149,11 @@ def _is_english(study: Study[Corpus]) -> bool:
 
 
 def _trends(
-    study: Study[Corpus], corpus: Corpus, by: str, result: Result, names: dict[int, str]
-) -> list[Sentence]:
-    """The topics that rose and fell most, from the earliest third of the documents to the last."""
+    study: Study[Corpus], by: str, result: Result, texts: TopicTexts, families: list[list[int]]
+) -> dict[tuple[int, ...], Sentence]:
+    """The topic or family that rose most, from the earliest third of the documents to the last,
+    and the one that fell most."""
+    corpus = texts.corpus
     groups, cells = corpus.groups(by), result.table("documents")
     width = len(result.table("topics"))
     rows = places_in(corpus.ids, cells["doc"].combine_chunks()[::width].cast(corpus.ids.type))
@@ -158,23 +162,28 @@ def _trends(
     periods, weights = by_whole(corpus, groups, rows, mixes, sizes["tokens"].to_numpy()[rows])
     labels = [one + "s" * (by == "decade") for one in groups.values.to_pylist() if one != NO_GROUP]
     if not (ends := Ends.of(np.bincount(periods, minlength=len(labels))[: len(labels)])):
-        return []
+        return {}
+    subjects = [*((topic,) for topic in texts.names), *map(tuple, families)]
+    members = np.array([np.isin(np.arange(width) + 1, some) for some in subjects]).T
+    weights = weights @ members
     change = changes(*(weights[np.isin(periods, end)] for end in (ends.early, ends.late)))
     shown = result.table("groups")
     n, shares = (shown[one].fill_null(0).to_numpy().reshape(-1, width) for one in ("n", "share"))
 
-    def during(end: range, topic: int) -> str:
-        share = np.average(shares[end, topic], weights=n[end, topic])
-        span = labels[end[0]] + f" to {labels[end[-1]]}" * (len(end) > 1)
-        return f"{percent(float(share))} ({span}; {counted(int(n[end, topic].sum()), 'document')})"
+    n, shares = n[:, 0], shares @ members
 
-    return [
-        (
+    def during(end: range, subject: int) -> str:
+        share = np.average(shares[end, subject], weights=n[end])
+        span = labels[end[0]] + f" to {labels[end[-1]]}" * (len(end) > 1)
+        return f"{percent(float(share))} ({span}; {counted(int(n[end].sum()), 'document')})"
+
+    return {
+        subjects[most]: (
             "The share of ",
-            names[topic + 1],
-            f" (topic {topic + 1}) {verb} from {during(ends.early, topic)} to "
-            f"{during(ends.late, topic)} of the average document.",
+            *_named(texts, subjects[most]),
+            f" {verb} from {during(ends.early, most)} to {during(ends.late, most)} of the average "
+            "document.",
         )
         for verb, signed in (("rose", change), ("fell", -change))
-        if signed[topic := int(signed.argmax())] > 0 and topic + 1 in names
-    ]
+        if signed[most := int(signed.argmax())] > 0
+    }

@@ -81,6 +81,7 @@ def have_letters(spellings: pa.Array) -> np.ndarray:
 
 def are_beyond_ascii(spellings: pa.Array) -> np.ndarray:
     """Arrow's own test goes byte by byte, which is slower where few are."""
+    spellings = spellings.cast(pa.string())
     _, offsets, data = spellings.buffers()
     bounds = np.frombuffer(offsets, np.int32)[spellings.offset :][: len(spellings) + 1]
     high = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]] >= 0xC0
