@@ -148,7 +148,7 @@ def _mine(
         trees = list(map_threads(search, range(shares), "Mining", None if brief else stop))
     if found.sum() > goal.limit:
         raise TooManyResults
-    return _lists_of(trees, goal, places)
+    return lists_of(trees, goal, places)
 
 
 def _search(
@@ -194,7 +194,7 @@ def _search(
             )
 
 
-def _lists_of(trees: list[np.ndarray], goal: Goal, places: np.ndarray) -> tuple[Ragged, np.ndarray]:
+def lists_of(trees: list[np.ndarray], goal: Goal, places: np.ndarray) -> tuple[Ragged, np.ndarray]:
     def is_result(tree: np.ndarray) -> np.ndarray:
         lengths = tree[:, LENGTH]
         return (tree[:, COUNT] > 0) & (lengths >= goal.min_length) & (lengths <= goal.max_length)
