@@ -95,13 +95,13 @@ def test_another_process_rehearses_only_while_something_is_compiled(save, tmp_pa
 def test_the_rehearsal_of_rules_compiles_what_rules_will_call():
     script = """
 import textbasket
-from textbasket.baskets.itemsets import chance, ordering
+from textbasket.baskets.itemsets import chance, ordering, search
 from textbasket.baskets.rules import fisher, ranking, rehearsal, splits
 kernels = [chance._fit, chance._expect, ordering._pack, fisher._log_tails, ranking._pick,
-           splits._fill, splits.split_itemsets]
+           splits._fill, splits.split_itemsets, search._spell_out]
 rehearsal.rehearse(None)
 print([len(one.signatures) for one in kernels])
 textbasket.rules(textbasket.sample_path("shop.csv"))
 print([len(one.signatures) for one in kernels])
 """
-    assert printed_by("-c", script).splitlines() == [str([1] * 7)] * 2
+    assert printed_by("-c", script).splitlines() == [str([1] * 8)] * 2
