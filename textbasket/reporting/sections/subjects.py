@@ -98,15 +98,16 @@ def _largest(texts: TopicTexts, families: list[list[int]]) -> list[Sentence]:
     alone = [[topic] for topic in shares if not any(topic in family for family in families)]
     subjects = [(sum(map(shares.__getitem__, some)), some) for some in [*families, *alone]]
     return [
-        (f"{percent(share)} of the text is about ", *_named(texts, some), ".")
+        _naming(f"{percent(share)} of the text is about ", texts, some, ".")
         for share, some in sorted(subjects, key=lambda subject: -subject[0])[:3]
     ]
 
 
-def _named(texts: TopicTexts, topics: Sequence[int]) -> Sentence:
+def _naming(before: str, texts: TopicTexts, topics: Sequence[int], after: str) -> Sentence:
     # A name has commas of its own.
     named = [piece for topic in topics for piece in ("; ", texts.names[topic])][1:]
-    return *named, f" ({_numbers(topics)}{', which are close in meaning' * (len(topics) > 1)})"
+    close = ", which are close in meaning" * (len(topics) > 1)
+    return before, *named, f" ({_numbers(topics)}{close}){after}"
 
 
 def _partial_trends(families: list[list[int]], moving: Collection[tuple[int, ...]]) -> list[str]:
@@ -178,9 +179,10 @@ def _trends(
         return f"{percent(float(share))} ({span}; {counted(int(n[end].sum()), 'document')})"
 
     return {
-        subjects[most]: (
+        subjects[most]: _naming(
             "The share of ",
-            *_named(texts, subjects[most]),
+            texts,
+            subjects[most],
             f" {verb} from {during(ends.early, most)} to {during(ends.late, most)} of the average "
             "document.",
         )
