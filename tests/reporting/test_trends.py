@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import textbasket as tb
+from textbasket.reporting.sections.subjects import _partial_trends
 from textbasket.reporting.trends import Ends, changes
 
 THEMES = ["bag luggage lost claim carousel", "late delay hours gate waiting"]
@@ -84,6 +85,11 @@ def test_a_subject_that_fills_several_topics_ranks_and_rises_as_one():
     assert "close in meaning" not in alone + its_rise
     split, whole = (list(map(int, re.findall(r"(\d+)%", one))) for one in (rise, its_rise))
     assert len(whole) == 2 and split == pytest.approx(whole, abs=2)
+
+
+def test_a_trend_of_one_topic_in_a_subject_says_so():
+    [caveat] = _partial_trends([[1, 3], [2, 4]], [(3,), (2, 4)])
+    assert "topics 1 and 3" in caveat and "a figure for one is not the subject" in caveat
 
 
 def test_short_texts_go_by_meaning_unless_the_encoder_cannot_be_had(monkeypatch):

@@ -1,6 +1,6 @@
 """All the customers' histories, in shards that each hold whole customers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 
@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from textbasket.baskets.baskets import Baskets
 from textbasket.baskets.sequences.histories import Histories, histories_of
+from textbasket.baskets.sequences.limits import Limits
+from textbasket.baskets.sequences.patterns import Patterns
 from textbasket.baskets.shuffling import regrouped
 from textbasket.core.errors import DataError
 from textbasket.core.notes import counted, note
@@ -26,6 +28,8 @@ class Population:
     items: pa.Array
     """In alphabetical order."""
     times: Times | None
+    searched: dict[tuple[Limits, int], Patterns] = field(default_factory=dict)
+    """What trials have found, by their limits and least count."""
 
     def __len__(self) -> int:
         return self.size

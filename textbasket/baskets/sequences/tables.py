@@ -102,14 +102,21 @@ def _readable(population: Population, limits: Limits) -> tuple[int, bool]:
     """The count, and whether a flood of patterns keeps it far from where it could be."""
     several = replace(limits, min_length=max(2, limits.min_length or 1))
     found: dict[int, int] = {}
+    is_small = population.counts.sum() < READABLE_PATTERNS
 
     def trial(min_count: int) -> np.ndarray:
-        counts = find_patterns(population, several, min_count, TRIAL_LIMIT).counts
+        # A small group's first trial is mostly its result too, if it has the single items.
+        patterns = find_patterns(
+            population, limits if is_small else several, min_count, TRIAL_LIMIT
+        )
+        if is_small:
+            population.searched[limits, min_count] = patterns
+        counts = patterns.counts[patterns.codes.lengths > 1]
         found[min_count] = len(counts)
         return counts
 
     floor = least_sensible_count(len(population))
-    first_guess = floor if population.counts.sum() < READABLE_PATTERNS else None
+    first_guess = floor if is_small else None
     count = readable_count(trial, floor, int(population.counts.max(initial=0)), first_guess)
     try:
         most = max(found.values()) if found else len(trial(count))
@@ -120,8 +127,10 @@ def _readable(population: Population, limits: Limits) -> tuple[int, bool]:
 
 def _pattern_tables(population: Population, count: int, limits: Limits, limit: int) -> Tables:
     total = len(population)
-    with refusing_excess("patterns", limit, count):
-        found = find_patterns(population, limits, count, limit)
+    found = population.searched.get((limits, count))
+    if found is None or len(found) > limit:
+        with refusing_excess("patterns", limit, count):
+            found = find_patterns(population, limits, count, limit)
     if not len(found):
         note_nothing_found("patterns", count, total, *limits.flags)
     order = found.order()
